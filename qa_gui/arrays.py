@@ -1,0 +1,12 @@
+"""Names for array types. Docstrings give the shapes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Strings = NDArray[np.str_]
+Array = NDArray[Any]

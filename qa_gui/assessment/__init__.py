@@ -1,0 +1,1 @@
+"""Running a pool through the scores, and the result that everything else reads."""

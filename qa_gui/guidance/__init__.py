@@ -1,0 +1,1 @@
+"""Weak segments of a model, their reasons and their repairs."""

@@ -1,0 +1,1 @@
+"""Changing a model: torsions, side chains, relaxation, grafts and generated decoys."""

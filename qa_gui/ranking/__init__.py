@@ -1,0 +1,1 @@
+"""Estimates that combine scores or models: RBF networks, sampling, consensus and quality."""

@@ -1,0 +1,1 @@
+"""Scores of one model, each with a total and per-residue values."""

@@ -1,0 +1,1 @@
+"""What a sequence predicts about its structure, from any of several sources."""

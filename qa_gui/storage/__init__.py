@@ -1,0 +1,1 @@
+"""Where things are kept: shipped resources, the cache folder and atomic writes."""

@@ -1,0 +1,1 @@
+"""Models as arrays: reading them, matching them to a target, measuring and comparing them."""

@@ -1,0 +1,78 @@
+"""One protein structure as flat arrays."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from qa_gui.arrays import Bools, Floats, Ints, Strings
+from qa_gui.structure.residues import CA, CB, GLY, HAS_SLOT, C, N, O, decode
+
+LONGEST_CA_STEP = 4.5
+"""Å. Consecutive CA atoms lie 3.8 apart; a longer step than this is a chain break."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The amino acids of one structure, L rows in all, chain after chain. Every residue has a CA.
+
+    Arrays are C-contiguous, of the stated types, and never changed in place.
+    """
+
+    xyz: Floats
+    """(L, 14, 3) float32, Å, in the slots of `residues.ATOM_NAMES`; 0 where an atom is absent."""
+    present: Bools
+    """(L, 14)."""
+    types: Ints
+    """(L,) int8, indices into `residues.AMINO_ACIDS`."""
+    chain: Ints
+    """(L,) int16, indices into `chain_names`. Once the model is placed, these are the target's chains."""
+    position: Ints
+    """(L,) int32, ascending: each residue's index in the target once the model is placed, its own index before."""
+    number: Ints
+    """(L,) int32, as in the user's file."""
+    insertion: Strings
+    """(L,) insertion codes as in the user's file, '' for none."""
+    b_column: Floats
+    """(L,) float32, the CA's B value as in the user's file; NaN for none."""
+    chain_names: tuple[str, ...]
+    """As in the user's file."""
+
+    def __len__(self) -> int:
+        return len(self.types)
+
+    @property
+    def sequence(self) -> str:
+        return decode(self.types)
+
+    @property
+    def ca(self) -> Floats:
+        """(L, 3)."""
+        return np.ascontiguousarray(self.xyz[:, CA])
+
+    @property
+    def linked(self) -> Bools:
+        """(L,): whether a residue is bonded to the row before it."""
+        step = np.diff(self.xyz[:, CA], axis=0)
+        near = np.einsum("ij,ij->i", step, step) < LONGEST_CA_STEP**2
+        return np.concatenate([[False], near & (np.diff(self.chain) == 0) & (np.diff(self.position) == 1)])
+
+    @property
+    def has_backbone(self) -> bool:
+        """Whether most residues have N, C and O."""
+        return bool(self.present[:, [N, C, O]].all(axis=1).mean() > 0.5)
+
+    @property
+    def has_side_chains(self) -> bool:
+        """Whether it has a backbone and most of the atoms beyond CB."""
+        expected = HAS_SLOT[self.types, CB + 1 :].sum()
+        return self.has_backbone and bool(self.present[:, CB + 1 :].sum() >= 0.5 * expected)
+
+    @property
+    def cb(self) -> Floats:
+        """(L, 3): CB where there is one, else CA."""
+        return np.where((self.present[:, CB] & (self.types != GLY))[:, None], self.xyz[:, CB], self.xyz[:, CA])
+
+    def take(self, rows: Ints | Bools) -> "Model":
+        """The model with only these residues."""
+        arrays = {field.name: getattr(self, field.name)[rows] for field in fields(self) if field.name != "chain_names"}
+        return replace(self, **arrays)

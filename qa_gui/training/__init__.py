@@ -1,0 +1,1 @@
+"""Refitting the parameters in resources/."""
