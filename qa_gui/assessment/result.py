@@ -1,0 +1,111 @@
+"""The result of assessing a pool: the one object that the window, the exports and the advice read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from qa_gui.arrays import Array, Bools, Floats, Ints
+from qa_gui.assessment.columns import Column, Track
+from qa_gui.assessment.numbering import Numbering, pool_numbering
+from qa_gui.assessment.settings import Settings
+from qa_gui.errors import InputError
+from qa_gui.ranking.sampling import Sampling
+from qa_gui.sequence.priors import Priors
+from qa_gui.structure.model import Model
+from qa_gui.structure.target import Target
+
+if TYPE_CHECKING:
+    from qa_gui.structure.pool import Entry, Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """M models of one target of N positions.
+
+    A model is known by its index in `entries`, which ranking never changes. `order` lists the indices best first.
+    """
+
+    paths: tuple[Path, ...]
+    """What the user opened."""
+    settings: Settings
+    target: Target
+    entries: "tuple[Entry, ...]"
+    problems: "tuple[Problem, ...]"
+    """The files that are not ranked, each with the cause."""
+    native: Model | None = None
+    """Placed on the target."""
+    priors: Priors | None = None
+    """None until they are ready, and if no chosen score needs them."""
+    trained_hmm: Any = None
+    """The HMM trained on this target's templates, if any."""
+    columns: tuple[Column, ...] = ()
+    """The columns that this pool has, in order."""
+    values: Mapping[str, Array] = field(default_factory=dict)
+    """(M,) for each column: float64 with NaN for none, or text with '' for none. Other names are internal evidence."""
+    tracks: tuple[Track, ...] = ()
+    local: Mapping[str, Array] = field(default_factory=dict)
+    """(M, N) for each track. Other names are internal evidence."""
+    scored: Bools = field(default_factory=lambda: np.zeros(0, bool))
+    """(M,): the models whose own scores are ready."""
+    finished: bool = False
+    """False in the snapshots shown while scoring, which lack the columns that need the whole pool."""
+    ranked_by: str = ""
+    """The column that sets `rank`."""
+    sampling: Sampling | None = None
+    notes: tuple[str, ...] = ()
+    """Sentences that the user should see, such as why ESM-2 was not used."""
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    @cached_property
+    def order(self) -> Ints:
+        """(M,): the models' indices, best first."""
+        return np.argsort(self.values["rank"], kind="stable")
+
+    @cached_property
+    def numbering(self) -> Numbering:
+        """The chain names and residue numbers that most of the pool's files use."""
+        return pool_numbering(self.target, [entry.model for entry in self.entries])
+
+    @cached_property
+    def _indices(self) -> dict[str, int]:
+        return {entry.name: index for index, entry in enumerate(self.entries)}
+
+    def index(self, name: str) -> int:
+        """The model with this name in the `model` column."""
+        if name not in self._indices:
+            best = self.entries[self.order[0]].name
+            raise InputError(f"The pool has no model named {name!r}. Names are as in ranking.csv, such as {best!r}.")
+        return self._indices[name]
+
+    def column(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
+
+    def track(self, name: str) -> Track:
+        return next(track for track in self.tracks if track.name == name)
+
+    def residue_values(self, name: str, index: int) -> Floats:
+        """(L,): a track along one model's own residues."""
+        return self.local[name][index, self.entries[index].model.position]
+
+    def sampled_ranks(self, index: int) -> Ints:
+        """One model's rank under each set of weights. Empty where no sampling was done."""
+        return np.zeros(0, int) if self.sampling is None else self.sampling.ranks_of(index)
+
+    @property
+    def main_track(self) -> str | None:
+        """The best estimate of local quality that there is."""
+        return next((name for name in ("quality", "quality_single", "consensus", "hmm") if name in self.local), None)
+
+    @property
+    def priors_source(self) -> str:
+        """Where the sequence predictions came from, in words."""
+        if self.priors is None:
+            return "none"
+        files = [f"{kind} from {name}" for kind, name in self.priors.overrides.items()]
+        return ", ".join([{"esm": "ESM-2", "builtin": "builtin"}[self.priors.predictor], *files])

@@ -1,0 +1,60 @@
+"""Everything that a user can choose about an assessment."""
+
+import os
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Literal
+
+FILE_SETTINGS = ("native", "sequence", "profile", "secondary", "accessibility", "templates", "columns", "esm_folder")
+"""The settings that name a file or a folder."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    native: Path | None = None
+    """An experimental structure to compare with. It is never an input to any score."""
+    sequence: Path | None = None
+    """A FASTA file of the target. Without it, the target is made from the models."""
+    priors: Literal["esm", "builtin"] = "esm"
+    """What predicts from the sequence. builtin also serves where ESM-2 cannot be had."""
+    esm_folder: Path | None = None
+    """ESM-2's weights. Without it, they are downloaded once."""
+    profile: Path | None = None
+    secondary: Path | None = None
+    accessibility: Path | None = None
+    templates: Path | None = None
+    """A template library, or a folder of structures, on which the HMM is trained for this target."""
+    template_identity: float = 1.0
+    """Templates more identical to the target than this share are left out."""
+    region: str | None = None
+    """Rank by these residues alone, as in "A:10-120,B", or by one interface, as in "A/B"."""
+    b_column: Literal["auto", "plddt", "error", "ignore"] = "auto"
+    columns: Path | None = None
+    """A table of the user's own scores."""
+    scores: tuple[str, ...] | None = None
+    """Compute only these columns and what they need. None is all."""
+    jobs: int | None = None
+    """Threads. None is one for each processor."""
+    seed: int = 0
+    cache: bool = True
+
+    def __post_init__(self) -> None:
+        for name in FILE_SETTINGS:
+            if (path := getattr(self, name)) is not None:
+                object.__setattr__(self, name, Path(path).expanduser().absolute())
+        if self.scores is not None:
+            object.__setattr__(self, "scores", tuple(self.scores))
+
+    @property
+    def threads(self) -> int:
+        available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return self.jobs or available or 1
+
+    def to_json(self) -> dict[str, Any]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: str(value) if isinstance(value, Path) else value for name, value in values.items()}
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> "Settings":
+        """Settings that this release does not have are passed over."""
+        return cls(**{field.name: values[field.name] for field in fields(cls) if field.name in values})
