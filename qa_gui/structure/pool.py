@@ -1,0 +1,105 @@
+"""What reading a user's paths gives: models of one target, and what could not be used."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from qa_gui.arrays import Floats
+from qa_gui.structure.b_column import BKind, confidence, describe
+from qa_gui.structure.model import Model
+from qa_gui.structure.target import Target
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Where something was read, so that it can be read again. Holds only strings and integers."""
+
+    path: str
+    """An absolute path on disk."""
+    member: str = ""
+    """The path inside it, if it is an archive."""
+    block: int = 0
+    """Which of the file's models, from 0."""
+    start: int = 0
+    stop: int = 0
+    """The bytes of that model in a PDB file of several; both 0 for the whole file."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Entry:
+    """One row of a pool."""
+
+    name: str
+    """Unique in the pool: the path relative to it, with `#3` for the third model of a file of several."""
+    model: Model
+    """Placed on the pool's target."""
+    origin: Origin | None = None
+    """None for a model that was made here."""
+    b_kind: BKind = "ignore"
+    """What the B column holds."""
+    source: str = ""
+    """The predictor, where its files show it."""
+    copy_of: str = ""
+    """The name of an earlier entry with the same coordinates."""
+    figures: Mapping[str, float] = field(default_factory=dict)
+    """The predictor's own figures, among `ptm` and `iptm`."""
+    columns: Mapping[str, float | str] = field(default_factory=dict)
+    """The user's own scores."""
+    pae_origin: Origin | None = None
+    """The file that `reading.side_files.load_pae` reads."""
+
+    @property
+    def plddt(self) -> Floats | None:
+        """(L,) float32, 0 to 1: the predictor's confidence, whichever way the B column states it."""
+        return confidence(self.model.b_column, self.b_kind)
+
+    @property
+    def b_reading(self) -> str:
+        """One sentence on how the B column is read."""
+        return describe(self.model.b_column, self.b_kind)
+
+    @property
+    def digest(self) -> str:
+        """Equal for entries with the same atoms at the same target positions. Ignores names and the B column."""
+        return coordinate_digest(self.model)
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something wrong with one file or model."""
+
+    name: str
+    cause: str
+    """One line, in plain words."""
+    ranked: bool = False
+    """Whether the model is in the pool all the same."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """Models of one target."""
+
+    target: Target
+    entries: tuple[Entry, ...]
+    """In order of name."""
+    problems: tuple[Problem, ...] = ()
+    """Where the paths hold several pools, the first lists the files that belong to none."""
+    native: Model | None = None
+    """Placed on the target. It has no part in choosing the target."""
+    notes: tuple[str, ...] = ()
+    """Sentences about the reading as a whole, such as which copies were left out."""
+    label: str = ""
+    """What tells this pool from others read with it, such as `K12A`; empty if it is alone."""
+
+    @property
+    def column_names(self) -> tuple[str, ...]:
+        """The names of the user's own scores."""
+        return tuple(dict.fromkeys(name for entry in self.entries for name in entry.columns))
+
+
+def coordinate_digest(model: Model) -> str:
+    """A hash of a model's atoms, residue types and positions."""
+    digest = hashlib.sha256()
+    for array in (model.xyz, model.present, model.types, model.chain, model.position):
+        digest.update(array.tobytes())
+    return digest.hexdigest()[:32]

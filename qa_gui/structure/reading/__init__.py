@@ -1,0 +1,1 @@
+"""From a user's paths to pools of placed models."""
