@@ -1,0 +1,141 @@
+"""Solvent accessibility, by dots on each atom's solvent sphere (Shrake & Rupley 1973).
+
+The dots turn with their residue and are buried gradually, so the result does not depend on the model's orientation,
+and a tiny move of an atom makes a tiny change. Soft dots also need to be far fewer than hard ones.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from qa_gui.arrays import Bools, Floats, Ints
+from qa_gui.kernels import kernel
+from qa_gui.storage.resources import load_parameters
+from qa_gui.structure.backbone import residue_frames, with_backbone
+from qa_gui.structure.model import Model
+from qa_gui.structure.neighbours import residue_pairs
+from qa_gui.structure.residues import CA, CB, HAS_SLOT, SLOTS
+
+LARGEST_AREA = np.array(
+    [129, 274, 195, 193, 167, 225, 223, 104, 224, 197, 201, 236, 224, 240, 159, 155, 172, 285, 263, 174], np.float32
+)
+"""Å², by residue type: the theoretical maxima of Tien et al. (2013)."""
+
+_WATER = 1.4
+_RADII = np.array([1.65, 1.87, 1.76, 1.4] + [1.8] * (SLOTS - CB), np.float32) + np.float32(_WATER)
+"""Å, by slot: DSSP's radii, out to the centre of a touching water."""
+_STAND_IN = CB + 1
+_STAND_IN_RADII = (1.65 * HAS_SLOT[:, _STAND_IN:].sum(axis=1) ** 0.25 + 0.15 + _WATER).astype(np.float32)
+"""Å, by residue type: one sphere in place of the atoms beyond CB."""
+_SOFTNESS = np.float32(0.5)
+"""Å: a dot goes from free to buried over this depth."""
+_DOT_COUNT = 32
+
+
+def _spiral(count: int) -> Floats:
+    """(3, count) points spread evenly over the unit sphere."""
+    height = (2 * np.arange(count) + 1) / count - 1
+    turn, width = np.pi * (3 - np.sqrt(5)) * np.arange(count), np.sqrt(1 - height**2)
+    return np.array([width * np.cos(turn), width * np.sin(turn), height], np.float32)
+
+
+_DOTS = _spiral(_DOT_COUNT)
+
+
+def relative_accessibility(model: Model) -> Floats:
+    """(L,) float32, 0 to 1: each residue's accessible area over the most that its type can have.
+
+    Missing atoms are allowed for: a backbone or a CA trace gets an estimate for the complete structure.
+    """
+    shares = accessible_areas(model) / LARGEST_AREA[model.types]
+    bare = _lacks_side_chain(model)
+    if bare.any():
+        offset, slope = load_parameters("accessibility")["correction"][model.types[bare]].T
+        shares[bare] = offset + slope * shares[bare]
+    return shares.clip(0, 1)
+
+
+def accessible_areas(model: Model) -> Floats:
+    """(L,) float32, Å². A missing side chain counts as one sphere at its usual place."""
+    bare = _lacks_side_chain(model)
+    model = with_backbone(model)
+    axes, radii = residue_frames(model.xyz), model.present * _RADII
+    if bare.any():
+        xyz, types = model.xyz.copy(), model.types[bare]
+        xyz[bare, _STAND_IN] = (
+            xyz[bare, CA] + (load_parameters("backbone")["side_chain"][types, None] @ axes[bare])[:, 0]
+        )
+        radii[bare, _STAND_IN] = _STAND_IN_RADII[types]
+        model = replace(model, xyz=xyz, present=radii > 0)
+    # Both orders of each pair, and each residue with itself, grouped by their first residue.
+    first, second = residue_pairs(model, float(2 * radii.max() + _SOFTNESS / 2))
+    own = np.arange(len(model), dtype=np.int32)
+    rows = np.concatenate([own, first, second])
+    order = np.argsort(rows.astype(np.min_scalar_type(len(model))), kind="stable")
+    neighbours, counts = np.concatenate([own, second, first])[order], np.bincount(rows)
+    atoms = np.column_stack([model.xyz[model.present], radii[model.present]])
+    starts = np.concatenate([[0], model.present.sum(axis=1).cumsum()])
+    room = SLOTS * counts.max() + 1
+    areas = np.zeros(len(model), np.float32)
+    _sum_areas(
+        atoms, starts, neighbours, counts, axes.transpose(0, 2, 1) @ _DOTS,
+        np.empty((5, room), np.float32), np.empty(room, np.uint32), np.empty(_DOT_COUNT, np.float32), areas,
+    )  # fmt: skip
+    return areas
+
+
+def _lacks_side_chain(model: Model) -> Bools:
+    return HAS_SLOT[model.types, _STAND_IN] & ~model.present[:, _STAND_IN:].any(axis=1)
+
+
+@kernel
+def _sum_areas(
+    atoms: Floats,
+    starts: Ints,
+    neighbours: Ints,
+    counts: Ints,
+    dots: Floats,
+    near: Floats,
+    touching: Ints,
+    free: Floats,
+    areas: Floats,
+) -> None:
+    """atoms: (atoms, 4) centres and radii. dots: (L, 3, dots). near, touching and free are working space."""
+    half, done = np.float32(0.5), 0
+    for row in range(len(areas)):
+        near_count = 0
+        for k in range(done, done + counts[row]):
+            for atom in range(starts[neighbours[k]], starts[neighbours[k] + 1]):
+                near[0, near_count], near[1, near_count] = atoms[atom, 0], atoms[atom, 1]
+                near[2, near_count], near[3, near_count] = atoms[atom, 2], atoms[atom, 3]
+                near_count += 1
+        done += counts[row]
+        # The residue is its own first neighbour, so its atoms lead the list.
+        for own in range(starts[row + 1] - starts[row]):
+            x, y, z, radius = near[0, own], near[1, own], near[2, own], near[3, own]
+            for k in range(near_count):
+                dx, dy, dz = near[0, k] - x, near[1, k] - y, near[2, k] - z
+                reach = radius + near[3, k] + half * _SOFTNESS
+                near[4, k] = dx * dx + dy * dy + dz * dz - reach * reach
+            near[4, own] = 1
+            touching_count = 0
+            for k in range(near_count):
+                touching[touching_count] = k
+                touching_count += near[4, k] < 0
+            for dot in range(len(free)):
+                free[dot] = 1
+            for t in range(touching_count):
+                k = touching[t]
+                dx, dy, dz, other = near[0, k] - x, near[1, k] - y, near[2, k] - z, near[3, k]
+                # To first order, a dot's height above the other sphere is linear in the dot's direction.
+                scale = half / (other * _SOFTNESS)
+                level = (dx * dx + dy * dy + dz * dz + radius * radius - other * other) * scale + half
+                scale *= radius + radius
+                dx, dy, dz = dx * scale, dy * scale, dz * scale
+                for dot in range(len(free)):
+                    height = level - dx * dots[row, 0, dot] - dy * dots[row, 1, dot] - dz * dots[row, 2, dot]
+                    free[dot] = height if height < free[dot] else free[dot]
+            total = np.float32(0)
+            for dot in range(len(free)):
+                total += free[dot] if free[dot] > 0 else np.float32(0)
+            areas[row] += 4 * np.pi * radius * radius * total / len(free)
