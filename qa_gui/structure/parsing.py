@@ -1,31 +1,92 @@
 """Turning a coordinate file into models."""
 
+import codecs
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import IO
 
 import gemmi
 import numpy as np
 
+from qa_gui.errors import InputError
 from qa_gui.structure.model import Model
-from qa_gui.structure.residues import ATOM_NAMES, CA, RESIDUE_NAMES, SLOTS
+from qa_gui.structure.reading import limits
+from qa_gui.structure.reading.amino_acids import extract_model
+from qa_gui.structure.reading.cif_format import parse_cif
+from qa_gui.structure.reading.files import explained, open_file
+from qa_gui.structure.reading.pdb_format import parse_pdb, split_models
 
-_CODE = {
-    (residue + " " + atom).encode(): kind * SLOTS + slot
-    for kind, residue in enumerate(RESIDUE_NAMES)
-    for slot, atom in enumerate(ATOM_NAMES[kind])
-}
+HEAD_BYTES = 2**16
+"""How much of a file shows its format."""
+
+_CIF_START = re.compile(rb"(?:[ \t\r\n]|#[^\r\n]*+)*+(data_|loop_)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Block:
+    """One model of a file. A PDB model is parsed on demand, so that a bad one does not stop the others."""
+
+    content: bytes | gemmi.Structure
+    start: int = 0
+    """Where its text starts in the file."""
+
+    @property
+    def text(self) -> bytes:
+        """Empty for mmCIF."""
+        return self.content if isinstance(self.content, bytes) else b""
+
+    def structure(self) -> gemmi.Structure:
+        if isinstance(self.content, gemmi.Structure):
+            return self.content
+        with _gemmi_errors():
+            return parse_pdb(self.content.removeprefix(codecs.BOM_UTF8))
+
+    def model(self) -> tuple[Model, str]:
+        """As `extract_model`."""
+        with _gemmi_errors():
+            return extract_model(self.structure())
+
+
+def is_cif(head: bytes) -> bool:
+    """Whether a file that starts so is mmCIF."""
+    return bool(_CIF_START.match(head.removeprefix(codecs.BOM_UTF8)))
+
+
+def read_blocks(head: bytes, rest: IO[bytes]) -> Iterator[Block]:
+    """The models of a file, whose first HEAD_BYTES have been read. The content sets the format, not the name."""
+    if not head.strip():
+        raise InputError("the file is empty")
+    if b"\0" in head[:512]:
+        raise InputError("the file is binary or UTF-16, not plain PDB or mmCIF text")
+    if is_cif(head):
+        with _gemmi_errors():
+            structures = parse_cif(head + rest.read(limits.MODEL_BYTES))
+        yield from map(Block, structures)
+    else:
+        yield from (Block(text, start) for start, text in split_models(head, rest))
+
+
+def read_first(path: Path) -> Model:
+    """The first model of one file, with type -1 for amino acids of unknown kind. Ready for `matching.place`."""
+    try:
+        with explained(), open_file(path) as file:
+            return next(read_blocks(file.read(HEAD_BYTES), file)).model()[0]
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
 
 
 def read_model(path: Path) -> Model:
-    """The first model of one file."""
-    flat = gemmi.FlatStructure(gemmi.read_structure(str(path)))
-    flat.strings_as_numbers = False
-    codes = np.array([_CODE[a + b" " + b] for a, b in zip(flat.residue_names, flat.atom_names, strict=True)])
-    number, row = np.unique(flat.resnums, return_inverse=True)
-    count = len(number)
-    xyz, present = np.zeros((count, SLOTS, 3), np.float32), np.zeros((count, SLOTS), bool)
-    types, b = np.zeros(count, np.int8), np.zeros(count, np.float32)
-    xyz[row, codes % SLOTS], present[row, codes % SLOTS] = flat.pos, True
-    types[row], b[row] = codes // SLOTS, flat.b_iso
-    chain, position = np.zeros(count, np.int16), np.arange(count, dtype=np.int32)
-    model = Model(xyz, present, types, chain, position, number.astype(np.int32), np.full(count, ""), b, ("A",))
-    return model.take(present[:, CA])
+    """The first model of one file. Amino acids of unknown kind become alanine."""
+    model = read_first(path)
+    return replace(model, types=np.maximum(model.types, 0))
+
+
+@contextmanager
+def _gemmi_errors() -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, ValueError, IndexError) as error:
+        raise InputError(f"the coordinates cannot be read ({' '.join(str(error).split())[:160]})") from error
