@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
+from safetensors import safe_open
 
 from qa_gui.arrays import Floats, Ints
 from qa_gui.sequence.layers import gelu, layer_norm, softmax
@@ -13,7 +15,7 @@ LONGEST_WINDOW = 1022
 """Residues: the longest sequence that ESM-2 was trained on."""
 HEADS = 20
 
-_FIRST, _LAST, _MASK = 0, 2, 32
+_FIRST, _LAST = 0, 2
 _TOKENS = np.array([4 + "LAGVSERTIDPKQNFYMHWC".index(letter) for letter in AMINO_ACIDS])
 # In training, masked tokens were zeroed. They were 12% of all, and embeddings are scaled as if they still were.
 _UNMASKED_SHARE = 1 - 0.15 * 0.8
@@ -36,19 +38,11 @@ class LanguageModel:
         self._weights = weights
         self.layers = sum(name.endswith("self.query.weight") for name in weights)
 
-    def read(
-        self, types: Ints, on_attention: Callable[[int, Floats], None], masked: Ints | None = None
-    ) -> Reading:
-        """Run once. `on_attention` gets each layer's number and (20, L, L) maps, which are not kept.
-
-        masked: positions whose residue is hidden from the model.
-        """
+    def read(self, types: Ints, on_attention: Callable[[int, Floats], None]) -> Reading:
+        """Run once. `on_attention` gets each layer's number and (20, L, L) maps, which are not kept."""
         tokens = np.concatenate([[_FIRST], _TOKENS[types], [_LAST]])
-        if masked is not None:
-            tokens[masked + 1] = _MASK
         vocabulary = self._weights["esm.embeddings.word_embeddings.weight"]
-        shown = tokens != _MASK
-        x = vocabulary[tokens] * (shown * _UNMASKED_SHARE / shown.mean()).astype(np.float32)[:, None]
+        x = vocabulary[tokens] * _UNMASKED_SHARE
         turns = _rotary_turns(len(tokens), x.shape[1] // HEADS)
         for layer in range(self.layers):
             name = f"esm.encoder.layer.{layer}"
@@ -78,6 +72,13 @@ class LanguageModel:
 
     def _norm(self, x: Floats, name: str) -> Floats:
         return layer_norm(x) * self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
+
+
+def load_language_model(folder: Path) -> LanguageModel:
+    """From a folder that holds the checkpoint's model.safetensors."""
+    # A tensor at a time, since reading holds the GIL.
+    with safe_open(folder / "model.safetensors", "numpy") as file:
+        return LanguageModel({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
 
 
 def _rotary_turns(length: int, width: int) -> tuple[Floats, Floats]:

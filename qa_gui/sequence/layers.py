@@ -1,8 +1,14 @@
 """Neural-network layers in numpy. Channels are the last axis."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 import numpy as np
 
 from qa_gui.arrays import Floats
+
+Tensor = Any
+"""A numpy array, or a PyTorch tensor while fitting."""
 
 
 def softmax(logits: Floats) -> Floats:
@@ -30,3 +36,62 @@ def gelu(x: Floats) -> Floats:
     y *= x
     y *= 0.5
     return y
+
+
+def sigmoid(x: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(0.5 * x)
+
+
+class Layers:
+    """The operations that our networks are made of, over named weights.
+
+    A network is a plain function of a `Layers`, so the one definition runs here in numpy and, for fitting, on a
+    subclass that uses PyTorch. `width` is a layer's number of outputs: fitted weights already have it.
+    """
+
+    def __init__(self, weights: Mapping[str, Any], prefix: str = "") -> None:
+        self.weights = weights
+        self.prefix = prefix
+
+    def dense(self, x: Tensor, name: str, width: int) -> Tensor:
+        y = x.reshape(-1, x.shape[-1]) @ self.weights[f"{self.prefix}{name}.weight"]
+        y += self.weights[f"{self.prefix}{name}.bias"]
+        return y.reshape(*x.shape[:-1], width)
+
+    def convolve_pairs(self, x: Tensor, name: str, dilation: int) -> Tensor:
+        """A 3 x 3 convolution of (L, L, width), with zeros beyond the edges."""
+        length, _, width = x.shape
+        padded = np.pad(x, ((dilation, dilation), (dilation, dilation), (0, 0)))
+        rows = np.concatenate([padded[:, k * dilation :][:, :length] for k in range(3)], axis=-1)
+        weight = self.weights[f"{self.prefix}{name}.weight"].reshape(3, 3 * width, width)
+        y = sum(rows[k * dilation :][:length].reshape(-1, 3 * width) @ weight[k] for k in range(3))
+        return (y + self.weights[f"{self.prefix}{name}.bias"]).reshape(x.shape)
+
+    def shifted(self, x: Tensor, offsets: Sequence[int]) -> Tensor:
+        """For each row of (L, width), the rows at these offsets side by side, with zeros beyond the ends."""
+        reach = max(map(abs, offsets))
+        margin = self.zeros(reach, x.shape[1])
+        padded = self.join([margin, x, margin], axis=0)
+        return self.join([padded[reach + offset : reach + offset + len(x)] for offset in offsets])
+
+    def zeros(self, *shape: int) -> Tensor:
+        return np.zeros(shape, np.float32)
+
+    def join(self, parts: Sequence[Tensor], axis: int = -1) -> Tensor:
+        return np.concatenate(parts, axis=axis)
+
+    def relu(self, x: Tensor) -> Tensor:
+        return np.maximum(x, 0)
+
+    def norm(self, x: Tensor) -> Tensor:
+        return layer_norm(x)
+
+    def softmax(self, x: Tensor) -> Tensor:
+        return softmax(x)
+
+    def sigmoid(self, x: Tensor) -> Tensor:
+        return sigmoid(x)
+
+    def dropout(self, x: Tensor, share: float) -> Tensor:
+        """Acts only while fitting."""
+        return x
