@@ -1,0 +1,83 @@
+"""What the HMM sees of a chain, and the three terms of its emission (HMM paper, eq. 4).
+
+The two sequence terms are odds against the background composition. As plain probabilities, EM would move every
+state's weight to the commonest amino acids.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from qa_gui.arrays import Bools, Floats, Ints
+from qa_gui.scores.fitness import environment_odds, environments
+from qa_gui.scores.hmm.model import Hmm
+from qa_gui.sequence.profiles import COMPOSITION, MEAN_INDEL
+from qa_gui.structure.accessibility import relative_accessibility
+from qa_gui.structure.alphabet import log_densities
+from qa_gui.structure.angles import angle_triplets
+from qa_gui.structure.dssp import assign_secondary
+from qa_gui.structure.model import Model
+
+LEAST_DENSITY = 0.01
+"""Per cubic radian. Added to every Gaussian, so that one impossible angle cannot outweigh the rest of a chain."""
+
+_SYMBOL_BACKGROUND = np.append(COMPOSITION * (1 - MEAN_INDEL), MEAN_INDEL)
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    """One or more training chains, L residues in all."""
+
+    triplets: Floats
+    """(L, 3) radians, NaN where a residue has none."""
+    environments: Ints
+    """(L,), as in `fitness.environments`."""
+    linked: Bools
+    """(L,): whether a residue is bonded to the one before it."""
+    profile: Floats
+    """(L, 20)."""
+    indel: Floats
+    """(L,)."""
+
+    def __len__(self) -> int:
+        return len(self.linked)
+
+    def arrays(self) -> dict[str, Floats]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+
+def observe(model: Model, profile: Floats, indel: Floats | float = MEAN_INDEL) -> Observations:
+    """A structure with the (L, 20) profile of its own residues."""
+    surroundings = environments(assign_secondary(model).states, relative_accessibility(model))
+    return Observations(angle_triplets(model), surroundings, model.linked, profile, np.full(len(model), indel))
+
+
+def join(chains: Sequence[Observations]) -> Observations:
+    names = chains[0].arrays()
+    return Observations(**{name: np.concatenate([getattr(chain, name) for chain in chains]) for name in names})
+
+
+def shape_evidence(triplets: Floats) -> Floats:
+    """(L, 17): each Gaussian's density. It is 1 where there is no triplet, which leaves the other terms to decide."""
+    densities = np.exp(log_densities(triplets), dtype=np.float64) + LEAST_DENSITY
+    densities[np.isnan(triplets[:, 0])] = 1
+    return densities
+
+
+def symbol_evidence(profile: Floats, indel: Floats) -> Floats:
+    """(L, 21): the paper's PSFM, as odds."""
+    return np.column_stack([profile * (1 - indel[:, None]), indel]) / _SYMBOL_BACKGROUND
+
+
+def residue_evidence(profile: Floats, surroundings: Ints) -> Floats:
+    """(L, 20): the paper's SEQ times env, as odds."""
+    return profile / COMPOSITION * environment_odds().T[surroundings]
+
+
+def sequence_terms(hmm: Hmm, profile: Floats, indel: Floats) -> Floats:
+    """(L, 9, S): the product of the second and third terms, for every environment that a model could give a residue."""
+    symbols = symbol_evidence(profile, indel) @ hmm.symbols.T
+    choices = range(environment_odds().shape[1])
+    residues = [residue_evidence(profile, np.full(len(profile), choice)) @ hmm.residues.T for choice in choices]
+    return symbols[:, None] * np.stack(residues, axis=1)

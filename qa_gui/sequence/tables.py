@@ -1,0 +1,139 @@
+"""Files with one row a residue: PSI-BLAST's PSSM, and the predictions of PSIPRED, SPINE-X, SPIDER and NetSurfP."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from qa_gui.arrays import Floats
+from qa_gui.errors import InputError
+from qa_gui.sequence.profiles import COMPOSITION, MEAN_INDEL, with_pseudocounts
+from qa_gui.sequence.stretch import Stretch
+from qa_gui.structure.accessibility import LARGEST_AREA
+from qa_gui.structure.residues import AMINO_ACIDS, encode
+
+_PSIPRED_HEADER = ["index", "aa", "ss", "p(c)", "p(h)", "p(e)"]
+_STATE_COLUMN = re.compile(r"p[(_\[](?:3-|q3_)?([hec])[)\]]?")
+"""SPIDER's P(H), SPINE-X's P_H, SPOT-1D's P(3-H) and NetSurfP's p[q3_H]."""
+_PSSM_WIDTHS = (22, 24, 42, 44)
+"""A number, a letter and 20 scores; then perhaps 20 percentages; then perhaps two statistics."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    header: list[str]
+    """Lower case. Empty if the file has none."""
+    lines: list[int]
+    rows: list[list[str]]
+    """All of one width, with the residue's letter second."""
+
+    @property
+    def sequence(self) -> str:
+        return "".join(row[1] for row in self.rows).upper()
+
+    @property
+    def is_pssm(self) -> bool:
+        return len(self.rows[0]) in _PSSM_WIDTHS and not self.rows[0][2].isalpha() and "aa" not in self.header
+
+    def numbers(self, columns: list[int], least: float, most: float) -> Floats:
+        """(rows, columns), each checked to lie in a range."""
+        values = np.array([[_number(row[column]) for column in columns] for row in self.rows])
+        for row, column in np.argwhere(~((least <= values) & (values <= most)))[:1]:
+            cell = self.rows[row][columns[column]]
+            raise InputError(
+                f"{self.name}, line {self.lines[row]}: {cell[:20]!r} is not a number from {least} to {most}"
+            )
+        return values
+
+
+def read_table(text: str, name: str) -> Table | None:
+    """None if no line is a residue's row. Titles and footers are passed over, but a row never is."""
+    header: list[str] = []
+    lines: list[int] = []
+    rows: list[list[str]] = []
+    expected = None
+    for line, content in enumerate(text.split("\n"), 1):
+        cells = _cells(content)
+        number = _residue_number(cells)
+        if number is None:
+            words = [cell.lower() for cell in cells]
+            if not rows and ({"aa", "seq"} & set(words) or ("".join(cells[:20]).isalpha() and len(cells) >= 20)):
+                header = words
+            continue
+        if rows and len(cells) != len(rows[0]):
+            raise InputError(f"{name}, line {line} has {len(cells)} values, but line {lines[0]} has {len(rows[0])}")
+        if expected is not None and number not in (expected, 1):
+            raise InputError(f"{name}, line {line}: residue {number} stands where residue {expected} should be")
+        expected = number + 1
+        lines.append(line)
+        rows.append(cells)
+    return Table(name, header, lines, rows) if rows else None
+
+
+def _cells(line: str) -> list[str]:
+    line = line.replace('"', "").replace("\u2212", "-").strip()
+    comma_parted = re.match(r"[^\s;,]*\s*,", line)
+    # PSI-BLAST's columns are three wide, so a score of -10 touches the one before it.
+    return re.sub(r"(?<=\d)-(?=\d)", " -", line).replace("," if comma_parted else ";", " ").split()
+
+
+def _residue_number(cells: list[str]) -> int | None:
+    """Rows start with a number and a letter; NetSurfP's start with a name, a letter and a number."""
+    if len(cells) < 3 or not re.fullmatch("[A-Za-z]", cells[1]):
+        return None
+    number = cells[2] if cells[0].startswith(">") else cells[0]
+    return int(number) if re.fullmatch("[0-9]{1,9}", number) else None
+
+
+def _number(cell: str) -> float:
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        return np.nan
+
+
+def pssm_profile(table: Table) -> Stretch:
+    """From the weighted percentages where the file has them, else from the scores, which are in half bits."""
+    order = "".join(table.header[:20]).upper()
+    columns = [2 + (order if sorted(order) == sorted(AMINO_ACIDS) else AMINO_ACIDS).index(a) for a in AMINO_ACIDS]
+    profile = COMPOSITION * 2 ** (table.numbers(columns, -99, 99) / 2)
+    profile /= profile.sum(axis=1, keepdims=True)
+    if len(table.rows[0]) >= 42:
+        percentages = table.numbers([column + 20 for column in columns], 0, 100)
+        totals = percentages.sum(axis=1)
+        seen = totals > 0
+        if seen.any():
+            profile[seen] = with_pseudocounts(percentages[seen] / totals[seen, None])
+    return Stretch(table.sequence, {"profile": profile, "indel": np.full(len(profile), MEAN_INDEL)})
+
+
+def predictions(table: Table) -> Stretch:
+    """Whichever of secondary structure and accessibility the table has."""
+    width = len(table.rows[0])
+    header = table.header if len(table.header) >= width else _PSIPRED_HEADER if width == len(_PSIPRED_HEADER) else []
+    # Counted from the right, since the header's leading '#' may or may not stand for the residue number.
+    columns = {word: column for column, word in enumerate(header[-width:])}
+    states = {found[1]: column for word, column in columns.items() if (found := _STATE_COLUMN.fullmatch(word))}
+    values = {}
+    if len(states) == 3:
+        chances = table.numbers([states[state] for state in "hec"], 0, 100) + 1e-4
+        values["secondary"] = chances / chances.sum(axis=1, keepdims=True)
+    if "rsa" in columns:
+        values["accessibility"] = table.numbers([columns["rsa"]], 0, 2)[:, 0].clip(0, 1)
+    elif "asa" in columns:
+        areas = table.numbers([columns["asa"]], -20, 500)[:, 0]
+        values["accessibility"] = (areas / LARGEST_AREA[encode(table.sequence)]).clip(0, 1)
+    return Stretch(table.sequence, values)
+
+
+def psipred_horizontal(text: str, name: str) -> Stretch:
+    """PSIPRED's .horiz, whose confidence from 0 to 9 is the lead of the predicted state over the next."""
+    confidence, states, sequence = (
+        "".join(re.findall(rf"^\s*{label}:[ \t]*({letters}*)", text, re.MULTILINE))
+        for label, letters in (("Conf", "[0-9]"), ("Pred", "[HEC]"), ("AA", "[A-Z]"))
+    )
+    if not len(confidence) == len(states) == len(sequence) > 0:
+        raise InputError(f"{name}: the Conf, Pred and AA lines differ in length")
+    lead = (np.array(list(confidence), int)[:, None] + 0.5) / 10
+    return Stretch(sequence, {"secondary": (1 - lead) / 3 + lead * np.eye(3)[list(map("HEC".index, states))]})

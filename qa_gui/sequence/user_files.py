@@ -1,0 +1,82 @@
+"""Replacing predictions with the user's own profile, secondary structure and accessibility files."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from qa_gui.errors import InputError
+from qa_gui.sequence.alignments import read_alignment
+from qa_gui.sequence.fasta import read_text
+from qa_gui.sequence.priors import Priors
+from qa_gui.sequence.stretch import Stretch, same_residues
+from qa_gui.sequence.tables import predictions, psipred_horizontal, pssm_profile, read_table
+from qa_gui.structure.target import Target
+
+_WANTED = {
+    "profile": "profile. Give an a3m, aligned FASTA, Stockholm or Clustal alignment, or a PSI-BLAST text PSSM",
+    "secondary": "secondary structure beside its residues. Give a file of PSIPRED, SPINE-X, SPIDER or NetSurfP",
+    "accessibility": "accessibility beside its residues. Give a file of SPINE-X, SPIDER or NetSurfP with its header",
+}
+
+
+def override_priors(
+    priors: Priors,
+    target: Target,
+    profile: Path | None = None,
+    secondary: Path | None = None,
+    accessibility: Path | None = None,
+) -> Priors:
+    """Each file applies to every chain that has its sequence. Residues that it does not cover keep their prediction."""
+    for kind, path in {"profile": profile, "secondary": secondary, "accessibility": accessibility}.items():
+        if path is not None:
+            priors = _override(priors, target, kind, path)
+    return priors
+
+
+def read_stretches(path: Path, kind: str, chains: Sequence[str] = ()) -> list[Stretch]:
+    """The sequences of a file that have this kind of value. The format is told from the content, not the name."""
+    text, name = read_text(path), path.name
+    stretches = []
+    if re.search(r"^\s*Pred:", text, re.MULTILINE):
+        stretches = [psipred_horizontal(text, name)]
+    elif text.startswith("HHsearch") or text.startswith("HMMER"):
+        raise InputError(f"{name} is a profile HMM. Give the alignment that it was made from")
+    elif re.search(r"^\s*>[^,\n]*$|\A\s*(# STOCKHOLM|CLUSTAL)", text, re.MULTILINE):
+        stretches = read_alignment(text, name, chains) if kind == "profile" else []
+    elif table := read_table(text, name):
+        stretches = [pssm_profile(table) if table.is_pssm else predictions(table)]
+    elif kind == "profile" and ">" in text:
+        stretches = read_alignment(text, name, chains)
+    if not stretches or kind not in stretches[0].values:
+        raise InputError(f"{name} holds no {_WANTED[kind]}")
+    return stretches
+
+
+def _override(priors: Priors, target: Target, kind: str, path: Path) -> Priors:
+    stretches = read_stretches(path, kind, target.sequences)
+    names = ["profile", "indel"] if kind == "profile" else [kind]
+    changes: dict[str, Any] = {name: getattr(priors, name).copy() for name in names}
+    covered = 0
+    for start, chain in zip(target.starts, target.sequences, strict=False):
+        matches = [(stretch, *same_residues(stretch.sequence, chain)) for stretch in stretches]
+        stretch, rows, positions = matches[np.argmax([len(rows) for _, rows, _ in matches])]
+        for name in names:
+            changes[name][start + positions] = stretch.values[name][rows]
+        covered += len(rows)
+    if not covered:
+        raise InputError(
+            f"{path.name} is for another sequence: {_sketch(stretches[0].sequence)}, "
+            f"but the target is {' and '.join(map(_sketch, list(dict.fromkeys(target.sequences))[:3]))}"
+        )
+    if kind == "profile" and 2 * covered >= len(target):
+        changes["profile_kind"] = "alignment"
+    label = path.name if covered == len(target) else f"{path.name} ({covered} of {len(target)} residues)"
+    return replace(priors, **changes, overrides={**priors.overrides, kind: label})
+
+
+def _sketch(sequence: str) -> str:
+    return f"{sequence[:12]}{'...' * (len(sequence) > 12)} ({len(sequence)} residues)"
