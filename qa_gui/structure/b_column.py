@@ -1,4 +1,8 @@
-"""What a model's B column holds, judged from its values and coordinates."""
+"""What a model's B column holds, judged from its values and coordinates.
+
+Confidence is high in the core, low at the ends, and trails off downwards. Errors and crystallographic B-factors do
+the opposite, and differ from each other in size. Whatever else programs leave there is not smooth along the chain.
+"""
 
 from typing import Literal
 
@@ -9,13 +13,38 @@ from qa_gui.structure.model import Model
 
 BKind = Literal["plddt", "error", "ignore"]
 
+_LEAST_PLDDT = 15.0
+"""On the scale of 100. Even a poor model stays above this, where most crystal structures go below."""
+_LEAST_B_FACTOR = 3.5
+"""Å². The best residue of a crystal structure lies above this, and that of an error estimate below."""
+_LEAST_SMOOTHNESS = 0.4
+"""Rank correlation between neighbours in the chain. Estimates of error reach 0.75 to 0.95."""
+_HALF_CONFIDENCE_ERROR, _STEEPNESS = 4.7, 1.3
+"""Å, and an exponent: the curve of true lDDT-CA against stated error in the training pools."""
+_NEIGHBOUR_DISTANCE = 12.0
+"""Å."""
+_MOST_NEIGHBOURS_SAMPLED = 300
+
 
 def detect_kind(model: Model) -> BKind:
     """Whether the column is a pLDDT, an error in Å or nothing useful."""
     values = model.b_column
-    if not np.isfinite(values).all() or values.min() < 0 or values.max() > 100 or values.min() == values.max():
+    ordered = np.sort(values)
+    low, median, high = ordered[0], ordered[len(values) // 2], ordered[-1]
+    if not (low >= 0 and np.isfinite(high)) or np.count_nonzero(np.diff(ordered)) < 2:
         return "ignore"
-    return "plddt" if values.max() <= 1 or np.median(values) > 20 else "error"
+    scale = 100 if high <= 1 else 1
+    percent = median * scale
+    may_be_plddt = high <= 100 and (percent >= 45 or low * scale >= _LEAST_PLDDT)
+    if may_be_plddt and percent >= 80:
+        return "plddt"
+    ranks = (np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")) / (2 * len(values))
+    smooth = _correlation(ranks[1:], ranks[:-1]) >= _LEAST_SMOOTHNESS
+    trend = _confidence_trend(model, ranks)
+    # The higher the values, the clearer the opposite trend must be before they are taken for B-factors.
+    if may_be_plddt and trend > -0.45 - max(percent - 50, 0) / 60 and (smooth or (high > 1 and percent >= 50)):
+        return "plddt"
+    return "error" if smooth and trend < 0.2 and 0 < median < 25 and low < _LEAST_B_FACTOR else "ignore"
 
 
 def confidence(values: Floats, kind: BKind) -> Floats | None:
@@ -23,13 +52,37 @@ def confidence(values: Floats, kind: BKind) -> Floats | None:
     if kind == "ignore" or not np.isfinite(values).all():
         return None
     if kind == "error":
-        return np.clip(np.log(np.maximum(values, 1e-3) / 1.5) / -4 + 0.7, 0, 1)
+        return 1 / (1 + (np.abs(values) / _HALF_CONFIDENCE_ERROR) ** _STEEPNESS)
     return np.clip(values / 100 if values.max() > 1 else values, 0, 1)
 
 
 def describe(values: Floats, kind: BKind) -> str:
     """One sentence on how the column is read."""
     if not np.isfinite(values).all():
-        return "The file has no B column."
-    span = f"The B column runs from {values.min():.3g} to {values.max():.3g}"
-    return f"{span} and is " + {"plddt": "read as pLDDT.", "error": "read as an error in Å.", "ignore": "ignored."}[kind]
+        return "The B column is empty or all zero."
+    low, high = values.min(), values.max()
+    found = f"is {low:.4g} throughout" if low == high else f"runs from {low:.4g} to {high:.4g}"
+    reading = {
+        "plddt": f"read as pLDDT, from 0 to {100 if high > 1 else 1}",
+        "error": "read as an estimated error in Å",
+        "ignore": "not used as a measure of confidence",
+    }
+    return f"The B column {found} and is {reading[kind]}."
+
+
+def _confidence_trend(model: Model, ranks: Floats) -> float:
+    """About +1 for values that behave as confidence does, and about -1 for those that behave as errors do."""
+    ca = model.ca - model.ca.mean(axis=0)
+    sample = ca[:: len(ca) // _MOST_NEIGHBOURS_SAMPLED + 1]
+    squares = (ca**2).sum(axis=1)[:, None] + (sample**2).sum(axis=1) - 2 * ca @ sample.T
+    burial = np.exp(-np.minimum(squares / _NEIGHBOUR_DISTANCE**2, 20)).sum(axis=1)
+    edge = np.diff(model.chain, prepend=-1, append=-1) != 0
+    ends = np.convolve(edge[:-1] | edge[1:], np.ones(3), "same") > 0
+    values = model.b_column
+    skew = (values.mean() - np.median(values)) / values.std()
+    return float(_correlation(ranks, burial) + (0.5 - ranks[ends].mean()) - skew)
+
+
+def _correlation(first: Floats, second: Floats) -> float:
+    first, second = first - first.mean(), second - second.mean()
+    return float(first @ second / np.sqrt((first @ first) * (second @ second) + 1e-12))
