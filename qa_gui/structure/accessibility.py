@@ -4,6 +4,7 @@ The dots turn with their residue and are buried gradually, so the result does no
 and a tiny move of an atom makes a tiny change. Soft dots also need to be far fewer than hard ones.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -30,6 +31,8 @@ _STAND_IN_RADII = (1.65 * HAS_SLOT[:, _STAND_IN:].sum(axis=1) ** 0.25 + 0.15 + _
 _SOFTNESS = np.float32(0.5)
 """Å: a dot goes from free to buried over this depth."""
 _DOT_COUNT = 32
+_BATCH = 4
+"""Neighbours tried on each pass over an atom's dots."""
 
 
 def _spiral(count: int) -> Floats:
@@ -73,13 +76,16 @@ def accessible_areas(model: Model) -> Floats:
     rows = np.concatenate([own, first, second])
     order = np.argsort(rows.astype(np.min_scalar_type(len(model))), kind="stable")
     neighbours, counts = np.concatenate([own, second, first])[order], np.bincount(rows)
-    atoms = np.column_stack([model.xyz[model.present], radii[model.present]])
-    starts = np.concatenate([[0], model.present.sum(axis=1).cumsum()])
-    room = SLOTS * counts.max() + 1
+    slots = np.flatnonzero(radii)
+    atoms = np.column_stack([model.xyz.reshape(-1, 3).take(slots, axis=0), radii.take(slots)])
+    starts = slots.searchsorted(SLOTS * np.arange(len(model) + 1))
+    room = SLOTS * counts.max() + _BATCH
     areas = np.zeros(len(model), np.float32)
+    dots = axes.transpose(0, 2, 1) @ _DOTS
     _sum_areas(
-        atoms, starts, neighbours, counts, axes.transpose(0, 2, 1) @ _DOTS,
-        np.empty((5, room), np.float32), np.empty(room, np.uint32), np.empty(_DOT_COUNT, np.float32), areas,
+        atoms, starts, neighbours, counts, dots,
+        np.empty((5, room), np.float32), np.empty(room, np.uint32), np.empty((room, 4), np.float32),
+        np.empty(_DOT_COUNT, np.float32), areas,
     )  # fmt: skip
     return areas
 
@@ -97,45 +103,64 @@ def _sum_areas(
     dots: Floats,
     near: Floats,
     touching: Ints,
+    planes: Floats,
     free: Floats,
     areas: Floats,
 ) -> None:
-    """atoms: (atoms, 4) centres and radii. dots: (L, 3, dots). near, touching and free are working space."""
-    half, done = np.float32(0.5), 0
+    """atoms: (atoms, 4) centres and radii. dots: (L, 3, dots). `near` to `free` are working space."""
+    half, zero, done = np.float32(0.5), np.float32(0), 0
     for row in range(len(areas)):
-        near_count = 0
+        size = starts[row + 1] - starts[row]
+        x = y = z = extent = zero
+        for atom in range(starts[row], starts[row + 1]):
+            x, y, z = x + atoms[atom, 0], y + atoms[atom, 1], z + atoms[atom, 2]
+        x, y, z = x / np.float32(size), y / np.float32(size), z / np.float32(size)
+        # The residue is its own first neighbour, so its atoms lead the list, and set the extent for the others.
+        near_count = np.uint64(0)
         for k in range(done, done + counts[row]):
-            for atom in range(starts[neighbours[k]], starts[neighbours[k] + 1]):
-                near[0, near_count], near[1, near_count] = atoms[atom, 0], atoms[atom, 1]
-                near[2, near_count], near[3, near_count] = atoms[atom, 2], atoms[atom, 3]
-                near_count += 1
+            for index in range(np.uint64(starts[neighbours[k]]), np.uint64(starts[neighbours[k] + 1])):
+                dx, dy, dz, other = atoms[index, 0] - x, atoms[index, 1] - y, atoms[index, 2] - z, atoms[index, 3]
+                near[0, near_count], near[1, near_count], near[2, near_count], near[3, near_count] = dx, dy, dz, other
+                square = dx * dx + dy * dy + dz * dz
+                if k == done:
+                    reach = math.sqrt(square) + other + half * _SOFTNESS
+                    extent = reach if reach > extent else extent
+                near_count += np.uint64(square < (extent + other) * (extent + other))
         done += counts[row]
-        # The residue is its own first neighbour, so its atoms lead the list.
-        for own in range(starts[row + 1] - starts[row]):
+        for own in range(size):
             x, y, z, radius = near[0, own], near[1, own], near[2, own], near[3, own]
-            for k in range(near_count):
-                dx, dy, dz = near[0, k] - x, near[1, k] - y, near[2, k] - z
-                reach = radius + near[3, k] + half * _SOFTNESS
-                near[4, k] = dx * dx + dy * dy + dz * dz - reach * reach
+            for n in range(near_count):
+                dx, dy, dz = near[0, n] - x, near[1, n] - y, near[2, n] - z
+                reach = radius + near[3, n] + half * _SOFTNESS
+                near[4, n] = dx * dx + dy * dy + dz * dz - reach * reach
             near[4, own] = 1
-            touching_count = 0
-            for k in range(near_count):
-                touching[touching_count] = k
-                touching_count += near[4, k] < 0
+            found = np.uint64(0)
+            for n in range(near_count):
+                touching[found] = n
+                found += np.uint64(near[4, n] < zero)
+            # To first order, a dot's height above another sphere is linear in the dot's direction.
+            for t in range(found):
+                n = touching[t]
+                dx, dy, dz, other = near[0, n] - x, near[1, n] - y, near[2, n] - z, near[3, n]
+                scale = half / (other * _SOFTNESS)
+                planes[t, 3] = (dx * dx + dy * dy + dz * dz + radius * radius - other * other) * scale + half
+                scale *= -(radius + radius)
+                planes[t, 0], planes[t, 1], planes[t, 2] = dx * scale, dy * scale, dz * scale
+            for spare in range(np.int64(found), np.int64(found) + _BATCH - 1):
+                planes[spare, 0], planes[spare, 1], planes[spare, 2], planes[spare, 3] = zero, zero, zero, 1
             for dot in range(len(free)):
                 free[dot] = 1
-            for t in range(touching_count):
-                k = touching[t]
-                dx, dy, dz, other = near[0, k] - x, near[1, k] - y, near[2, k] - z, near[3, k]
-                # To first order, a dot's height above the other sphere is linear in the dot's direction.
-                scale = half / (other * _SOFTNESS)
-                level = (dx * dx + dy * dy + dz * dz + radius * radius - other * other) * scale + half
-                scale *= radius + radius
-                dx, dy, dz = dx * scale, dy * scale, dz * scale
+            total = np.float32(len(free))
+            for batch in range((np.int64(found) + _BATCH - 1) // _BATCH):
+                total = zero
                 for dot in range(len(free)):
-                    height = level - dx * dots[row, 0, dot] - dy * dots[row, 1, dot] - dz * dots[row, 2, dot]
-                    free[dot] = height if height < free[dot] else free[dot]
-            total = np.float32(0)
-            for dot in range(len(free)):
-                total += free[dot] if free[dot] > 0 else np.float32(0)
+                    u, v, w, lowest = dots[row, 0, dot], dots[row, 1, dot], dots[row, 2, dot], free[dot]
+                    for member in range(_BATCH):
+                        p = np.uint64(batch * _BATCH + member)
+                        height = planes[p, 3] + planes[p, 0] * u + planes[p, 1] * v + planes[p, 2] * w
+                        lowest = height if height < lowest else lowest
+                    free[dot] = lowest
+                    total += lowest if lowest > zero else zero
+                if total == 0:
+                    break
             areas[row] += 4 * np.pi * radius * radius * total / len(free)

@@ -10,7 +10,8 @@ from qa_gui.structure.vectors import cross, dot, length
 
 def dihedral(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
     """The torsion of (..., 3) points, from -pi to pi, with IUPAC's sign."""
-    return step_angles(b - a, c - b, d - c)[..., 1]
+    second = c - b
+    return _torsion(b - a, second, cross(b - a, second), cross(second, d - c))
 
 
 def step_angles(first: Floats, second: Floats, third: Floats) -> Floats:
@@ -18,7 +19,7 @@ def step_angles(first: Floats, second: Floats, third: Floats) -> Floats:
     before, after = cross(first, second), cross(second, third)
     angles = np.empty_like(before)
     angles[..., 0] = np.arctan2(length(before), dot(first, second))
-    angles[..., 1] = np.arctan2(length(second) * dot(first, after), dot(before, after))
+    angles[..., 1] = _torsion(first, second, before, after)
     angles[..., 2] = np.arctan2(length(after), dot(second, third))
     return angles
 
@@ -46,5 +47,10 @@ def backbone_torsions(model: Model) -> Floats:
     bonded[2::3] &= model.linked[1:]
     torsions = np.full(3 * len(model) + 1, np.nan, np.float32)
     whole = bonded[:-2] & bonded[1:-1] & bonded[2:]
-    torsions[2:-2] = np.where(whole, step_angles(steps[:-2], steps[1:-1], steps[2:])[:, 1], np.nan)
-    return torsions[:-1].reshape(-1, 3)[:, [1, 2, 0]]
+    normals = cross(steps[:-1], steps[1:])
+    torsions[2:-2] = np.where(whole, _torsion(steps[:-2], steps[1:-1], normals[:-1], normals[1:]), np.nan)
+    return torsions[:-1].reshape(-1, 3).take([1, 2, 0], axis=1)
+
+
+def _torsion(first: Floats, second: Floats, normal_before: Floats, normal_after: Floats) -> Floats:
+    return np.arctan2(length(second) * dot(first, normal_after), dot(normal_before, normal_after))

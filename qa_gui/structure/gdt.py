@@ -106,7 +106,7 @@ def _search(
                 if seen[slot] == mark:
                     break
                 seen[slot] = mark
-            _solve(sums, fit)
+            solve_fit(sums, fit)
             for i in range(count):
                 x, y, z = points[0, i], points[1, i], points[2, i]
                 dx = fit[0, 0] * x + fit[0, 1] * y + fit[0, 2] * z + fit[0, 3] - points[3, i]
@@ -129,8 +129,12 @@ def _search(
 
 
 @kernel
-def _solve(sums: Floats, fit: Floats) -> None:
-    """Horn's (1987) least-squares fit. Repeated squaring finds its quaternion, even for points on a line."""
+def solve_fit(sums: Floats, fit: Floats) -> None:
+    """Horn's (1987) least-squares fit. Repeated squaring finds its quaternion, even for points on a line.
+
+    sums: (16,) float64 over the points, overwritten: the 9 products mobile[i] * fixed[j], mobile, fixed, and the count.
+    fit: (3, 4) float32, filled with the rotation and the shift.
+    """
     norm = 1e-12
     for cell in range(9):
         sums[cell] -= sums[9 + cell // 3] * sums[12 + cell % 3] / sums[15]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qa_gui.arrays import Floats, Ints
+from qa_gui.arrays import Bools, Floats, Ints
 from qa_gui.kernels import kernel
 from qa_gui.structure.model import Model
 from qa_gui.structure.vectors import dot
@@ -41,10 +41,17 @@ def touching_pairs(centres: Floats, radii: Floats) -> tuple[Ints, Ints]:
 
 def residue_pairs(model: Model, gap: float) -> tuple[Ints, Ints]:
     """As `close_pairs`: rows that include every pair of residues with atoms closer than `gap` Å, and some more."""
-    present = model.present.astype(np.float32)
-    centres = (present[:, None] @ model.xyz)[:, 0] / present.sum(axis=1, keepdims=True)
-    offsets = model.xyz - centres[:, None]
-    return touching_pairs(centres, np.sqrt((dot(offsets, offsets) * present).max(axis=1)) + gap / 2)
+    centres, radii = bounding_spheres(model.xyz, model.present)
+    return touching_pairs(centres, radii + gap / 2)
+
+
+def bounding_spheres(xyz: Floats, present: Bools) -> tuple[Floats, Floats]:
+    """The (n, 3) centres and (n,) radii of spheres around (n, k, 3) groups of atoms, of which (n, k) are present."""
+    # With the groups along the last axis, numpy's inner loops are long.
+    atoms, weights = np.ascontiguousarray(xyz.T), np.ascontiguousarray(present.T, np.float32)
+    centres = (atoms * weights).sum(axis=1) / weights.sum(axis=0)
+    squares = np.square(atoms - centres[:, None]).sum(axis=0)
+    return np.ascontiguousarray(centres.T), np.sqrt((squares * weights).max(axis=0))
 
 
 @kernel
