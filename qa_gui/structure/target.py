@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -28,6 +29,11 @@ class Target:
     def starts(self) -> Ints:
         """(chains + 1,): each chain's first position, then N."""
         return np.cumsum([0, *map(len, self.sequences)])
+
+    @cached_property
+    def chain_slices(self) -> tuple[slice, ...]:
+        """Each chain's positions."""
+        return tuple(slice(start, stop) for start, stop in pairwise(self.starts.tolist()))
 
     @cached_property
     def chain(self) -> Ints:
