@@ -1,0 +1,155 @@
+"""Restoring bonds, angles, planes and chirality, and relieving clashes, while keeping a model's shape."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from qa_gui.arrays import Bools, Floats, Ints
+from qa_gui.modelling.minimiser import Terms, minimise
+from qa_gui.modelling.stereochemistry import RADII, stereochemistry, torsion_cells
+from qa_gui.structure.angles import dihedral
+from qa_gui.structure.model import Model
+from qa_gui.structure.residues import AMINO_ACIDS, CA, CB, PRO, C, N, O
+
+FIXED = -1.0
+"""The `hold` of a residue that must not move at all."""
+
+_BOND, _ANGLE, _PLANE, _PEPTIDE, _BACKBONE_TORSION, _CHI = 100.0, 60.0, 60.0, 70.0, 12.0, 8.0
+_HYDROGEN_BOND, _REPULSION = 3.0, 5.0
+_CYS, _ALA = AMINO_ACIDS.index("C"), AMINO_ACIDS.index("A")
+_SG, _PROLINE_CD = 5, 6
+_PEPTIDE_DISTANCES = ((C, N, 1.33, _BOND), (CA, N, 2.43, _ANGLE), (O, N, 2.25, _ANGLE), (C, CA, 2.435, _ANGLE))
+"""A slot, a slot of the next residue, Å (Engh and Huber 1991) and the stiffness."""
+
+Distances = tuple[Ints, Floats]
+Torsions = tuple[Ints, Floats]
+
+
+def relax(
+    model: Model,
+    *,
+    hold: Floats | float = 0.3,
+    towards: Floats | None = None,
+    linked: Bools | None = None,
+    steps: int = 100,
+) -> Model:
+    """A model with sound local geometry, near to this one. Every residue needs N, CA and C.
+
+    hold: (L,) or one for all; how stiffly a CA is tied, from 0 (free) to about 3, or FIXED.
+    towards: (L, 3), the points that the CA atoms are tied to; by default where they are.
+    linked: (L,), whether to bond a residue to the row before it; by default where it already is bonded.
+    Torsions and hydrogen bonds are kept as they are, but phi and psi are drawn out of forbidden regions.
+    """
+    linked = model.linked if linked is None else linked
+    holds = np.broadcast_to(hold, len(model))
+    xyz = model.xyz[model.present].astype(np.float64)
+    atom = np.where(model.present, model.present.cumsum().reshape(model.present.shape) - 1, -1)
+    rows, slots = np.nonzero(model.present)
+    types = model.types[rows]
+
+    stiffness = np.where((slots == CA) | (holds[rows] < 0), holds[rows], 0.0)
+    radii = RADII[types, slots]
+    # A bare CB stands for the side chain that will need the room.
+    radii[(slots == CB) & (types != _ALA) & ~model.present[rows, CB + 1]] += 0.25
+    separation = stereochemistry().separation
+    depths = np.column_stack([np.where(linked[rows], separation[types, slots, N] + 1, 9), separation[types, slots, C]])
+    distances = _joined(_covalent(model, atom, linked), _hydrogen_bonds(model, atom), _disulphides(model, atom))
+    torsions = _joined(_side_chain_torsions(model, atom, xyz), _backbone_torsions(model, atom, xyz, linked))
+    starts = np.append(atom[:, N], len(xyz))
+    tethers = np.column_stack([(model.ca if towards is None else towards)[rows], stiffness])
+    terms = Terms(*distances, *torsions, tethers, radii, starts, depths)
+
+    relaxed = np.zeros_like(model.xyz)
+    relaxed[model.present] = minimise(xyz, terms, steps, _REPULSION)
+    return replace(model, xyz=relaxed)
+
+
+def _joined(*groups: tuple[Ints, Floats]) -> tuple[Ints, Floats]:
+    """One list of terms, without those that name an absent atom."""
+    atoms, values = (np.concatenate(parts) for parts in zip(*groups, strict=True))
+    whole = (atoms >= 0).all(axis=1)
+    return np.ascontiguousarray(atoms[whole]), np.ascontiguousarray(values[whole])
+
+
+def _between(i: Ints, j: Ints, low: Floats | float, high: Floats | float, stiffness: Floats | float) -> Distances:
+    limits = np.empty((len(i), 3))
+    limits[:, 0], limits[:, 1], limits[:, 2] = low, high, stiffness
+    return np.column_stack([i, j]), limits
+
+
+def _towards(quads: Ints, angles: Floats | float, stiffness: Floats | float) -> Torsions:
+    values = np.empty((len(quads), 3))
+    values[:, 0], values[:, 1], values[:, 2] = np.cos(angles), np.sin(angles), stiffness
+    return quads, values
+
+
+def _covalent(model: Model, atom: Ints, linked: Bools) -> Distances:
+    """Bonds, and angles as the distance between their outer atoms."""
+    tables = stereochemistry()
+    rows, a, b = np.nonzero(np.triu(tables.separation <= 2, 1)[model.types])
+    types = model.types[rows]
+    ideal = tables.distances[types, a, b]
+    groups = [_between(atom[rows, a], atom[rows, b], ideal, ideal, np.where(ideal < 2, _BOND, _ANGLE))]
+    after = np.flatnonzero(linked)
+    groups += [_between(atom[after - 1, a], atom[after, b], d, d, k) for a, b, d, k in _PEPTIDE_DISTANCES]
+    prolines = after[model.types[after] == PRO]
+    return _joined(*groups, _between(atom[prolines - 1, C], atom[prolines, _PROLINE_CD], 2.5, 2.5, _ANGLE))
+
+
+def _hydrogen_bonds(model: Model, atom: Ints) -> Distances:
+    """Keeps and straightens the backbone's C=O...N contacts, and with them the helices and sheets."""
+    xyz = model.xyz
+    near = cKDTree(xyz[:, O]).sparse_distance_matrix(cKDTree(xyz[:, N]), 3.6, output_type="ndarray")
+    i, j = near["i"], near["j"]
+    straight = np.linalg.norm(xyz[i, C] - xyz[j, N], axis=1) > near["v"] + 0.75
+    keep = straight & (np.abs(i - j) > 2) & (model.types[j] != PRO) & model.present[i, O]
+    i, j = i[keep], j[keep]
+    return _joined(
+        _between(atom[i, O], atom[j, N], 2.8, 3.0, _HYDROGEN_BOND), _between(atom[i, C], atom[j, N], 3.9, 9.0, 1.0)
+    )
+
+
+def _disulphides(model: Model, atom: Ints) -> Distances:
+    rows = np.flatnonzero((model.types == _CYS) & model.present[:, _SG])
+    i, j = rows[cKDTree(model.xyz[rows, _SG]).query_pairs(2.6, output_type="ndarray").T]
+    # The lengths are short of the ideal 2.04 and 3.05 Å by what the repulsion of the same atoms adds.
+    return _joined(
+        _between(atom[i, _SG], atom[j, _SG], 1.97, 1.97, _BOND),
+        _between(atom[i, CB], atom[j, _SG], 3.0, 3.0, _ANGLE),
+        _between(atom[i, _SG], atom[j, CB], 3.0, 3.0, _ANGLE),
+    )
+
+
+def _side_chain_torsions(model: Model, atom: Ints, xyz: Floats) -> Torsions:
+    tables = stereochemistry()
+    rows, slots = np.nonzero(model.present[:, CB:])
+    types, slots = model.types[rows], slots + CB
+    quads, ideal = atom[rows[:, None], tables.quads[types, slots]], tables.torsions[types, slots]
+    free = np.isnan(ideal)
+    ideal[free] = dihedral(*xyz[quads[free].T])
+    return _towards(quads, np.nan_to_num(ideal), np.where(free, _CHI, _PLANE))
+
+
+def _backbone_torsions(model: Model, atom: Ints, xyz: Floats, linked: Bools) -> Torsions:
+    after = np.flatnonzero(linked)
+    left, right = atom[after - 1], atom[after]
+    phi = np.column_stack([left[:, C], right[:, N], right[:, CA], right[:, C]])
+    psi = np.column_stack([left[:, N], left[:, CA], left[:, C], right[:, N]])
+    omega = np.column_stack([left[:, CA], left[:, C], right[:, N], right[:, CA]])
+    carbonyl = np.column_stack([right[:, N], left[:, CA], left[:, C], left[:, O]])
+    proline = model.types[after] == PRO
+    imide = np.column_stack([left[:, C], right[:, CA], right[:, N], right[:, _PROLINE_CD]])[proline]
+
+    angles = np.tile(np.radians([-70.0, 140.0]), (len(model), 1))
+    angles[after, 0], angles[after - 1, 1] = (np.nan_to_num(dihedral(*xyz[quads.T])) for quads in (phi, psi))
+    nearest = stereochemistry().allowed[model.types, *torsion_cells(angles).T]
+    angles = np.where(np.isnan(nearest), angles, nearest)
+    # A cis peptide is so rare before other residues that only a flat one is believed.
+    cis = np.cos(dihedral(*xyz[omega.T])) > np.where(proline, 0.0, 0.95)
+    return _joined(
+        _towards(phi, angles[after, 0], _BACKBONE_TORSION),
+        _towards(psi, angles[after - 1, 1], _BACKBONE_TORSION),
+        _towards(omega, np.where(cis, 0.0, np.pi), _PEPTIDE),
+        _towards(np.concatenate([carbonyl, imide]), np.pi, _PLANE),
+    )

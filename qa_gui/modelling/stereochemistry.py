@@ -1,0 +1,59 @@
+"""Ideal residue geometry, rotamers and allowed backbone torsions, as counted from natives."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from qa_gui.arrays import Floats, Ints
+from qa_gui.storage.resources import load_parameters
+from qa_gui.structure.angles import backbone_torsions
+from qa_gui.structure.model import Model
+from qa_gui.structure.residues import ATOM_NAMES, SLOTS
+
+_ELEMENT_RADII = {"C": 1.82, "N": 1.52, "O": 1.45, "S": 1.7}
+RADII = np.array([[_ELEMENT_RADII[name[0]] for name in names] + [0] * (SLOTS - len(names)) for names in ATOM_NAMES])
+"""(20, 14) Å at which repulsion starts. Carbon's allows for its hydrogens."""
+
+CELLS = 36
+"""Along each axis of the Ramachandran plot."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stereochemistry:
+    """Tables over the 20 residue types and their 14 slots. Angles are in radians."""
+
+    separation: Ints
+    """(20, 14, 14): bonds between two atoms of a residue."""
+    distances: Floats
+    """(20, 14, 14): their mean distance."""
+    quads: Ints
+    """(20, 14, 4): for CB and beyond, the slots of the torsion that places the atom, which is the last of them."""
+    torsions: Floats
+    """(20, 14): that torsion where a ring, a plane or a chiral centre fixes it; NaN where it is free."""
+    rotamers: Floats
+    """(R, 14, 3) in the frame of CA, C and N."""
+    first_rotamer: Ints
+    """(21,): where each type's rotamers start, then R."""
+    rotamer_cost: Floats
+    """(R, 144): minus the log of a rotamer's frequency in each 30° by 30° cell of phi and psi."""
+    allowed: Floats
+    """(20, 36, 36, 2): for a cell that natives avoid, the nearest phi and psi that they use; else NaN."""
+
+
+@cache
+def stereochemistry() -> Stereochemistry:
+    arrays = load_parameters("stereochemistry")
+    return Stereochemistry(
+        **{name: array.astype(np.float64 if array.dtype.kind == "f" else np.int64) for name, array in arrays.items()}
+    )
+
+
+def backbone_cells(model: Model) -> Ints:
+    """(L, 2): the Ramachandran cell of each residue. A chain's end counts as extended."""
+    angles = backbone_torsions(model)[:, :2]
+    return torsion_cells(np.where(np.isnan(angles), np.radians([-90, 140]), angles))
+
+
+def torsion_cells(angles: Floats) -> Ints:
+    return np.floor((angles / (2 * np.pi) + 0.5) * CELLS).astype(np.int64) % CELLS
