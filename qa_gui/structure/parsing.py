@@ -14,7 +14,7 @@ import numpy as np
 from qa_gui.errors import InputError
 from qa_gui.structure.model import Model
 from qa_gui.structure.reading import limits
-from qa_gui.structure.reading.amino_acids import extract_model
+from qa_gui.structure.reading.amino_acids import Extracted, extract_model
 from qa_gui.structure.reading.cif_format import parse_cif
 from qa_gui.structure.reading.files import explained, open_file
 from qa_gui.structure.reading.pdb_format import parse_pdb, split_models
@@ -44,8 +44,7 @@ class Block:
         with _gemmi_errors():
             return parse_pdb(self.content.removeprefix(codecs.BOM_UTF8))
 
-    def model(self) -> tuple[Model, str]:
-        """As `extract_model`."""
+    def extract(self) -> Extracted:
         with _gemmi_errors():
             return extract_model(self.structure())
 
@@ -73,7 +72,7 @@ def read_first(path: Path) -> Model:
     """The first model of one file, with type -1 for amino acids of unknown kind. Ready for `matching.place`."""
     try:
         with explained(), open_file(path) as file:
-            return next(read_blocks(file.read(HEAD_BYTES), file)).model()[0]
+            return next(read_blocks(file.read(HEAD_BYTES), file)).extract().model
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 

@@ -47,6 +47,8 @@ class Entry:
     """The user's own scores."""
     pae_origin: Origin | None = None
     """The file that `reading.side_files.load_pae` reads."""
+    other_atoms: bool = False
+    """Whether the file holds anything that `model` does not, such as ligands, hydrogens or modified residues."""
 
     @property
     def plddt(self) -> Floats | None:

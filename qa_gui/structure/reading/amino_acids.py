@@ -1,6 +1,7 @@
 """Taking the amino acids out of a gemmi structure, as a `Model`."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import gemmi
 import numpy as np
@@ -10,19 +11,30 @@ from qa_gui.errors import InputError
 from qa_gui.structure.model import LONGEST_CA_STEP, Model
 from qa_gui.structure.reading import limits
 from qa_gui.structure.reading.atom_names import CHAIN_END, UNKNOWN, UNLISTED, atom_slots, residue_type
-from qa_gui.structure.residues import CA, SLOTS, C, N
+from qa_gui.structure.residues import CA, RESIDUE_NAMES, SLOTS, C, N
 
 FEWEST_RESIDUES = 3
 _LARGEST_COORDINATE = 1e5
 """Å. Single precision holds anything nearer to the origin to better than 0.01 Å."""
+_STANDARD_NAMES = np.array(RESIDUE_NAMES, "S8").view(np.uint64)
 _MIXERS = np.array([1, 2**21, 2**42])
 
 
-def extract_model(structure: gemmi.Structure) -> tuple[Model, str]:
-    """The structure's amino acids, with type UNKNOWN where the name does not tell, and a warning or ''."""
+class Extracted(NamedTuple):
+    model: Model
+    """With type UNKNOWN where a residue's name does not tell."""
+    warning: str
+    other_atoms: bool
+    """Whether the structure holds atoms or residue names that the model does not."""
+
+
+def extract_model(structure: gemmi.Structure) -> Extracted:
+    """The amino acids of a structure of one model."""
     flat = gemmi.FlatStructure(structure)
     parts = [(chain.name, chain.count_atom_sites()) for chain in structure[0]]
     part = np.repeat(np.arange(len(parts)), [count for _, count in parts])
+    if not len(part):
+        raise InputError("it holds no atoms")
     names, numbers, codes = _packed(flat.residue_names), flat.resnums, flat.icodes.view(np.uint8)
     new_number = np.append(True, (part[1:] != part[:-1]) | (numbers[1:] != numbers[:-1]) | (codes[1:] != codes[:-1]))
     opens = new_number | np.append(True, names[1:] != names[:-1])
@@ -60,7 +72,9 @@ def extract_model(structure: gemmi.Structure) -> tuple[Model, str]:
     )
     if (np.diff(chain) < 0).any():
         model = replace(model.take(np.argsort(chain, kind="stable")), position=model.position)
-    return _without_overlaps(model)
+    model, warning = _without_overlaps(model)
+    renamed = (names[firsts] != _STANDARD_NAMES[np.maximum(types[rows], 0)]).any()
+    return Extracted(model, warning, bool(renamed or np.count_nonzero(model.present) < len(row)))
 
 
 def _packed(strings: Array) -> Array:

@@ -8,7 +8,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, cast
@@ -75,7 +75,8 @@ def open_file(path: Path) -> Iterator[IO[bytes]]:
 def archive_members(path: Path) -> Iterator[tuple[str, Opener]]:
     """The path and an opener of each visible file in an archive. An opener is valid until the next is yielded."""
     allowance = _Allowance(_checked_size(path))
-    members = _zip_members if path.suffix.lower() == ".zip" else _tar_members
+    is_zip = not path.name.lower().endswith(_TAR_ENDINGS)
+    members = _zip_members if is_zip else _tar_members
     for count, (name, opener) in enumerate(members(path, allowance), 1):
         _check_count(count)
         name = "/".join(part for part in name.replace("\\", "/").split("/") if part not in ("", ".", ".."))
@@ -110,8 +111,37 @@ def open_origin(origin: Origin) -> Iterator[IO[bytes]]:
         raise InputError("it is no longer in the archive")
 
 
+def read_origins(origins: Collection[Origin]) -> Iterator[tuple[Origin, bytes]]:
+    """The text of each model, or the content of each whole file, that can still be read."""
+    by_file: dict[str, dict[Origin, list[Origin]]] = {}
+    for origin in origins:
+        by_file.setdefault(origin.path, {}).setdefault(Origin(origin.path, origin.member), []).append(origin)
+    for files in by_file.values():
+        with suppress(InputError), explained():
+            for whole, opener in open_origins(files):
+                with opener() as file:
+                    content = b"" if all(origin.stop for origin in files[whole]) else read_whole(file)
+                    at = 0
+                    for origin in sorted(set(files[whole]), key=lambda origin: origin.start):
+                        if content:
+                            yield origin, content[origin.start : origin.stop or None]
+                        else:
+                            yield origin, read_span(file, origin.start - at, origin.stop - origin.start)
+                            at = origin.stop
+
+
+def read_span(file: IO[bytes], skip: int, count: int) -> bytes:
+    """The `count` bytes that follow the next `skip`."""
+    if file.seekable():
+        file.seek(skip, os.SEEK_CUR)
+    else:
+        while skip > 0 and (piece := file.read(min(skip, _PIECE))):
+            skip -= len(piece)
+    return file.read(min(max(count, 0), limits.MODEL_BYTES))
+
+
 def read_whole(file: IO[bytes]) -> bytes:
-    """All of a file of scores."""
+    """All of a file, up to the limit."""
     content = file.read(limits.MODEL_BYTES + 1)
     if len(content) > limits.MODEL_BYTES:
         raise InputError(f"the file is larger than the limit of {limits.MODEL_BYTES // 10**6} MB")

@@ -1,0 +1,59 @@
+"""The user's own atoms of an entry, read again from its file: ligands, nucleic acids, hydrogens and all."""
+
+from itertools import islice
+from typing import NamedTuple
+
+import gemmi
+import numpy as np
+
+from qa_gui.arrays import Ints
+from qa_gui.errors import InputError
+from qa_gui.structure.model import Model
+from qa_gui.structure.parsing import HEAD_BYTES, Block, read_blocks
+from qa_gui.structure.pool import Entry, Origin
+from qa_gui.structure.reading.files import open_origin, read_span
+from qa_gui.structure.writing import pdb_text
+
+
+class UserAtoms(NamedTuple):
+    structure: gemmi.Structure
+    """One model."""
+    rows: Ints
+    """For each residue of `structure[0]`, chain after chain, its row in the entry's model, or -1."""
+
+
+def user_atoms(entry: Entry) -> UserAtoms:
+    """The structure that an entry was read from. Raises `InputError` if its file has gone or changed.
+
+    An entry that has no file gives its model's atoms.
+    """
+    if entry.origin is None:
+        return UserAtoms(Block(pdb_text(entry.model).encode()).structure(), np.arange(len(entry.model)))
+    try:
+        structure = _read_again(entry.origin)
+        rows = _match_rows(structure, entry.model)
+    except InputError as error:
+        raise InputError(f"{entry.name}: {error}") from error
+    return UserAtoms(structure, rows)
+
+
+def _read_again(origin: Origin) -> gemmi.Structure:
+    with open_origin(origin) as file:
+        if origin.stop:
+            return Block(read_span(file, origin.start, origin.stop - origin.start)).structure()
+        for block in islice(read_blocks(file.read(HEAD_BYTES), file), origin.block, None):
+            return block.structure()
+    raise InputError("the file has changed since it was read")
+
+
+def _match_rows(structure: gemmi.Structure, model: Model) -> Ints:
+    """A residue is known by its CA's coordinates, which hold whatever was done to chain names and order."""
+    waiting = {point.tobytes(): row for row, point in enumerate(model.ca)}
+    rows = []
+    for chain in structure[0]:
+        for residue in chain:
+            points = [np.array(atom.pos.tolist(), np.float32).tobytes() for atom in residue if atom.name == "CA"]
+            rows.append(next((waiting.pop(point) for point in points if point in waiting), -1))
+    if waiting:
+        raise InputError("the file has changed since it was read")
+    return np.array(rows)

@@ -1,0 +1,190 @@
+"""From a user's paths to pools: the one entry point of reading."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from qa_gui.errors import InputError
+from qa_gui.progress import Progress, silent
+from qa_gui.structure.b_column import BKind, detect_kind
+from qa_gui.structure.matching import apply_placement, locate
+from qa_gui.structure.model import Model
+from qa_gui.structure.parsing import read_first
+from qa_gui.structure.pool import Entry, Pool, Problem
+from qa_gui.structure.reading.families import STAGE
+from qa_gui.structure.reading.grouping import Group, group_models, named_target
+from qa_gui.structure.reading.naming import natural_order, prefixes, unique, writable
+from qa_gui.structure.reading.predictors import read_predictors, side_files_of
+from qa_gui.structure.reading.scan import Found, SharedArrays, listed_files, scan_paths
+from qa_gui.structure.reading.user_columns import join_columns
+from qa_gui.structure.target import Target
+
+
+def read_pools(
+    paths: Sequence[Path],
+    *,
+    sequence: Sequence[str] | Target | None = None,
+    native: Path | None = None,
+    columns: Sequence[Path] = (),
+    b_column: BKind | None = None,
+    progress: Progress = silent,
+    on_read: Callable[[str], None] = lambda name: None,
+) -> list[Pool]:
+    """Read files, folders and archives as one pool for each target, the largest first.
+
+    sequence: the target, one string a chain, in place of what the models show. There is then one pool.
+    columns: tables of the user's own scores.
+    b_column: what every B column holds, in place of a judgement of each.
+    on_read: is told each model's name as it is read. The final name may be longer, and a copy may be dropped.
+    """
+    if missing := [path for path in (*paths, *columns, *([native] if native else [])) if not path.exists()]:
+        raise InputError(f"{missing[0]}: there is no such file or folder")
+    unplaced_native = read_first(native) if native else None
+    entries, problems, notes = _read_entries(paths, native, columns, progress, on_read)
+    groups = _groups([entry.model for entry in entries], sequence, progress)
+    first_target = groups[0].target
+    labels = [_label(entries[min(group.members)], first_target) if len(groups) > 1 else "" for group in groups]
+    grouped = {index for group in groups for index in group.members}
+    problems += [
+        Problem(entry.name, f"set apart as another protein ({len(entry.model)} residues, {entry.model.sequence[:10]}…)")
+        for index, entry in enumerate(entries)
+        if index not in grouped
+    ]
+    owner = {entries[index].name: at for at, group in enumerate(groups) for index in group.members}
+    own_problems: list[list[Problem]] = [[] for _ in groups]
+    for problem in problems:
+        if not problem.ranked or problem.name in owner:
+            own_problems[owner.get(problem.name, 0)].append(problem)
+
+    pools: list[Pool] = []
+    arrays, done = SharedArrays(), 0
+    for group, label, own in zip(groups, labels, own_problems, strict=True):
+        placed_native = _place_native(unplaced_native, group.target) if unplaced_native else None
+        originals: dict[str, str] = {}
+        for index in sorted(group.members):
+            progress(STAGE, done := done + 1, len(grouped))
+            entry, difference = _place_entry(entries[index], group.target, b_column, arrays)
+            original = originals.setdefault(entry.digest, entry.name)
+            entries[index] = entry if original == entry.name else replace(entry, copy_of=original)
+            if difference:
+                own.append(Problem(entry.name, f"it {difference}", ranked=True))
+            if placed_native and np.array_equal(entry.model.xyz, placed_native.xyz):
+                own.append(Problem(entry.name, "it has the same coordinates as the native", ranked=True))
+        own.sort(key=lambda problem: natural_order(problem.name))
+        members = tuple(entries[index] for index in sorted(group.members))
+        pools.append(Pool(group.target, members, tuple(own), placed_native, () if pools else tuple(notes), label))
+    if native and not any(pool.native for pool in pools):
+        raise _not_the_target(native)
+    return pools
+
+
+def read_native(path: Path, target: Target) -> Model:
+    """The first model of a file, placed on the target without its tags and extra chains."""
+    if native := _place_native(read_first(path), target):
+        return native
+    raise _not_the_target(path)
+
+
+def input_files(paths: Sequence[Path], progress: Progress = silent) -> list[Path]:
+    """Every file on disk that `read_pools` may open for these paths, in a fixed order."""
+    beside = [side for path in paths if path.is_file() for side in side_files_of(path.parent.resolve() / path.name)]
+    return sorted({*listed_files(paths, progress), *beside})
+
+
+def _read_entries(
+    paths: Sequence[Path],
+    native: Path | None,
+    tables: Sequence[Path],
+    progress: Progress,
+    on_read: Callable[[str], None],
+) -> tuple[list[Entry], list[Problem], list[str]]:
+    """Named entries in order of name, not yet placed; the problems; and notes."""
+    scan = scan_paths(paths, progress, on_read)
+    models, notes = read_predictors(scan, progress)
+    names = [(found.root, found.entry.name) for found in models]
+    prefix = prefixes(paths, names + [(root, problem.name) for root, problem in scan.problems])
+    problems = [
+        replace(problem, name=writable(prefix[root] + problem.name), cause=writable(" ".join(problem.cause.split())))
+        for root, problem in scan.problems
+    ]
+    entries = []
+    for found, name in zip(models, unique([prefix[root] + name for root, name in names]), strict=True):
+        if native and _is_native(found, native):
+            problems.append(Problem(name, "it is the native, so it is not ranked"))
+            continue
+        entries.append(replace(found.entry, name=name))
+        if found.warning:
+            problems.append(Problem(name, found.warning, ranked=True))
+    if not entries:
+        raise _nothing_readable(paths, problems)
+    entries.sort(key=lambda entry: natural_order(entry.name))
+
+    for origin in scan.score_files:
+        try:
+            entries, remarks = join_columns(entries, origin)
+        except InputError as error:
+            remarks = [f"{error}."]
+        notes += remarks
+    for table in tables:
+        entries, remarks = join_columns(entries, table)
+        notes += remarks
+    if scan.skipped:
+        more = f" and {len(scan.skipped) - 3} more" if len(scan.skipped) > 3 else ""
+        notes.append(f"Passed over, as holding no model: {', '.join(scan.skipped[:3])}{more}.")
+    return entries, problems, list(dict.fromkeys(map(writable, notes)))
+
+
+def _is_native(found: Found, native: Path) -> bool:
+    with suppress(OSError):
+        return native.samefile(found.origin.path)
+    return False
+
+
+def _nothing_readable(paths: Sequence[Path], problems: list[Problem]) -> InputError:
+    if not problems:
+        return InputError(f"{', '.join(map(str, paths[:3]))}: no PDB, mmCIF or CASP model was found")
+    others = f" ({len(problems) - 1} more could not be used)" if len(problems) > 1 else ""
+    return InputError(f"no model could be read. {problems[0].name}: {problems[0].cause}{others}")
+
+
+def _groups(models: list[Model], sequence: Sequence[str] | Target | None, progress: Progress) -> list[Group]:
+    if sequence is None:
+        return group_models(models, progress)
+    target = sequence if isinstance(sequence, Target) else named_target(sequence, models)
+    members = []
+    for index, model in enumerate(models):
+        progress(STAGE, index, len(models))
+        if locate(model, target).placed >= min(len(model), *map(len, target.sequences)) / 2:
+            members.append(index)
+    if not members:
+        wanted, found = target.sequences[0][:15], models[0].sequence[:15]
+        raise InputError(f"no model has the target's sequence, which starts {wanted}; the first model starts {found}")
+    return [Group(target, members)]
+
+
+def _label(entry: Entry, first_target: Target) -> str:
+    """A mutant's substitutions, or else the name of its first model."""
+    placement = locate(entry.model, first_target)
+    is_mutant = 0 < len(placement.substitutions) <= 4 and not placement.left_out
+    return " ".join(placement.substitutions) if is_mutant else entry.name
+
+
+def _place_entry(entry: Entry, target: Target, b_column: BKind | None, arrays: SharedArrays) -> tuple[Entry, str]:
+    """The placed entry, and how its sequence differs from the target's."""
+    placement = locate(entry.model, target)
+    model = arrays.share(apply_placement(entry.model, target, placement))
+    difference = placement.describe()
+    kind = b_column or detect_kind(model)
+    return replace(entry, model=model, b_kind=kind, other_atoms=entry.other_atoms or bool(difference)), difference
+
+
+def _place_native(native: Model, target: Target) -> Model | None:
+    placement = locate(native, target)
+    return apply_placement(native, target, placement) if placement.placed else None
+
+
+def _not_the_target(native: Path) -> InputError:
+    return InputError(f"{native}: the native's sequence is not that of the models")
