@@ -1,0 +1,35 @@
+"""DFIRE (Zhou and Zhou 2002): atom distances against those of an ideal gas in a finite sphere."""
+
+import numpy as np
+
+from qa_gui.arrays import Floats
+from qa_gui.scores.pair_energies import PairEnergies, summed_energy
+from qa_gui.scores.subject import Score, ScoreValue, Subject
+from qa_gui.structure.model import Model
+
+WORST_RESIDUE = 30.0
+"""kT; see `charged_sum`."""
+
+
+def dfire(subject: Subject) -> ScoreValue | None:
+    return summed_energy(subject, lambda pairs: pairs.dfire, WORST_RESIDUE)
+
+
+def chain_pair_dfire(model: Model, pairs: PairEnergies) -> Floats:
+    """(chains, chains), symmetric with a zero diagonal: the energy in kT between each two chains of the model."""
+    chains = len(model.chain_names)
+    first, second = model.chain[pairs.rows].astype(np.intp)
+    energies = np.bincount(first * chains + second, pairs.pair_dfire * (first != second), chains**2).reshape(
+        chains, chains
+    )
+    return energies + energies.T
+
+
+SCORE = Score(
+    name="dfire",
+    title="DFIRE",
+    description="All-atom energy: how usual the distances between atoms are in real proteins, compared with an ideal "
+    "gas. It rewards tight, clash-free packing.",
+    higher_is_better=False,
+    compute=dfire,
+)

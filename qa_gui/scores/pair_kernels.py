@@ -1,0 +1,148 @@
+"""The inner loops over atom pairs. With `counting` they add 1 to the table cells that they would otherwise sum.
+
+Each takes residue pairs sorted by their first residue. The atoms of all its partners are copied into contiguous rows,
+so that the geometry vectorises, and the look-ups follow in a loop of their own, so that their cache misses overlap.
+"""
+
+import numpy as np
+
+from qa_gui.arrays import Floats, Ints
+from qa_gui.kernels import kernel
+
+DISTANCE_STEP = 0.5
+DISTANCE_CELLS = 41
+"""Steps up to 20 Å, and one cell for all that lies beyond."""
+
+FIRST_SHELL = 3
+SHELLS = 12
+"""Angles are tabulated in shells of 1 Å from FIRST_SHELL on. The first shell takes all closer pairs too."""
+ANGLES, ANGLE_BINS = 5, 12
+LINE = 64
+"""Cells for each shell of a pair of types: the five angles' bins, padded to one cache line."""
+
+TYPE_ROW, DEFINED_ROW = 3, 13
+"""Rows of `atoms`: x, y, z, the atom type, then for angles the z, x and y axes and whether they are defined."""
+
+_F = np.float32
+_TAN_30, _TAN_60 = _F(3**-0.5), _F(3**0.5)
+
+
+@kernel
+def _gather(atoms: Floats, starts: Ints, pairs: Ints, begin: int, near: Floats, sums: Ints) -> tuple[int, int]:
+    """Copy the partners' atoms for the run of pairs at `begin`. Returns the run's end and the number of atoms."""
+    end, count = begin, 0
+    while end < pairs.shape[1] and pairs[0, end] == pairs[0, begin]:
+        for atom in range(starts[pairs[1, end]], starts[pairs[1, end] + 1]):
+            for row in range(len(atoms)):
+                near[row, np.uint32(count)] = atoms[row, np.uint32(atom)]
+            sums[np.uint32(count)] = 0
+            count += 1
+        end += 1
+    return end, count
+
+
+@kernel
+def _scatter(starts: Ints, pairs: Ints, begin: int, end: int, sums: Ints, out: Ints) -> None:
+    """Add up the gathered atoms' sums for each residue pair of a run."""
+    count = 0
+    for pair in range(begin, end):
+        total = 0
+        for _ in range(starts[pairs[1, pair]], starts[pairs[1, pair] + 1]):
+            total += sums[np.uint32(count)]
+            count += 1
+        out[pair] = total
+
+
+@kernel
+def sweep_distances(
+    atoms: Floats, starts: Ints, pairs: Ints, pair_rows: Ints, table: Ints, counting: bool,
+    near: Floats, cells: Ints, sums: Ints, out: Ints,
+) -> None:  # fmt: skip
+    """For each residue pair, the sum of table[pair of types, distance] over its atom pairs."""
+    begin = np.int64(0)
+    while begin < pairs.shape[1]:
+        end, count = _gather(atoms, starts, pairs, begin, near, sums)
+        for a in range(starts[pairs[0, begin]], starts[pairs[0, begin] + 1]):
+            x, y, z = atoms[0, a], atoms[1, a], atoms[2, a]
+            row = pair_rows[np.int32(atoms[TYPE_ROW, a])]
+            for b in range(count):
+                dx, dy, dz = near[0, b] - x, near[1, b] - y, near[2, b] - z
+                steps = np.sqrt(dx * dx + dy * dy + dz * dz) * _F(1 / DISTANCE_STEP)
+                step = np.int32(steps if steps < _F(DISTANCE_CELLS - 1) else _F(DISTANCE_CELLS - 1))
+                cells[0, b] = (row + np.int32(near[TYPE_ROW, b])) * DISTANCE_CELLS + step
+            if counting:
+                for b in range(count):
+                    table[cells[0, b]] += 1
+            else:
+                for b in range(count):
+                    sums[b] += table[cells[0, b]]
+        _scatter(starts, pairs, begin, end, sums, out)
+        begin = end
+
+
+@kernel
+def _azimuth(x: np.float32, y: np.float32) -> np.float32:
+    """The 30-degree sector, 0 to 11, that (x, y) lies in."""
+    sector = _F(2) if abs(y) > _TAN_60 * abs(x) else _F(1) if abs(y) > _TAN_30 * abs(x) else _F(0)
+    sector = _F(5) - sector if x < _F(0) else sector
+    return _F(11) - sector if y < _F(0) else sector
+
+
+@kernel
+def sweep_angles(
+    atoms: Floats, starts: Ints, pairs: Ints, pair_rows: Ints, table: Ints, counting: bool,
+    near: Floats, cells: Ints, sums: Ints, out: Ints,
+) -> None:  # fmt: skip
+    """For each residue pair, the sum of table[pair of types, shell, angle, bin] over its atom pairs and five angles.
+
+    The angles are theta and psi of each atom in the other's frame, and chi. Pairs that do not count go to the
+    table's last line, which spares a branch.
+    """
+    spare = np.int32(len(table) - LINE)
+    half = _F(ANGLE_BINS / 2 - 1e-4)
+    begin = np.int64(0)
+    while begin < pairs.shape[1]:
+        end, count = _gather(atoms, starts, pairs, begin, near, sums)
+        for a in range(starts[pairs[0, begin]], starts[pairs[0, begin] + 1]):
+            x, y, z = atoms[0, a], atoms[1, a], atoms[2, a]
+            zx, zy, zz = atoms[4, a], atoms[5, a], atoms[6, a]
+            xx, xy, xz = atoms[7, a], atoms[8, a], atoms[9, a]
+            yx, yy, yz = atoms[10, a], atoms[11, a], atoms[12, a]
+            row = pair_rows[np.int32(atoms[TYPE_ROW, a])]
+            reach = atoms[DEFINED_ROW, a] * _F(FIRST_SHELL + SHELLS)
+            for b in range(count):
+                dx, dy, dz = near[0, b] - x, near[1, b] - y, near[2, b] - z
+                distance = np.sqrt(dx * dx + dy * dy + dz * dz)
+                scale = _F(1) / (distance + _F(1e-12))
+                ex, ey, ez = dx * scale, dy * scale, dz * scale
+                wx, wy, wz = near[4, b], near[5, b], near[6, b]
+                cos_a, cos_b = ex * zx + ey * zy + ez * zz, -(ex * wx + ey * wy + ez * wz)
+                psi_a = _azimuth(ex * xx + ey * xy + ez * xz, ex * yx + ey * yy + ez * yz)
+                psi_b = _azimuth(
+                    -(ex * near[7, b] + ey * near[8, b] + ez * near[9, b]),
+                    -(ex * near[10, b] + ey * near[11, b] + ez * near[12, b]),
+                )
+                chi = _azimuth(
+                    zx * wx + zy * wy + zz * wz + cos_a * cos_b,
+                    ex * (zy * wz - zz * wy) + ey * (zz * wx - zx * wz) + ez * (zx * wy - zy * wx),
+                )
+                theta_a = np.int32(cos_a * half + _F(ANGLE_BINS / 2))
+                theta_b = np.int32(cos_b * half + _F(ANGLE_BINS / 2))
+                cells[1, b] = (
+                    theta_a | np.int32(psi_a) << 4 | theta_b << 8 | np.int32(psi_b) << 12 | np.int32(chi) << 16
+                )
+                shell = np.int32((distance if distance > _F(FIRST_SHELL) else _F(FIRST_SHELL)) - _F(FIRST_SHELL))
+                line = np.int32(((row + np.int32(near[TYPE_ROW, b])) * SHELLS + shell) * LINE)
+                cells[0, b] = line if distance < reach * near[DEFINED_ROW, b] else spare
+            if counting:
+                for b in range(count):
+                    for angle in range(ANGLES):
+                        table[cells[0, b] + angle * ANGLE_BINS + (cells[1, b] >> 4 * angle & 15)] += 1
+            else:
+                for b in range(count):
+                    total = 0
+                    for angle in range(ANGLES):
+                        total += table[cells[0, b] + angle * ANGLE_BINS + (cells[1, b] >> 4 * angle & 15)]
+                    sums[b] += total
+        _scatter(starts, pairs, begin, end, sums, out)
+        begin = end

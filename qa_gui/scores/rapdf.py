@@ -1,0 +1,21 @@
+"""RAPDF (Samudrala and Moult 1998): each pair of atom types' distances against those of all atoms."""
+
+from qa_gui.scores.pair_energies import summed_energy
+from qa_gui.scores.subject import Score, ScoreValue, Subject
+
+WORST_RESIDUE = 40.0
+"""kT; see `charged_sum`."""
+
+
+def rapdf(subject: Subject) -> ScoreValue | None:
+    return summed_energy(subject, lambda pairs: pairs.rapdf, WORST_RESIDUE)
+
+
+SCORE = Score(
+    name="rapdf",
+    title="RAPDF",
+    description="All-atom energy: how usual each distance is for these two kinds of atom, compared with any two "
+    "atoms. It rewards the right atoms being near each other.",
+    higher_is_better=False,
+    compute=rapdf,
+)
