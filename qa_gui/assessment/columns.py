@@ -22,6 +22,12 @@ class Column:
     digits: int | None = 3
     """Decimals to show. None marks a column of text."""
 
+    def text(self, value: float | str) -> str:
+        """A value as it is shown."""
+        if self.digits is None:
+            return str(value)
+        return f"{value:.{self.digits}f}" if value == value else ""
+
 
 @dataclass(frozen=True)
 class Track:
@@ -33,8 +39,12 @@ class Track:
     better: Better
     limits: tuple[float, float] | None = None
     """The ends of its scale, where it has fixed ones."""
-    discrete: bool = False
-    """Its values are int8 classes, -1 for none. Those of any other track are float32, NaN for none."""
+    letters: str = ""
+    """If it has letters, its values are int8 indices into them, -1 for none. Else they are float32, NaN for none."""
+
+    @property
+    def discrete(self) -> bool:
+        return bool(self.letters)
 
 
 GROUPS = MODEL, QUALITY, PREDICTOR, COMPLEX, PAPERS, ENERGIES, SAMPLING, GEOMETRY, NATIVE, USER = (
@@ -47,6 +57,7 @@ _COLUMNS = (
     Column("rank", "Rank", "The model's place in the pool; 1 is best.", "lower", MODEL, 0),
     Column("model", "Model", "The file's path within the pool.", None, MODEL, None),
     Column("coverage", "Coverage", "The share of the target's residues that the model has.", "higher", MODEL, 2),
+    Column("copy_of", "Copy of", "Another model with the same coordinates.", None, MODEL, None),
     Column("region", "Region", "Expected lDDT-CA over the chosen region; a missing residue counts as 0.", "higher",
            QUALITY),
     Column("quality", "Quality", "Expected GDT_TS, 0 to 1, from all the evidence.", "higher", QUALITY),
@@ -93,9 +104,8 @@ _TRACKS = (
           "higher", (0, 1)),
     Track("consensus", "Consensus", "Agreement with the pool around this residue.", "higher", (0, 1)),
     Track("hmm", "HMM local score", "The residue's log-odds under the HMM, given what precedes it.", "higher"),
-    Track("hmm_state", "HMM state", "The residue's state on the HMM's best path.", None, discrete=True),
     Track("plddt", "pLDDT", "The predictor's own confidence.", "higher", (0, 1)),
-    Track("secondary", "Secondary structure", "Helix, strand or coil, by DSSP's rules.", None, discrete=True),
+    Track("secondary", "Secondary structure", "Helix, strand or coil, by DSSP's rules.", None, letters="HEC"),
     Track("accessibility", "Accessibility", "The share of the residue that water can reach.", None, (0, 1)),
     Track("lddt_ca", "True lDDT-CA", "The share of the residue's native distances that are kept.", "higher", (0, 1)),
     Track("error", "True error", "The distance from the native's CA after superposition, in Å.", "lower", (0, 8)),
@@ -110,26 +120,32 @@ HMM_SCORE = "hmm_z"
 def known_columns() -> dict[str, Column]:
     """Every column that does not depend on the pool, in the order of ranking.csv. It imports the scores: not quick."""
     from qa_gui.scores.registry import SCORES
+    from qa_gui.structure.checks import CHECKS
 
+    checks = [Column(check.name, check.title, check.description, "lower", GEOMETRY, 0) for check in CHECKS]
     scores = [
         Column(score.name, score.title, score.description, "higher", PAPERS)
         if score.higher_is_better
         else Column(score.name, score.title, score.description, "lower", ENERGIES, 1)
         for score in SCORES.values()
     ]
-    return {column.name: column for column in in_groups([*_COLUMNS, *scores])}
+    return {column.name: column for column in in_groups([*_COLUMNS, *scores, *checks])}
 
 
 @cache
 def known_tracks() -> dict[str, Track]:
     """Every track, the scores' included. It imports the scores: not quick."""
+    from qa_gui.scores.hmm.model import STATE_LETTERS
+
+    states = Track("hmm_state", "HMM state", "The state on the HMM's best path.", None, letters="".join(STATE_LETTERS))
     scores = [
         Track(column.name, column.title, column.description, column.better)
         for column in known_columns().values()
-        if column not in _COLUMNS and column.name != HMM_SCORE
+        if column.group in (PAPERS, ENERGIES) and column not in _COLUMNS and column.name != HMM_SCORE
     ]
-    return {track.name: track for track in [*_TRACKS, *scores]}
+    return {track.name: track for track in [*_TRACKS, states, *scores]}
 
 
 def in_groups(columns: list[Column]) -> tuple[Column, ...]:
-    return tuple(sorted(columns, key=lambda column: GROUPS.index(column.group)))
+    """In the order of GROUPS. A project from another release may have groups that this one lacks; they go last."""
+    return tuple(sorted(columns, key=lambda column: (*GROUPS, column.group).index(column.group)))

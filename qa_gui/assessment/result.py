@@ -1,10 +1,10 @@
 """The result of assessing a pool: the one object that the window, the exports and the advice read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,10 +16,11 @@ from qa_gui.errors import InputError
 from qa_gui.ranking.sampling import Sampling
 from qa_gui.sequence.priors import Priors
 from qa_gui.structure.model import Model
+from qa_gui.structure.pool import Entry, Problem
 from qa_gui.structure.target import Target
 
 if TYPE_CHECKING:
-    from qa_gui.structure.pool import Entry, Problem
+    from qa_gui.scores.subject import Context
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +34,17 @@ class Assessment:
     """What the user opened."""
     settings: Settings
     target: Target
-    entries: "tuple[Entry, ...]"
-    problems: "tuple[Problem, ...]"
-    """The files that are not ranked, each with the cause."""
+    entries: tuple[Entry, ...]
+    problems: tuple[Problem, ...]
+    """What is wrong with the files, each with the cause."""
+    label: str = ""
+    """What tells this group from the others that were opened with it, such as `K12A`."""
+    inputs: frozenset[str] = frozenset()
+    """The files that it was made from. Nothing may be written over them."""
     native: Model | None = None
     """Placed on the target."""
-    priors: Priors | None = None
-    """None until they are ready, and if no chosen score needs them."""
-    trained_hmm: Any = None
-    """The HMM trained on this target's templates, if any."""
+    context: "Context | None" = None
+    """What the scores share. None until it is ready, and if no chosen score needs it."""
     columns: tuple[Column, ...] = ()
     """The columns that this pool has, in order."""
     values: Mapping[str, Array] = field(default_factory=dict)
@@ -49,6 +52,10 @@ class Assessment:
     tracks: tuple[Track, ...] = ()
     local: Mapping[str, Array] = field(default_factory=dict)
     """(M, N) for each track. Other names are internal evidence."""
+    measured: frozenset[str] = frozenset()
+    """The names in `values` and `local` that depend on each model alone, and so survive a change of the pool."""
+    fingerprint: str = ""
+    """That of the release that measured them."""
     scored: Bools = field(default_factory=lambda: np.zeros(0, bool))
     """(M,): the models whose own scores are ready."""
     finished: bool = False
@@ -56,11 +63,31 @@ class Assessment:
     ranked_by: str = ""
     """The column that sets `rank`."""
     sampling: Sampling | None = None
-    notes: tuple[str, ...] = ()
-    """Sentences that the user should see, such as why ESM-2 was not used."""
+    reading_notes: tuple[str, ...] = ()
+    preparation_notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.entries)
+
+    @property
+    def priors(self) -> Priors | None:
+        """What the sequence predicts."""
+        return self.context.priors if self.context else None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Sentences that the user should see, such as why ESM-2 was not used."""
+        return self.preparation_notes + self.reading_notes
+
+    @property
+    def own_values(self) -> dict[str, Array]:
+        """Those of `values` that are `measured`."""
+        return {name: array for name, array in self.values.items() if name in self.measured}
+
+    @property
+    def own_local(self) -> dict[str, Array]:
+        """Those of `local` that are `measured`."""
+        return {name: array for name, array in self.local.items() if name in self.measured}
 
     @cached_property
     def order(self) -> Ints:
@@ -82,6 +109,11 @@ class Assessment:
             best = self.entries[self.order[0]].name
             raise InputError(f"The pool has no model named {name!r}. Names are as in ranking.csv, such as {best!r}.")
         return self._indices[name]
+
+    def adding(self, values: Mapping[str, Array], local: Mapping[str, Array] | None = None) -> "Assessment":
+        """A copy with more numbers in `values` and `local`."""
+        numbers = {name: np.asarray(array, np.float64) for name, array in values.items()}
+        return replace(self, values={**self.values, **numbers}, local={**self.local, **(local or {})})
 
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)

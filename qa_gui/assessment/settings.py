@@ -3,10 +3,14 @@
 import os
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
-FILE_SETTINGS = ("native", "sequence", "profile", "secondary", "accessibility", "templates", "columns", "esm_folder")
-"""The settings that name a file or a folder."""
+from qa_gui.errors import InputError
+
+PriorSource = Literal["esm", "builtin"]
+BReading = Literal["auto", "plddt", "error", "ignore"]
+
+_FILES = ("native", "sequence", "profile", "secondary", "accessibility", "templates", "columns", "esm_folder")
 
 
 @dataclass(frozen=True)
@@ -15,7 +19,7 @@ class Settings:
     """An experimental structure to compare with. It is never an input to any score."""
     sequence: Path | None = None
     """A FASTA file of the target. Without it, the target is made from the models."""
-    priors: Literal["esm", "builtin"] = "esm"
+    priors: PriorSource = "esm"
     """What predicts from the sequence. builtin also serves where ESM-2 cannot be had."""
     esm_folder: Path | None = None
     """ESM-2's weights. Without it, they are downloaded once."""
@@ -28,7 +32,7 @@ class Settings:
     """Templates more identical to the target than this share are left out."""
     region: str | None = None
     """Rank by these residues alone, as in "A:10-120,B", or by one interface, as in "A/B"."""
-    b_column: Literal["auto", "plddt", "error", "ignore"] = "auto"
+    b_column: BReading = "auto"
     columns: Path | None = None
     """A table of the user's own scores."""
     scores: tuple[str, ...] | None = None
@@ -39,16 +43,25 @@ class Settings:
     cache: bool = True
 
     def __post_init__(self) -> None:
-        for name in FILE_SETTINGS:
+        for name in _FILES:
             if (path := getattr(self, name)) is not None:
                 object.__setattr__(self, name, Path(path).expanduser().absolute())
         if self.scores is not None:
-            object.__setattr__(self, "scores", tuple(self.scores))
+            names = self.scores.replace(",", " ").split() if isinstance(self.scores, str) else self.scores
+            object.__setattr__(self, "scores", tuple(names))
+        for name, options in (("priors", get_args(PriorSource)), ("b_column", get_args(BReading))):
+            if getattr(self, name) not in options:
+                raise InputError(f"{name} is one of {', '.join(options)}, and cannot be {getattr(self, name)!r}.")
+
+    @property
+    def files(self) -> list[Path]:
+        """The files and folders that it names."""
+        return [path for name in _FILES if (path := getattr(self, name))]
 
     @property
     def threads(self) -> int:
         available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return self.jobs or available or 1
+        return max(self.jobs or available or 1, 1)
 
     def to_json(self) -> dict[str, Any]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}

@@ -1,0 +1,68 @@
+"""DecoyLens from Python. docs/python-api.md has examples."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from qa_gui.arrays import Array
+from qa_gui.assessment.marks import Mark
+from qa_gui.assessment.opening import open_paths
+from qa_gui.assessment.project import Project, save_project
+from qa_gui.assessment.result import Assessment
+from qa_gui.assessment.revise import with_paths, with_settings
+from qa_gui.assessment.run import assess
+from qa_gui.assessment.settings import Settings
+from qa_gui.errors import Cancelled, InputError
+from qa_gui.export import formats
+from qa_gui.progress import Progress, silent
+
+__all__ = [
+    "Assessment", "Cancelled", "InputError", "Mark", "Project", "Settings",
+    "export", "load", "rank", "revise", "save", "table",
+]  # fmt: skip
+
+AnyPath = str | PathLike[str]
+
+
+def rank(*pool: AnyPath, progress: Progress = silent, **settings: Any) -> Assessment:
+    """Score the models of one target in these files, folders and archives. Keywords are the fields of `Settings`."""
+    return assess(_paths(pool), Settings(**settings), progress)
+
+
+def load(*paths: AnyPath, progress: Progress = silent, **settings: Any) -> Project:
+    """Open a project as it was saved, or score models in one group for each different sequence."""
+    return open_paths(_paths(paths), settings, progress)
+
+
+def revise(assessment: Assessment, *more: AnyPath, progress: Progress = silent, **settings: Any) -> Assessment:
+    """A new assessment with other settings or more models. Only what the change touches is computed again."""
+    revised = with_settings(assessment, replace(assessment.settings, **settings), progress)
+    return with_paths(revised, _paths(more), progress) if more else revised
+
+
+def table(assessment: Assessment) -> dict[str, Array]:
+    """The columns, best model first: what `pandas.DataFrame` takes."""
+    return {column.name: assessment.values[column.name][assessment.order] for column in assessment.columns}
+
+
+def export(
+    assessment: Assessment,
+    kind: str,
+    path: AnyPath,
+    models: Sequence[str] | None = None,
+    marks: Mapping[str, Mark] | None = None,
+) -> None:
+    """kind: ranking, residues, pdb, modelcif, casp, pymol, chimerax or report. models: by name."""
+    indices = [assessment.index(name) for name in ([models] if isinstance(models, str) else models or ())]
+    formats.export(kind, assessment, Path(path).expanduser(), indices, marks)
+
+
+def save(work: Assessment | Project, path: AnyPath) -> Path:
+    """Write a project file, and return its path."""
+    return save_project(work if isinstance(work, Project) else Project((work,)), Path(path).expanduser())
+
+
+def _paths(paths: Sequence[AnyPath]) -> list[Path]:
+    return [Path(path).expanduser() for path in paths]

@@ -1,0 +1,134 @@
+"""Keeping finished assessments and priors on disk.
+
+A file's name is a digest of all that its content depends on, so it cannot be stale. Any trouble with the cache, from
+a damaged file to a full disk, only means that the work is done again.
+"""
+
+import hashlib
+import json
+import os
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from qa_gui.assessment.release import fingerprint
+from qa_gui.assessment.result import Assessment
+from qa_gui.assessment.settings import Settings
+from qa_gui.assessment.stored.assessments import read_groups, write_groups
+from qa_gui.assessment.stored.folder import Folder, reading, writing
+from qa_gui.assessment.stored.priors import read_priors, write_priors
+from qa_gui.errors import Cancelled
+from qa_gui.progress import Progress
+from qa_gui.sequence.priors import Priors
+from qa_gui.storage.folders import cache_folder
+from qa_gui.structure.reading.pools import input_files
+from qa_gui.structure.target import Target
+
+T = TypeVar("T")
+
+LIMIT = 2 * 10**9
+"""Bytes. Past it, the results that were used longest ago are removed."""
+
+_LARGEST_READ = 64 * 10**6
+"""Bytes. A larger file is known by its size, inode and times, of which the change time cannot be set back."""
+_BYTES_A_RESIDUE = 220
+_ABANDONED_SECONDS = 24 * 3600
+
+
+class Inputs:
+    """The state of every file that an assessment will read."""
+
+    def __init__(self, paths: Sequence[Path], settings: Settings, progress: Progress) -> None:
+        self._list = lambda: input_files([*paths, *settings.files], progress)
+        files = self._list()
+        self._stamps = list(map(_stamp, files))
+        contents = []
+        for done, file in enumerate(files):
+            progress("Checking the files", done, len(files))
+            contents.append(_content(file))
+        choices = replace(settings, jobs=None, cache=True).to_json()
+        self.digest = _digest(choices, list(map(str, paths)), list(map(str, files)), contents)
+        """Equal where the paths, the files' content, the settings and the release are."""
+
+    def unchanged(self) -> bool:
+        return self._stamps == list(map(_stamp, self._list()))
+
+
+def load_groups(inputs: Inputs, predictor: str, progress: Progress) -> list[Assessment] | None:
+    return _load(f"{inputs.digest}-{predictor}", lambda folder: read_groups(folder, progress))
+
+
+def store_groups(inputs: Inputs, predictor: str, groups: Sequence[Assessment], progress: Progress) -> None:
+    """Nothing is kept if a file changed while it was being scored, or if the result would crowd out all others."""
+    residues = sum(len(group) * len(group.target) for group in groups)
+    if residues * _BYTES_A_RESIDUE < LIMIT / 2 and inputs.unchanged():
+        _store(f"{inputs.digest}-{predictor}", lambda folder: write_groups(folder, groups, progress))
+
+
+def cached_priors(target: Target, weights: Path | None, predict: Callable[[], Priors]) -> Priors:
+    """`predict()`, unless these weights have read this target before. The builtin predictors are too quick to keep."""
+    if weights is None:
+        return predict()
+    name = _digest(target.sequences, [_stamp(file) for file in input_files([weights])])
+    if (priors := _load(name, lambda folder: read_priors(folder, target))) is not None:
+        return priors
+    predicted = predict()
+    _store(name, lambda folder: write_priors(folder, predicted, target))
+    return predicted
+
+
+def _load(name: str, read: Callable[[Folder], T]) -> T | None:
+    path = _folder() / f"{name}.zip"
+    try:
+        with reading(path) as folder:
+            found = read(folder)
+    except Cancelled:
+        raise
+    except Exception:  # Absent, removed by another instance, or damaged in any of many ways.
+        return None
+    with suppress(OSError):
+        os.utime(path)
+    return found
+
+
+def _store(name: str, write: Callable[[Folder], None]) -> None:
+    with suppress(OSError):
+        with writing(_folder() / f"{name}.zip") as folder:
+            write(folder)
+        _trim()
+
+
+def _trim() -> None:
+    total = 0
+    files = [(path.stat(), path) for pattern in ("*.zip", ".*.part") for path in _folder().glob(pattern)]
+    for status, path in sorted(files, key=lambda file: -file[0].st_mtime):
+        if path.suffix == ".zip":
+            total += status.st_size
+        if total > LIMIT if path.suffix == ".zip" else time.time() - status.st_mtime > _ABANDONED_SECONDS:
+            path.unlink(missing_ok=True)
+
+
+def _folder() -> Path:
+    return cache_folder() / "results"
+
+
+def _stamp(file: Path) -> tuple[int, ...]:
+    try:
+        status = file.stat()
+    except OSError:
+        return ()
+    return status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _content(file: Path) -> Any:
+    with suppress(OSError):
+        if file.is_file() and file.stat().st_size <= _LARGEST_READ:
+            return hashlib.sha256(file.read_bytes()).hexdigest()
+    return _stamp(file)
+
+
+def _digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps([fingerprint(), *parts]).encode()).hexdigest()[:40]

@@ -1,0 +1,53 @@
+"""The scores that need the whole pool."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from qa_gui.assessment.columns import known_columns, known_tracks
+from qa_gui.assessment.listing import listed
+from qa_gui.assessment.plan import make_plan
+from qa_gui.assessment.region import region_positions
+from qa_gui.assessment.result import Assessment
+from qa_gui.assessment.threads import for_each
+from qa_gui.errors import InputError
+from qa_gui.progress import Progress
+from qa_gui.ranking.consensus import pool_consensus
+from qa_gui.ranking.sampling import SAMPLED_SCORES, Sampling, draw_weights, z_scores
+
+
+def combine(assessment: Assessment, progress: Progress) -> Assessment:
+    """Finish an assessment whose models are measured and described."""
+    plan = make_plan(assessment.settings.scores)
+    if "consensus" in plan:
+        assessment = _with_consensus(assessment, progress)
+    if "rank_median" in plan:
+        progress("Sampling ranks", 0, 1)
+        assessment = _with_sampling(assessment)
+    if assessment.settings.region:
+        assessment = _with_region(assessment, assessment.settings.region)
+    return listed(replace(assessment, finished=True))
+
+
+def _with_consensus(assessment: Assessment, progress: Progress) -> Assessment:
+    each = partial(for_each, assessment.settings.threads, progress, "Comparing the models with one another")
+    found = pool_consensus(assessment.target, [entry.model for entry in assessment.entries], each)
+    return assessment.adding({"consensus": found.totals}, {"consensus": found.residues})
+
+
+def _with_sampling(assessment: Assessment) -> Assessment:
+    names = tuple(name for name in SAMPLED_SCORES if name in assessment.values)
+    signs = [1 if known_columns()[name].better == "higher" else -1 for name in names]
+    z = z_scores(np.column_stack([assessment.values[name] for name in names]) * signs)
+    sampling = Sampling(z, draw_weights(len(names), assessment.settings.seed), names)
+    return replace(assessment, sampling=sampling).adding(sampling.features())
+
+
+def _with_region(assessment: Assessment, text: str) -> Assessment:
+    positions = region_positions(text, assessment.numbering)
+    if (track := assessment.main_track) is None:
+        raise InputError("Ranking by a region needs one of the scores quality, quality_single, consensus and hmm_z.")
+    local = assessment.local[track][:, positions]
+    lowest = 0 if known_tracks()[track].limits else np.nanmin(assessment.local[track])
+    return assessment.adding({"region": np.nan_to_num(local, nan=lowest).mean(axis=1)})

@@ -1,0 +1,66 @@
+"""Reading a user's paths into assessments that have no scores yet."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from qa_gui.assessment.region import check_region
+from qa_gui.assessment.result import Assessment
+from qa_gui.assessment.settings import Settings
+from qa_gui.errors import InputError
+from qa_gui.progress import Progress
+from qa_gui.sequence.fasta import read_fasta
+from qa_gui.structure.pool import Pool
+from qa_gui.structure.reading.pools import read_pools
+from qa_gui.structure.target import Target
+
+
+def read_groups(
+    paths: Sequence[Path], settings: Settings, progress: Progress, target: Target | None = None
+) -> list[Assessment]:
+    """One for each sequence, largest first. With a target, there is one, and models of anything else are problems."""
+    pools = read_pools(
+        paths,
+        sequence=target or (read_fasta(settings.sequence) if settings.sequence else None),
+        native=settings.native,
+        columns=[settings.columns] if settings.columns else [],
+        b_column=None if settings.b_column == "auto" else settings.b_column,
+        progress=progress,
+    )
+    inputs = _inputs(paths, settings, pools)
+    groups = [
+        Assessment(
+            paths=tuple(paths),
+            settings=settings,
+            target=pool.target,
+            entries=pool.entries,
+            problems=pool.problems,
+            label=pool.label,
+            inputs=inputs,
+            native=pool.native,
+            scored=np.zeros(len(pool.entries), bool),
+            reading_notes=pool.notes,
+        )
+        for pool in pools
+    ]
+    if settings.region:
+        check_region(settings.region, groups[0].numbering)
+    return groups
+
+
+def check_paths(paths: Sequence[Path], settings: Settings) -> None:
+    """A mistyped path is reported before any work is done."""
+    if not paths:
+        raise InputError("Name at least one file, folder or archive of models.")
+    for path in (*paths, *settings.files):
+        if not path.exists():
+            raise InputError(f"{path}: there is no such file or folder.")
+
+
+def _inputs(paths: Sequence[Path], settings: Settings, pools: list[Pool]) -> frozenset[str]:
+    entries = [entry for pool in pools for entry in pool.entries]
+    read = {origin.path for entry in entries for origin in (entry.origin, entry.pae_origin) if origin}
+    names = {problem.name.partition("#")[0] for pool in pools for problem in pool.problems}
+    set_apart = [root / name for path in paths if path.is_dir() for root in (path, path.parent) for name in names]
+    return frozenset({*read, *map(str, (*paths, *settings.files, *filter(Path.is_file, set_apart)))})

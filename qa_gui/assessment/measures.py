@@ -1,0 +1,38 @@
+"""What is measured on each model by itself."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from qa_gui.assessment.columns import HMM_SCORE
+from qa_gui.assessment.plan import Plan
+from qa_gui.assessment.table import Measurement
+from qa_gui.scores.registry import SCORES
+from qa_gui.scores.subject import Score, Subject
+from qa_gui.structure.checks import CHECKS, count_problems
+
+Measure = Callable[[Subject], Measurement]
+
+
+def planned_measures(plan: Plan) -> list[Measure]:
+    measures: list[Measure] = [partial(_score, score) for name, score in SCORES.items() if name in plan]
+    if any(check.name in plan for check in CHECKS):
+        measures.append(_geometry)
+    return [_structure, *measures] if measures else []
+
+
+def _structure(subject: Subject) -> Measurement:
+    return Measurement(local={"secondary": subject.secondary.states, "accessibility": subject.accessibility})
+
+
+def _geometry(subject: Subject) -> Measurement:
+    return Measurement(count_problems(subject.model))
+
+
+def _score(score: Score, subject: Subject) -> Measurement:
+    if (value := subject.once(score.compute)) is None:
+        return Measurement({score.name: np.nan})
+    if score.name == HMM_SCORE and value.states is not None:
+        return Measurement({score.name: value.total}, {"hmm": value.residues, "hmm_state": value.states})
+    return Measurement({score.name: value.total}, {score.name: value.residues})

@@ -1,0 +1,28 @@
+"""Opening whatever a user names: models are scored, and a project is taken as it is."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from qa_gui.assessment.project import Project, find_projects, open_project
+from qa_gui.assessment.revise import with_paths, with_settings
+from qa_gui.assessment.run import assess_groups
+from qa_gui.assessment.settings import Settings
+from qa_gui.errors import InputError
+from qa_gui.progress import Progress, silent
+
+
+def open_paths(paths: Sequence[Path], choices: Mapping[str, Any], progress: Progress = silent) -> Project:
+    """choices: the fields of `Settings` that the user gave. Models named beside a project are added to it."""
+    found = {path: find_projects(path) for path in paths}
+    saved = [file for files in found.values() for file in files]
+    if not saved:
+        return Project(tuple(assess_groups(paths, Settings(**choices), progress)))
+    if len(saved) > 1:
+        raise InputError(f"That names {len(saved):,} projects. Give one of them, such as {saved[0]}.")
+    project = open_project(saved[0], progress)
+    groups = [with_settings(group, replace(group.settings, **choices), progress) for group in project.groups]
+    if added := [path for path in paths if not found[path]]:
+        groups[0] = with_paths(groups[0], added, progress)
+    return replace(project, groups=tuple(groups))

@@ -1,0 +1,62 @@
+"""The work that is done once for a target: predictions from its sequence, and training on its templates."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from qa_gui.assessment.cache import cached_priors
+from qa_gui.assessment.plan import make_plan, needs_priors
+from qa_gui.assessment.result import Assessment
+from qa_gui.assessment.settings import Settings
+from qa_gui.progress import Progress
+from qa_gui.scores.subject import Context
+from qa_gui.sequence.download import EsmUnavailable, esm_weights
+from qa_gui.sequence.predict import predict_priors
+from qa_gui.sequence.priors import Priors
+from qa_gui.sequence.user_files import override_priors
+
+
+@dataclass(frozen=True)
+class Predictor:
+    weights: Path | None = None
+    """ESM-2's folder. None is the builtin predictors."""
+    notes: tuple[str, ...] = ()
+    """Why it is not the one that was asked for."""
+
+
+def find_predictor(settings: Settings, progress: Progress) -> Predictor:
+    """ESM-2 if it is wanted and can be had, which may mean downloading it."""
+    if settings.priors == "builtin" or not needs_priors(make_plan(settings.scores)):
+        return Predictor()
+    try:
+        return Predictor(esm_weights(settings.esm_folder, progress))
+    except EsmUnavailable as error:
+        return Predictor(None, (f"The builtin predictors were used, which are less accurate. {error}",))
+
+
+def prepare(assessment: Assessment, predictor: Predictor, progress: Progress) -> Assessment:
+    """With the context that the planned scores need."""
+    settings, target = assessment.settings, assessment.target
+    if not needs_priors(make_plan(settings.scores)):
+        return replace(assessment, context=None, preparation_notes=())
+
+    def predict() -> Priors:
+        with threadpool_limits(settings.threads, "blas"):
+            return predict_priors(target, predictor.weights, progress)
+
+    priors = cached_priors(target, predictor.weights, predict) if settings.cache else predict()
+    priors = override_priors(
+        priors, target, profile=settings.profile, secondary=settings.secondary, accessibility=settings.accessibility
+    )
+    if settings.templates is None:
+        return replace(assessment, context=Context(target, priors), preparation_notes=predictor.notes)
+
+    from qa_gui.scores.hmm.templates import train_for_target
+
+    training = train_for_target(
+        target, priors, settings.templates, max_identity=settings.template_identity, progress=progress
+    )
+    skipped = [f"A template was skipped. {problem}" for problem in training.problems]
+    notes = (*predictor.notes, training.summary, *skipped)
+    return replace(assessment, context=Context(target, priors, training.hmm), preparation_notes=notes)

@@ -1,0 +1,141 @@
+"""Project files: assessments with the user's stars and notes, whole in themselves."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path, PurePosixPath
+
+from qa_gui.assessment.marks import Mark
+from qa_gui.assessment.release import version
+from qa_gui.assessment.result import Assessment
+from qa_gui.assessment.stored.folder import Folder, reading, writing
+from qa_gui.errors import Cancelled, InputError
+from qa_gui.progress import Progress, silent
+from qa_gui.structure.pool import Entry, Origin, Problem
+from qa_gui.structure.reading.files import explained, open_origins
+
+SUFFIX = ".decoylens"
+FORMAT = 1
+"""Raised only for a change that earlier releases would misread. Every earlier format must still open."""
+BATCH_RECORD = "batch.json"
+"""Marks the output folder of a batch."""
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    groups: tuple[Assessment, ...]
+    """One for each sequence, largest first."""
+    marks: Mapping[str, Mark] = field(default_factory=dict)
+    """By the model's name."""
+
+
+def save_project(project: Project, path: Path, progress: Progress = silent) -> Path:
+    """Write it atomically and return its path, to which SUFFIX is added if absent."""
+    from qa_gui.assessment.stored.assessments import write_groups
+
+    if path.suffix.lower() != SUFFIX:
+        path = path.with_name(path.name + SUFFIX)
+    marks = {name: asdict(mark) for name, mark in project.marks.items() if mark != Mark()}
+    with writing(path) as folder:
+        folder.write_json("project", {"format": FORMAT, "release": version(), "marks": marks})
+        copies = _copy_files(folder, [entry for group in project.groups for entry in group.entries], progress)
+        write_groups(folder, [_pointing_at(copies, group) for group in project.groups], progress)
+    return path
+
+
+def open_project(path: Path, progress: Progress = silent) -> Project:
+    """Nothing is scored again, and no file but this one is read."""
+    from qa_gui.assessment.stored.assessments import from_json, read_groups
+
+    try:
+        with reading(path) as folder:
+            about = folder.read_json("project")
+            if about["format"] > FORMAT:
+                raise InputError(f"{path} was saved by the later DecoyLens {about['release']}. Upgrade to open it.")
+            marks = {name: from_json(Mark, row) for name, row in about["marks"].items()}
+            groups = read_groups(folder, progress)
+    except (InputError, Cancelled):
+        raise
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror or error}).") from error
+    except Exception as error:  # The zip, JSON and array readers each have errors of their own for damage.
+        raise InputError(f"{path} is damaged, or is not a DecoyLens project ({error}).") from error
+    home = str(path.absolute())
+    inputs = groups[0].inputs | {home}
+    # Whatever the file says, its entries can only point into the file itself.
+    moved = [_with_origins(group, lambda origin: replace(origin, path=home)) for group in groups]
+    return Project(tuple(replace(group, inputs=inputs) for group in moved), marks)
+
+
+def find_projects(path: Path) -> list[Path]:
+    """The project that a path names, or those in the output of a batch or of one of its pools. Else none."""
+    if not path.is_dir():
+        return [path] if path.suffix.lower() == SUFFIX else []
+    if (path / BATCH_RECORD).is_file():
+        return sorted(path.glob(f"*/*{SUFFIX}"))
+    return sorted(path.glob(f"*{SUFFIX}")) if (path.absolute().parent / BATCH_RECORD).is_file() else []
+
+
+def _needed(entry: Entry) -> list[Origin]:
+    """The files that hold more than the entry does."""
+    return [origin for origin in (entry.origin if entry.other_atoms else None, entry.pae_origin) if origin]
+
+
+def _whole_file(origin: Origin) -> Origin:
+    return Origin(origin.path, origin.member)
+
+
+def _copy_files(folder: Folder, entries: Sequence[Entry], progress: Progress) -> dict[Origin, str]:
+    """Returns the member that each file became. A file that can no longer be read has none."""
+    wanted: dict[str, set[Origin]] = {}
+    for origin in (origin for entry in entries for origin in _needed(entry)):
+        wanted.setdefault(origin.path, set()).add(_whole_file(origin))
+    total = sum(map(len, wanted.values()))
+    members: dict[Origin, str] = {}
+    for origins in wanted.values():
+        for origin, content in _contents(origins):
+            progress("Saving ligands and PAE", len(members), total)
+            name = PurePosixPath(origin.member or Path(origin.path).name)
+            name = name.with_suffix("") if name.suffix.lower() == ".gz" else name
+            # Named by content, a member keeps its name when the project is saved over itself while it is open.
+            member = f"files/{hashlib.sha256(content).hexdigest()[:20]}/{name.name}"
+            if member not in folder.archive.NameToInfo:
+                with folder.create(member) as copy:
+                    copy.write(content)
+            members[origin] = member
+    return members
+
+
+def _contents(origins: set[Origin]) -> Iterator[tuple[Origin, bytes]]:
+    """Those that can still be read, of one file or archive."""
+    with suppress(InputError), explained():
+        for origin, opener in open_origins(origins):
+            with opener() as file:
+                yield origin, file.read()
+
+
+def _pointing_at(members: Mapping[Origin, str], group: Assessment) -> Assessment:
+    lost = [
+        Problem(entry.name, "its file had moved before the project was saved, so its ligands or PAE are lost", True)
+        for entry in group.entries
+        if any(_whole_file(origin) not in members for origin in _needed(entry))
+    ]
+
+    def copy_of(origin: Origin) -> Origin | None:
+        member = members.get(_whole_file(origin))
+        return replace(origin, path="", member=member) if member else None
+
+    return replace(_with_origins(group, copy_of), problems=(*group.problems, *lost))
+
+
+def _with_origins(group: Assessment, change: Callable[[Origin], Origin | None]) -> Assessment:
+    entries = tuple(
+        replace(
+            entry,
+            origin=entry.origin and change(entry.origin),
+            pae_origin=entry.pae_origin and change(entry.pae_origin),
+        )
+        for entry in group.entries
+    )
+    return replace(group, entries=entries)

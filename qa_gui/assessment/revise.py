@@ -1,0 +1,149 @@
+"""Changing a finished assessment, redoing only what the change touches. The original stays as it was."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+
+import numpy as np
+
+from qa_gui.assessment.combining import combine
+from qa_gui.assessment.intake import check_paths, read_groups
+from qa_gui.assessment.listing import described, listed
+from qa_gui.assessment.preparation import find_predictor, prepare
+from qa_gui.assessment.region import check_region
+from qa_gui.assessment.release import fingerprint
+from qa_gui.assessment.result import Assessment
+from qa_gui.assessment.run import assess
+from qa_gui.assessment.scoring import keep_models, measure_models
+from qa_gui.assessment.settings import Settings
+from qa_gui.assessment.truth import with_native
+from qa_gui.errors import InputError
+from qa_gui.progress import Progress, silent
+from qa_gui.scores.subject import Subject
+from qa_gui.structure.b_column import detect_kind
+from qa_gui.structure.model import Model
+from qa_gui.structure.pool import Entry, Problem
+from qa_gui.structure.reading.pools import read_native
+from qa_gui.structure.reading.user_columns import join_columns
+
+_NO_EFFECT = {"jobs", "cache"}
+_POOL_STAGE = {"b_column", "region", "columns", "seed"}
+
+
+def with_settings(assessment: Assessment, settings: Settings, progress: Progress = silent) -> Assessment:
+    """Only a new `sequence` needs the models' files again."""
+    names = [field.name for field in fields(Settings)]
+    changed = {name for name in names if getattr(settings, name) != getattr(assessment.settings, name)} - _NO_EFFECT
+    if "sequence" in changed:
+        return assess(assessment.paths, settings, progress)
+    revised = replace(assessment, settings=settings, inputs=assessment.inputs | set(map(str, settings.files)))
+    if "region" in changed and settings.region:
+        check_region(settings.region, assessment.numbering)
+    if "native" in changed:
+        native = read_native(settings.native, assessment.target) if settings.native else None
+        revised = with_native(_without_file(revised, settings.native), native, progress)
+    if "b_column" in changed:
+        kind = settings.b_column
+        entries = [replace(e, b_kind=detect_kind(e.model) if kind == "auto" else kind) for e in revised.entries]
+        revised = replace(revised, entries=tuple(entries))
+    if "columns" in changed and settings.columns:
+        entries, notes = join_columns(revised.entries, settings.columns)
+        revised = replace(revised, entries=tuple(entries), reading_notes=(*revised.reading_notes, *notes))
+    if changed - _POOL_STAGE - {"native"}:
+        return _rescored(revised, progress)
+    if changed & _POOL_STAGE or len(revised) < len(assessment):
+        return _finished(revised, progress)
+    return listed(revised) if changed else revised
+
+
+def with_paths(assessment: Assessment, paths: Sequence[Path], progress: Progress = silent) -> Assessment:
+    """With the models under more paths appended. A file that the pool already holds is not added twice."""
+    paths = [path.absolute() for path in paths]
+    # The pool's own files, such as its native, may have moved since it was saved.
+    settings = Settings(b_column=assessment.settings.b_column)
+    check_paths(paths, settings)
+    (read,) = read_groups(paths, settings, progress, assessment.target)
+    held = {entry.origin for entry in assessment.entries}
+    new = [
+        entry for entry in read.entries if entry.origin not in held and not _is_file(entry, assessment.settings.native)
+    ]
+    taken = {entry.name for entry in assessment.entries}
+    home = paths[0].name if paths[0].is_dir() or any(entry.origin.member for entry in new if entry.origin) else ""
+    prefix = "" if taken.isdisjoint(entry.name for entry in new) else f"{home or paths[0].parent.name}/"
+    problems = [replace(problem, name=prefix + problem.name) for problem in read.problems]
+    widened = replace(
+        assessment,
+        paths=tuple(dict.fromkeys([*assessment.paths, *paths])),
+        inputs=assessment.inputs | read.inputs,
+        problems=tuple(dict.fromkeys([*assessment.problems, *problems])),
+        reading_notes=tuple(dict.fromkeys([*assessment.reading_notes, *read.reading_notes])),
+    )
+    return _with_entries(widened, [replace(entry, name=prefix + entry.name) for entry in new], progress)
+
+
+def with_models(
+    assessment: Assessment, models: Mapping[str, Model], progress: Progress = silent, parent: int | None = None
+) -> Assessment:
+    """With placed models appended, such as grafts. Their B column is read as that of the model `parent`, if given."""
+    kind = "ignore" if parent is None else assessment.entries[parent].b_kind
+    return _with_entries(assessment, [Entry(name, model, b_kind=kind) for name, model in models.items()], progress)
+
+
+def without_models(assessment: Assessment, indices: Collection[int], progress: Progress = silent) -> Assessment:
+    kept = ~np.isin(np.arange(len(assessment)), list(indices))
+    if not kept.any():
+        raise InputError("A pool needs at least one model.")
+    return _finished(keep_models(assessment, kept), progress)
+
+
+def subject_of(assessment: Assessment, model: Model) -> Subject:
+    """Any model that is placed on the pool's target, ready for a score."""
+    if assessment.context is None:
+        raise InputError("This needs the predictions from the sequence, which the chosen scores leave out.")
+    return Subject(model, assessment.context)
+
+
+def _with_entries(assessment: Assessment, entries: Sequence[Entry], progress: Progress) -> Assessment:
+    taken = {entry.name for entry in assessment.entries}
+    originals = {entry.digest: entry.name for entry in reversed(assessment.entries)}
+    added = []
+    for entry in entries:
+        name, count = entry.name, 1
+        while name in taken:
+            name = f"{entry.name} ({(count := count + 1)})"
+        taken.add(name)
+        original = originals.setdefault(entry.digest, name)
+        added.append(replace(entry, name=name, copy_of="" if original == name else original))
+    widened = replace(assessment, entries=(*assessment.entries, *added))
+    if assessment.fingerprint != fingerprint():
+        return _rescored(widened, progress)
+    return combine(measure_models(widened, len(assessment), progress), progress)
+
+
+def _finished(assessment: Assessment, progress: Progress) -> Assessment:
+    """The measurements of another release are never mixed with ours."""
+    if assessment.fingerprint != fingerprint():
+        return _rescored(assessment, progress)
+    return combine(described(assessment), progress)
+
+
+def _rescored(assessment: Assessment, progress: Progress) -> Assessment:
+    prepared = prepare(assessment, find_predictor(assessment.settings, progress), progress)
+    return combine(measure_models(prepared, 0, progress), progress)
+
+
+def _without_file(assessment: Assessment, native: Path | None) -> Assessment:
+    """The native is not ranked, if it lies among the models."""
+    found = np.array([_is_file(entry, native) for entry in assessment.entries])
+    if not found.any() or found.all():
+        return assessment
+    names = assessment.values["model"][found].tolist()
+    problems = [Problem(name, "it is the native, so it is not ranked") for name in names]
+    return replace(keep_models(assessment, ~found), problems=(*assessment.problems, *problems))
+
+
+def _is_file(entry: Entry, path: Path | None) -> bool:
+    try:
+        return bool(path and entry.origin and path.samefile(entry.origin.path))
+    except OSError:
+        return False

@@ -1,0 +1,86 @@
+"""From a user's paths to a finished assessment. The window, the command line and the API all come through here."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from qa_gui.assessment.cache import Inputs, load_groups, store_groups
+from qa_gui.assessment.combining import combine
+from qa_gui.assessment.intake import check_paths, read_groups
+from qa_gui.assessment.listing import described, listed
+from qa_gui.assessment.plan import make_plan
+from qa_gui.assessment.preparation import find_predictor, prepare
+from qa_gui.assessment.result import Assessment
+from qa_gui.assessment.scoring import OnRows, measure_models
+from qa_gui.assessment.settings import Settings
+from qa_gui.assessment.threads import within
+from qa_gui.assessment.warm_up import warming_up
+from qa_gui.progress import Progress, silent
+from qa_gui.structure.pool import Problem
+
+DEFAULTS = Settings()
+
+
+def assess(
+    paths: Sequence[Path], settings: Settings = DEFAULTS, progress: Progress = silent, on_rows: OnRows | None = None
+) -> Assessment:
+    """Score the models of one target. If the paths hold several, those of all but the largest are listed as problems.
+
+    Both callbacks run on the calling thread, and either stops the work by raising `Cancelled`. `on_rows` gets an
+    unfinished assessment once the files are read, and then a few times a second.
+    """
+    return _assess(paths, settings, progress, on_rows, _largest)[0]
+
+
+def assess_groups(
+    paths: Sequence[Path], settings: Settings = DEFAULTS, progress: Progress = silent, on_rows: OnRows | None = None
+) -> list[Assessment]:
+    """As `assess`, for each different sequence, the largest group first. `on_rows` follows that group."""
+    return _assess(paths, settings, progress, on_rows, list)
+
+
+def _assess(
+    paths: Sequence[Path],
+    settings: Settings,
+    progress: Progress,
+    on_rows: OnRows | None,
+    choose: Callable[[list[Assessment]], list[Assessment]],
+) -> list[Assessment]:
+    check_paths(paths, settings)
+    paths = [path.absolute() for path in paths]
+    plan = make_plan(settings.scores)
+    inputs = Inputs(paths, settings, progress) if settings.cache else None
+
+    def cached(predictor: str) -> list[Assessment]:
+        groups = load_groups(inputs, predictor, progress) if inputs else None
+        return choose([replace(group, settings=settings) for group in groups]) if groups else []
+
+    if groups := cached(settings.priors):
+        return groups
+    with warming_up(plan) as warmed_up:
+        every_group = read_groups(paths, settings, progress)
+        groups = choose(every_group)
+        if on_rows:
+            on_rows(listed(described(groups[0])))
+        predictor = find_predictor(settings, progress)
+        if predictor.notes and (earlier := cached("fallback")):
+            return earlier
+        for number, group in enumerate(groups):
+            report = within(progress, f"Sequence {number + 1} of {len(groups)}") if len(groups) > 1 else progress
+            group = prepare(group, predictor, report)
+            warmed_up(progress)
+            shown = None if number else on_rows
+            groups[number] = combine(measure_models(group, 0, report, shown), report)
+    # A model that failed may have done so for want of memory, so that result is not kept.
+    if inputs and list(map(len, groups)) == list(map(len, every_group)):
+        store_groups(inputs, "fallback" if predictor.notes else settings.priors, groups, progress)
+    return groups
+
+
+def _largest(groups: list[Assessment]) -> list[Assessment]:
+    apart = [
+        Problem(entry.name, f"it has another sequence than most of the pool ({group.label})")
+        for group in groups[1:]
+        for entry in group.entries
+    ]
+    return [replace(groups[0], problems=(*groups[0].problems, *apart))]

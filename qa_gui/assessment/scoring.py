@@ -1,0 +1,104 @@
+"""Measuring each model of a pool, on several threads."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from qa_gui.arrays import Bools
+from qa_gui.assessment.listing import described, listed
+from qa_gui.assessment.measures import planned_measures
+from qa_gui.assessment.plan import make_plan
+from qa_gui.assessment.release import fingerprint
+from qa_gui.assessment.result import Assessment
+from qa_gui.assessment.table import Table
+from qa_gui.assessment.threads import for_each
+from qa_gui.assessment.truth import against_native
+from qa_gui.errors import InputError
+from qa_gui.progress import Progress
+from qa_gui.scores.subject import Context, Subject
+from qa_gui.sequence.priors import Priors
+from qa_gui.structure.pool import Problem
+
+OnRows = Callable[[Assessment], None]
+
+_SNAPSHOT_SECONDS = 0.3
+
+
+def measure_models(assessment: Assessment, first: int, progress: Progress, on_rows: OnRows | None = None) -> Assessment:
+    """Measure the entries from `first` on, and keep the measurements of those before. The result is `described`.
+
+    A model on which a score fails becomes a problem, and leaves the pool.
+    """
+    entries, target, native = assessment.entries, assessment.target, assessment.native
+    measures = planned_measures(make_plan(assessment.settings.scores))
+    # There is no context only if none of the planned scores reads priors.
+    context = assessment.context or Context(target, cast(Priors, None))
+    table = Table(len(entries), len(target))
+    if first:
+        table.put_first_rows(assessment.own_values, assessment.own_local)
+    scored = np.arange(len(entries)) < first
+    failures: dict[int, Exception] = {}
+
+    def work(step: int) -> None:
+        index = first + step
+        subject = Subject(entries[index].model, context)
+        try:
+            found = [measure(subject) for measure in measures]
+            if native is not None:
+                found.append(against_native(subject.model, native, target))
+        except Exception as error:  # Whatever one model sets off, the others are still scored.
+            failures[index] = error
+            return
+        for measurement in found:
+            table.put(index, subject.model.position, measurement)
+        scored[index] = True
+
+    shown = time.monotonic()
+
+    def report(stage: str, done: int, total: int) -> None:
+        nonlocal shown
+        progress(stage, done, total)
+        if on_rows and 0 < done < total and time.monotonic() - shown > _SNAPSHOT_SECONDS:
+            on_rows(_snapshot(assessment, table, scored.copy()))
+            shown = time.monotonic()
+
+    for_each(assessment.settings.threads, report, "Scoring models", len(entries) - first, work)
+    problems = tuple(Problem(entries[index].name, _cause(error)) for index, error in sorted(failures.items()))
+    if not scored.any():
+        raise InputError(f"No model could be scored. {problems[0].name}: {problems[0].cause}") from failures[0]
+    measured = replace(
+        assessment,
+        values=table.values,
+        local=table.local,
+        measured=frozenset({*table.values, *table.local}),
+        fingerprint=fingerprint(),
+        scored=scored,
+        problems=assessment.problems + problems,
+    )
+    return described(keep_models(measured, scored) if failures else measured)
+
+
+def keep_models(assessment: Assessment, kept: Bools) -> Assessment:
+    """Only these models, with only what was measured on each by itself."""
+    return replace(
+        assessment,
+        entries=tuple(entry for entry, keep in zip(assessment.entries, kept, strict=True) if keep),
+        values={name: array[kept] for name, array in assessment.own_values.items()},
+        local={name: array[kept] for name, array in assessment.own_local.items()},
+        scored=assessment.scored[kept],
+    )
+
+
+def _snapshot(assessment: Assessment, table: Table, scored: Bools) -> Assessment:
+    """The tracks are shared, not copied: the row of a model that is `scored` never changes again."""
+    values = {name: np.where(scored, array, np.nan) for name, array in table.values.copy().items() if array.ndim == 1}
+    local = {**assessment.local, **table.local.copy()}
+    return listed(replace(assessment, values={**assessment.values, **values}, local=local, scored=scored))
+
+
+def _cause(error: Exception) -> str:
+    detail = str(error).partition("\n")[0]
+    return detail if isinstance(error, InputError) else f"scoring failed ({type(error).__name__}: {detail})"

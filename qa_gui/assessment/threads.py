@@ -1,0 +1,65 @@
+"""Running one job for each model on a pool of threads, with progress and a prompt stop."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from threading import Event
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from qa_gui.progress import Progress
+
+_TICK = 0.1
+"""Seconds between reports, and so the longest that a request to stop goes unheard."""
+
+
+@contextmanager
+def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
+    """On leaving, work that has not begun is dropped, and nothing waits for the work in hand."""
+    executor = ThreadPoolExecutor(threads, thread_name_prefix="decoylens")
+    try:
+        yield executor
+    finally:
+        executor.shutdown(wait=False, cancel_futures=True)
+
+
+def await_all(futures: list[Future[Any]], tick: Callable[[], None]) -> None:
+    """Wait for the futures. `tick` is called meanwhile on this thread, and stops the wait by raising."""
+    tick()
+    while wait(futures, _TICK).not_done:
+        tick()
+
+
+def for_each(threads: int, progress: Progress, stage: str, count: int, work: Callable[[int], None]) -> None:
+    """Call `work` on 0 to count - 1. `progress` is only ever called on this thread."""
+    indices = iter(range(count))
+    stop = Event()
+    done = [0] * min(threads, count)
+
+    def serve(worker: int) -> None:
+        try:
+            for index in indices:
+                if stop.is_set():
+                    return
+                work(index)
+                done[worker] += 1
+        except BaseException:
+            stop.set()
+            raise
+
+    # The threads share out the processors, so a matrix product must not start threads of its own.
+    with threadpool_limits(1, "blas"), thread_pool(threads) as executor:
+        futures = [executor.submit(serve, worker) for worker in range(len(done))]
+        try:
+            await_all(futures, lambda: progress(stage, sum(done), count))
+        finally:
+            stop.set()
+    for future in futures:
+        future.result()
+    progress(stage, count, count)
+
+
+def within(progress: Progress, place: str) -> Progress:
+    """A `Progress` that says which part of a larger task is in hand."""
+    return lambda stage, done, total: progress(f"{place}: {stage}", done, total)

@@ -1,0 +1,45 @@
+"""What to make of a ranked pool, in a line."""
+
+import numpy as np
+
+from qa_gui.assessment.result import Assessment
+
+POOR = 0.4
+"""Below this GDT_TS, a model seldom has the right fold."""
+_GRADES = ((0.8, "probably accurate"), (0.6, "probably the right fold"), (POOR, "perhaps the right fold"))
+_TIE_SHARE = 0.5
+"""The models tied at the top are the fewest that hold this share of the chance of being the best."""
+_MOST_NAMED_AS_TIED = 10
+
+
+def verdict(assessment: Assessment) -> str:
+    """For a finished assessment: how good the best model is, and whether it stands out."""
+    if not assessment.ranked_by:
+        return "No score could be computed for these models."
+    if "quality" not in assessment.values:
+        return f"Ranked by {assessment.column(assessment.ranked_by).title}, which gives an order but no accuracy."
+    best = assessment.order[0]
+    quality, low, high = (assessment.values[name][best] for name in ("quality", "quality_low", "quality_high"))
+    figures = f"expected GDT_TS {quality:.2f}, likely {low:.2f} to {high:.2f}"
+    subject = "This model" if len(assessment) == 1 else "The top model"
+    if assessment.ranked_by != "quality":
+        return f"Ranked by {assessment.column(assessment.ranked_by).title}. {subject} has {figures}."
+    if quality < POOR:
+        lead = (
+            "This model looks wrong" if len(assessment) == 1 else "Nothing in this pool looks good, even the top model"
+        )
+        return f"{lead} ({figures})."
+    grade = next(words for least, words in _GRADES if quality >= least)
+    return f"{subject} is {grade} ({figures}). {_lead(assessment)}".strip()
+
+
+def _lead(assessment: Assessment) -> str:
+    if len(assessment) == 1:
+        return ""
+    chances = assessment.values["p_best"][assessment.order]
+    tied = 1 + int(np.searchsorted(np.nancumsum(chances), _TIE_SHARE))
+    if tied == 1:
+        return f"It leads, with a {chances[0]:.0%} chance of being the best."
+    if tied > _MOST_NAMED_AS_TIED:
+        return "Many others are about as good: none stands out."
+    return f"The top {tied} are close to a tie."

@@ -1,0 +1,50 @@
+"""Compiling or loading the kernels in the background, while files are read and the sequence is predicted."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+
+import numpy as np
+
+from qa_gui.assessment.measures import Measure, planned_measures
+from qa_gui.assessment.plan import Plan
+from qa_gui.assessment.threads import await_all, thread_pool
+from qa_gui.progress import Progress
+from qa_gui.scores.subject import Context, Subject
+from qa_gui.sequence.predict import predict_priors
+from qa_gui.storage.resources import resource_path
+from qa_gui.structure.parsing import read_model
+from qa_gui.structure.target import Target
+
+_RESIDUES = 24
+_warm: set[Plan] = set()
+
+
+@contextmanager
+def warming_up(plan: Plan) -> Iterator[Callable[[Progress], None]]:
+    """Start measuring a small structure, and yield a function that waits for the end.
+
+    Errors are not looked at here: scoring meets them again, and reports them.
+    """
+    with thread_pool(1) as executor:
+        measures = [] if plan in _warm else planned_measures(plan)
+        steps = [executor.submit(_try_out, measure) for measure in measures]
+
+        def wait(progress: Progress) -> None:
+            if steps:
+                stage = "Preparing the scores (slow only the first time)"
+                await_all(steps, lambda: progress(stage, sum(step.done() for step in steps), len(steps)))
+            _warm.add(plan)
+
+        yield wait
+
+
+def _try_out(measure: Measure) -> None:
+    measure(_small_subject())
+
+
+@cache
+def _small_subject() -> Subject:
+    model = read_model(resource_path("demo", "native.pdb")).take(np.arange(_RESIDUES))
+    target = Target((model.sequence,))
+    return Subject(model, Context(target, predict_priors(target, None)))

@@ -1,0 +1,82 @@
+"""The `decoylens` command: it picks the sub-command, and turns any error into one line."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any, NoReturn
+
+from qa_gui.cli.terminal import say
+from qa_gui.errors import Cancelled, InputError
+
+COMMANDS = {
+    "rank": "score one pool and write its tables, with no window",
+    "library": "index a folder of structures as templates for the HMM",
+    "batch": "score each sub-folder of a folder as a pool; it resumes, and can run on a Dask cluster",
+    "columns": "list the columns of ranking.csv and what they mean",
+}
+"""Each is a module of this package with `add_arguments` and `run`. Only the one that is used is imported."""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        say(f"{self.prog}: {message} (see `{self.prog} --help`)")
+        sys.exit(2)
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *unused: Any) -> NoReturn:  # type: ignore[override]
+        from qa_gui.assessment.release import version
+
+        print(f"decoylens {version()}")
+        parser.exit()
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """Run a command line and return its exit status: 0 for success, 1 for failure, 130 for an interruption."""
+    words = list(sys.argv[1:] if words is None else words)
+    name = words.pop(0) if words and words[0] in COMMANDS else "window"
+    try:
+        command = import_module(f"qa_gui.cli.{name}")
+        parser = _parser(name)
+        command.add_arguments(parser)
+        return command.run(parser.parse_intermixed_args(words))
+    except (KeyboardInterrupt, Cancelled):
+        say("decoylens: stopped")
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python must not flush to it again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        if os.environ.get("DECOYLENS_DEBUG"):
+            raise
+        say(f"decoylens: {_explain(error)}")
+        return 1
+
+
+def _parser(name: str) -> argparse.ArgumentParser:
+    if name in COMMANDS:
+        return _Parser(prog=f"decoylens {name}", description=COMMANDS[name])
+    parser = _Parser(
+        prog="decoylens",
+        usage="decoylens [POOL ...] [options]\n       decoylens COMMAND ...",
+        description="Which predicted protein models to trust, where they are wrong and what to do about it.\n"
+        "With no command, it opens the window.\n\ncommands (each takes --help):\n"
+        + "\n".join(f"  {command:10}{purpose}" for command, purpose in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    return parser
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        path = error.filename2 or error.filename
+        return f"{path}: {error.strerror}" if path else error.strerror
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    return f"unexpected {type(error).__name__}: {error} (set DECOYLENS_DEBUG=1 to see where)"

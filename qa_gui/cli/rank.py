@@ -1,0 +1,60 @@
+"""`decoylens rank POOL... --out DIR`."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from qa_gui.cli.options import add_export_arguments, add_pool_argument, add_settings_arguments, load_pool
+from qa_gui.cli.terminal import TerminalProgress, one_line, say
+
+if TYPE_CHECKING:
+    from qa_gui.assessment.result import Assessment
+
+_ROWS_SHOWN = 5
+_PROBLEMS_SHOWN = 10
+_COLUMNS_SHOWN = ("quality_low", "quality_high", "p_best", "gdt_ts", "dockq")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_pool_argument(parser)
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write the results")
+    add_export_arguments(parser)
+    add_settings_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from qa_gui.export.results import check_folder, write_results
+
+    check_folder(arguments.out)
+    with TerminalProgress() as progress:
+        project = load_pool(arguments, progress)
+        write_results(project, arguments.out, progress, arguments.export, arguments.top)
+    first = project.groups[0]
+    problems = [problem for group in project.groups for problem in group.problems]
+    for problem in problems[:_PROBLEMS_SHOWN]:
+        say(f"{'Note on' if problem.ranked else 'Not ranked:'} {problem.name}: {problem.cause}")
+    if len(problems) > _PROBLEMS_SHOWN:
+        say(f"... and {len(problems) - _PROBLEMS_SHOWN:,} more problems, which run.json lists.")
+    for note in first.notes[:_PROBLEMS_SHOWN]:
+        say(note)
+    print(f"Ranked {_count(len(first), 'model')} of {len(first.target):,} residues by {first.ranked_by or 'name'}.")
+    print(f"Sequence predictions: {one_line(first.priors_source)}.")
+    print(_best_rows(first))
+    if len(project.groups) > 1:
+        print(f"That is the largest of {len(project.groups):,} groups with different sequences: see groups.csv.")
+    print(f"The results are in {one_line(str(arguments.out))}.")
+    return 0
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _best_rows(assessment: "Assessment") -> str:
+    names = dict.fromkeys(["rank", assessment.ranked_by, "quality", *_COLUMNS_SHOWN, "model"])
+    best = assessment.order[:_ROWS_SHOWN]
+    table = []
+    for column in (assessment.column(name) for name in names if name in assessment.values):
+        cells = [column.name, *map(one_line, map(column.text, assessment.values[column.name][best]))]
+        table.append(cells if column.digits is None else [cell.rjust(max(map(len, cells))) for cell in cells])
+    return "\n".join("  " + "  ".join(row) for row in zip(*table, strict=True))

@@ -1,0 +1,39 @@
+"""Progress and messages on the terminal. They go to standard error, which leaves standard output to results."""
+
+import sys
+import time
+
+_REDRAW_SECONDS = 0.1
+_LOG_SECONDS = 10.0
+
+
+def one_line(text: str) -> str:
+    """Text from files made safe for a terminal: control characters are shown as escapes."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def say(text: str) -> None:
+    """Print a line in the place of any progress line."""
+    print("\r\033[K" * sys.stderr.isatty() + one_line(text), file=sys.stderr)
+
+
+class TerminalProgress:
+    """A `Progress`: one line redrawn in place on a terminal, and a line now and then in a log."""
+
+    def __init__(self) -> None:
+        self._live = sys.stderr.isatty()
+        self._shown = 0.0 if self._live else time.monotonic()
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        if time.monotonic() - self._shown < (_REDRAW_SECONDS if self._live else _LOG_SECONDS):
+            return
+        self._shown = time.monotonic()
+        line = one_line(stage) + (f": {done:,} of {total:,}" if total else "")
+        print(f"\r\033[K{line}" if self._live else line, end="" if self._live else "\n", file=sys.stderr, flush=True)
+
+    def __enter__(self) -> "TerminalProgress":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._live:
+            print("\r\033[K", end="", file=sys.stderr, flush=True)

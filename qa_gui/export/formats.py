@@ -1,0 +1,62 @@
+"""Every export, behind one call. The window and the command line write the same files."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+from qa_gui.assessment.marks import Mark
+from qa_gui.assessment.result import Assessment
+from qa_gui.errors import InputError
+from qa_gui.export.request import Request
+from qa_gui.export.selection import best_and_starred, refuse_input
+from qa_gui.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    title: str
+    suffix: str
+    module: str
+    """The one in this package that has `write_<name>(request)`. It is imported when first used."""
+    in_3d: bool = False
+    """It holds coordinates, and so a few models rather than the whole pool."""
+    one_model: bool = False
+
+
+FORMATS = {
+    kind.name: kind
+    for kind in (
+        Format("ranking", "Ranking (CSV)", ".csv", "tables"),
+        Format("residues", "Residue scores (CSV)", ".csv", "tables"),
+        Format("pdb", "PDB with local quality", ".pdb", "coordinates", in_3d=True, one_model=True),
+        Format("modelcif", "ModelCIF with local quality", ".cif", "model_cif", in_3d=True, one_model=True),
+        Format("casp", "CASP QA", ".txt", "casp_qa"),
+        Format("pymol", "PyMOL script", ".pml", "viewer_scripts", in_3d=True),
+        Format("chimerax", "ChimeraX script", ".cxc", "viewer_scripts", in_3d=True),
+        Format("report", "HTML report", ".html", "report", in_3d=True),
+    )
+}
+
+
+def export(
+    name: str,
+    assessment: Assessment,
+    path: Path,
+    models: Sequence[int] | None = None,
+    marks: Mapping[str, Mark] | None = None,
+    progress: Progress = silent,
+) -> None:
+    """Write one of FORMATS atomically, and never over an input.
+
+    models: indices, in the order wanted. By default a table has all, and a file in 3D the best and the starred.
+    """
+    if name not in FORMATS:
+        raise InputError(f"There is no export named {name!r}. There are {', '.join(FORMATS)}.")
+    kind, marks = FORMATS[name], marks or {}
+    refuse_input(assessment, path)
+    if models is None or len(models) == 0:
+        models = best_and_starred(assessment, marks) if kind.in_3d else assessment.order.tolist()
+    write = getattr(import_module(f"qa_gui.export.{kind.module}"), f"write_{name}")
+    write(Request(assessment, path, list(map(int, models)), marks, progress))

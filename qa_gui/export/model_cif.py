@@ -1,0 +1,122 @@
+"""ModelCIF: the user's own atoms, with our estimates as global and local QA metrics."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gemmi
+import numpy as np
+
+from qa_gui.assessment.release import version
+from qa_gui.export.coordinates import coloured_atoms
+from qa_gui.export.request import Request
+from qa_gui.export.selection import safe_name
+from qa_gui.storage.atomic import write_text
+from qa_gui.structure.model import Model
+from qa_gui.structure.reading.originals import UserAtoms
+from qa_gui.structure.residues import RESIDUE_NAMES
+from qa_gui.structure.target import Target
+
+_ESTIMATES = ("quality", "quality_single", "consensus")
+
+
+def write_modelcif(request: Request) -> None:
+    assessment, index = request.assessment, request.models[0]
+    entry = assessment.entries[index]
+    atoms = coloured_atoms(assessment, index, request.estimate)
+    structure = atoms.structure
+    structure.name, structure[0].num = safe_name(assessment, index), 1
+    structure.info["_entry.id"] = structure.name
+    _label(atoms, entry.model, assessment.target)
+    groups = gemmi.MmcifOutputGroups(False)
+    for group in (
+        "block_name",
+        "entry",
+        "entity",
+        "entity_poly",
+        "entity_poly_seq",
+        "struct_asym",
+        "conn",
+        "chem_comp",
+    ):
+        setattr(groups, group, True)
+    groups.atoms = groups.atom_type = groups.group_pdb = groups.auth_all = True
+    document = structure.make_mmcif_document(groups)
+    block = document.sole_block()
+
+    def table(category: str, items: str, rows: Sequence[Sequence[Any]]) -> None:
+        if rows:
+            columns = [[str(value) for value in column] for column in zip(*rows, strict=True)]
+            block.set_mmcif_category(category, dict(zip(items.split(), columns, strict=True)))
+
+    entities = structure.entities
+    # CIF is ASCII, and a text field cannot hold a line that starts with a semicolon.
+    name = entry.name.encode("unicode_escape").decode()
+    table("_audit_conform", "dict_name dict_version", [("mmcif_ma.dic", "1.4.9")])
+    software = (1, "DecoyLens", "model quality assessment", version(), "program")
+    table("_software", "pdbx_ordinal name classification version type", [software])
+    table("_ma_software_group", "ordinal_id group_id software_id", [(1, 1, 1)])
+    data = [(1, name, "model coordinates"), *((n, entity.name, "target") for n, entity in enumerate(entities, 2))]
+    table("_ma_data", "id name content_type", data)
+    targets = [(entity.name, n, "designed") for n, entity in enumerate(entities, 2)]
+    table("_ma_target_entity", "entity_id data_id origin", targets)
+    instances = [(asym, entity.name) for entity in entities for asym in entity.subchains]
+    table("_ma_target_entity_instance", "asym_id entity_id", instances)
+    table("_ma_model_list", "ordinal_id model_name data_id model_type", [(1, name, 1, "Other")])
+    table("_ma_model_group", "id name", [(1, "Assessed models")])
+    table("_ma_model_group_link", "group_id model_id", [(1, 1)])
+
+    residues = [residue for chain in structure[0] for residue in chain]
+    scored = [(r, row) for r, row in zip(residues, atoms.rows.tolist(), strict=True) if row >= 0 and r.label_seq]
+    metrics: list[tuple[Any, ...]] = []
+    whole: list[tuple[Any, ...]] = []
+    local: list[tuple[Any, ...]] = []
+    for estimate in _ESTIMATES:
+        if estimate not in assessment.values or np.isnan(total := assessment.values[estimate][index]):
+            continue
+        for mode, about in (("global", assessment.column(estimate)), ("local", assessment.track(estimate))):
+            metrics.append((len(metrics) + 1, estimate, about.description, "normalized score", mode, 1))
+        whole.append((len(whole) + 1, 1, len(metrics) - 1, f"{total:.4f}"))
+        values = assessment.residue_values(estimate, index)
+        for residue, row in scored:
+            place = residue.subchain, residue.label_seq, residue.name
+            local.append((len(local) + 1, 1, *place, len(metrics), f"{values[row]:.4f}"))
+    table("_ma_qa_metric", "id name description type mode software_group_id", metrics)
+    table("_ma_qa_metric_global", "ordinal_id model_id metric_id metric_value", whole)
+    place = "label_asym_id label_seq_id label_comp_id"
+    table("_ma_qa_metric_local", f"ordinal_id model_id {place} metric_id metric_value", local)
+    write_text(request.path, document.as_string())
+
+
+def _label(atoms: UserAtoms, model: Model, target: Target) -> None:
+    """Give the structure the entities and label ids by which ModelCIF knows a residue. Author ids are untouched."""
+    structure = atoms.structure
+    structure.entities.clear()
+    structure.add_entity_types(overwrite=True)
+    structure.assign_subchains(force=True)
+    polymers: dict[str, list[tuple[gemmi.Residue, int]]] = {}
+    residues = (residue for chain in structure[0] for residue in chain)
+    for residue, row in zip(residues, atoms.rows.tolist(), strict=True):
+        residue.label_seq = None
+        if residue.entity_type == gemmi.EntityType.Polymer:
+            polymers.setdefault(residue.subchain, []).append((residue, row))
+    structure.ensure_entities()
+    for entity in structure.entities:
+        if entity.entity_type == gemmi.EntityType.Polymer:
+            entity.full_sequence = _number_polymer(polymers[entity.subchains[0]], model, target)
+    structure.deduplicate_entities()
+    for number, entity in enumerate(structure.entities, 1):
+        entity.name = str(number)
+    structure.add_entity_ids(overwrite=True)
+
+
+def _number_polymer(polymer: list[tuple[gemmi.Residue, int]], model: Model, target: Target) -> list[str]:
+    """Set each label_seq, and give the entity's sequence: the target's if it can be, so that gaps show as gaps."""
+    rows = np.array([row for _, row in polymer])
+    places, names = np.arange(len(rows)), [""] * len(rows)
+    if rows.min() >= 0 and np.ptp(model.chain[rows]) == 0 and (np.diff(rows) > 0).all():
+        chain = model.chain[rows[0]]
+        places = model.position[rows] - target.starts[chain]
+        names = [RESIDUE_NAMES[kind] for kind in target.types[target.chain == chain]]
+    for (residue, _), place in zip(polymer, places.tolist(), strict=True):
+        residue.label_seq, names[place] = place + 1, residue.name
+    return names

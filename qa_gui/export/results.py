@@ -1,0 +1,98 @@
+"""A pool's output folder: its tables, the record of the run, and any exports that were asked for."""
+
+import json
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, astuple, fields
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from qa_gui.assessment.groups import GroupSummary, group_overview
+from qa_gui.assessment.project import SUFFIX, Project, save_project
+from qa_gui.assessment.release import version
+from qa_gui.assessment.result import Assessment
+from qa_gui.errors import InputError
+from qa_gui.export.cells import write_csv
+from qa_gui.export.formats import FORMATS, export
+from qa_gui.export.selection import best_and_starred, refuse_input, safe_name
+from qa_gui.progress import Progress, silent
+from qa_gui.storage.atomic import write_text
+
+_FILES = {
+    "ranking": "ranking.csv",
+    "residues": "residues.csv",
+    "casp": "casp_qa.txt",
+    "pymol": "pymol.pml",
+    "chimerax": "chimerax.cxc",
+    "report": "report.html",
+}
+_ALWAYS = ("ranking", "residues")
+EXTRAS = (*(name for name in FORMATS if name not in _ALWAYS), "project")
+GROUP_HEADER = tuple(field.name for field in fields(GroupSummary))
+PROJECT_FILE = f"project{SUFFIX}"
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder that cannot be written to, before any time is spent on scoring. Nothing is created."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    try:
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise InputError(f"Results cannot be written in {nearest} ({error.strerror}).") from error
+
+
+def write_results(
+    project: Project, folder: Path, progress: Progress = silent, extras: Sequence[str] = (), top: int | None = None
+) -> list[Path]:
+    """The largest group goes in the folder itself, and any other in `groups/NUMBER`. Returns the files.
+
+    extras: among EXTRAS. top: how many of the best models the exports in 3D hold, besides the starred.
+    """
+    groups = project.groups
+    writers: dict[Path, Callable[[Path], object]] = {}
+    for number, group in enumerate(groups, 1):
+        place = folder if number == 1 else folder / "groups" / str(number)
+        chosen = best_and_starred(group, project.marks, top)
+        for name in (name for name in FORMATS if name in (*_ALWAYS, *extras)):
+            for path, models in _files(name, group, place, chosen):
+                writers[path] = partial(export, name, group, models=models, marks=project.marks, progress=progress)
+        writers[place / "run.json"] = partial(write_text, text=json.dumps(run_record(group), indent=1) + "\n")
+    if len(groups) > 1:
+        rows = map(astuple, group_overview(groups))
+        writers[folder / "groups.csv"] = partial(write_csv, header=GROUP_HEADER, rows=rows)
+    if "project" in extras:
+        writers[folder / PROJECT_FILE] = partial(save_project, project, progress=progress)
+    for path in writers:
+        refuse_input(groups[0], path)
+    for path, write in writers.items():
+        write(path)
+    return list(writers)
+
+
+def run_record(assessment: Assessment) -> dict[str, Any]:
+    """What run.json holds."""
+    priors = assessment.priors
+    return {
+        "version": version(),
+        "fingerprint": assessment.fingerprint,
+        "paths": [str(path) for path in assessment.paths],
+        "settings": assessment.settings.to_json(),
+        "target": dict(zip(assessment.numbering.chain_names, assessment.target.sequences, strict=True)),
+        "models": len(assessment),
+        "priors": priors.predictor if priors else None,
+        "priors_overrides": dict(priors.overrides) if priors else {},
+        "b_column": Counter(entry.b_kind for entry in assessment.entries),
+        "ranked_by": assessment.ranked_by,
+        "best": assessment.entries[assessment.order[0]].name,
+        "notes": assessment.notes,
+        "problems": [asdict(problem) for problem in assessment.problems],
+    }
+
+
+def _files(name: str, group: Assessment, folder: Path, chosen: list[int]) -> list[tuple[Path, list[int] | None]]:
+    kind = FORMATS[name]
+    if kind.one_model:
+        return [(folder / "models" / f"{safe_name(group, index)}{kind.suffix}", [index]) for index in chosen]
+    return [(folder / _FILES[name], chosen if kind.in_3d else None)]

@@ -1,0 +1,37 @@
+"""Which models an export holds, what they are called in it, and where it may be written."""
+
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from qa_gui.assessment.marks import Mark
+from qa_gui.assessment.result import Assessment
+from qa_gui.errors import InputError
+
+TOP = 5
+
+
+def best_and_starred(assessment: Assessment, marks: Mapping[str, Mark], top: int | None = None) -> list[int]:
+    """Best first."""
+    starred = {name for name, mark in marks.items() if mark.starred}
+    order = assessment.order.tolist()
+    return [i for place, i in enumerate(order) if place < (top or TOP) or assessment.entries[i].name in starred]
+
+
+def safe_name(assessment: Assessment, index: int) -> str:
+    """A name such as `rank3_model_07` that is unique in the pool, and harmless in any file system or script."""
+    stem = re.sub(r"(\.(pdb|ent|cif|mmcif|gz))+(?=$|#)", "", PurePosixPath(assessment.entries[index].name).name)
+    words = re.sub("[^A-Za-z0-9]+", "_", stem)[:80].strip("_")
+    return f"rank{assessment.values['rank'][index]:.0f}_{words}".rstrip("_")
+
+
+def refuse_input(assessment: Assessment, path: Path) -> None:
+    """Raise if writing to the path would replace a file that the assessment was made from, under any of its names."""
+    if path.is_file():
+        status = path.stat()
+        for name in assessment.inputs:
+            with suppress(OSError):
+                if os.path.samestat(status, Path(name).stat()):
+                    raise InputError(f"{path} is one of the inputs, which are never overwritten. Choose another place.")
