@@ -1,0 +1,95 @@
+"""The Qt application around the windows: its set-up, its last resort for errors, and the screenshot."""
+
+import gc
+import signal
+import sys
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QCoreApplication, Qt, QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+from shiboken6 import delete
+
+from qa_gui.assessment.settings import Settings
+from qa_gui.storage.resources import resource_path
+from qa_gui.ui.jobs import collect_garbage_on_this_thread
+from qa_gui.ui.pictures import write_image
+from qa_gui.ui.preferences import recall_settings
+from qa_gui.ui.window import Window, restyle_windows
+
+_SWITCH_SECONDS = 0.0005
+"""Each time the window needs the interpreter back from a worker, it waits this long at most."""
+_POLL_MILLISECONDS = 100
+_QUIET_POLLS = 4
+
+
+def start_application() -> QApplication:
+    """The one QApplication, made ready for our windows."""
+    if QApplication.instance() is None:
+        QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+        QApplication(["decoylens"])
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    application.setApplicationName("DecoyLens")
+    application.setWindowIcon(QIcon(str(resource_path("icons", "decoylens.svg"))))
+    application.styleHints().colorSchemeChanged.connect(lambda: restyle_windows())
+    restyle_windows()
+    return application
+
+
+def run(paths: list[Path], settings: Settings, *, demo: bool, screenshot: Path | None, given: frozenset[str]) -> int:
+    application = start_application()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    collect_garbage_on_this_thread()
+    window = Window(recall_settings(settings, given), remembers=screenshot is None)
+    failures: list[BaseException] = []
+    if screenshot is None:
+        sys.excepthook = show_unexpected_error
+    else:
+        sys.excepthook = lambda kind, error, traceback: failures.append(error)
+        window.workbench.failed.disconnect()
+        window.workbench.failed.connect(failures.append)
+    signal.signal(signal.SIGINT, lambda *_: application.exit(130))
+    window.show()
+    application.processEvents()
+    window.docks.build_front_panes()
+    gc.freeze()
+    if demo:
+        window.workbench.open_demo()
+    elif paths:
+        window.workbench.open(paths)
+    if screenshot is not None:
+        _exit_when_settled(window, failures)
+    status = application.exec()
+    try:
+        if failures:
+            raise failures[0]
+        if screenshot is not None and not status:
+            write_image(window.grab().toImage(), screenshot)
+    finally:
+        window.workbench.jobs.close()
+        delete(window)  # the embedded browser must end before the application does
+    return status
+
+
+def show_unexpected_error(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
+    """A `sys.excepthook` that keeps the window alive."""
+    sys.__excepthook__(kind, error, traceback)
+    windows = [QApplication.activeWindow(), *QApplication.topLevelWidgets()]
+    if window := next((window for window in windows if isinstance(window, Window) and window.isVisible()), None):
+        window.report(error)
+
+
+def _exit_when_settled(window: Window, failures: list[BaseException]) -> None:
+    quiet = 0
+
+    def poll() -> None:
+        nonlocal quiet
+        quiet = quiet + 1 if window.idle else 0
+        if failures or quiet == _QUIET_POLLS:
+            QApplication.exit(0)
+
+    timer = QTimer(window, interval=_POLL_MILLISECONDS)
+    timer.timeout.connect(poll)
+    timer.start()

@@ -1,0 +1,109 @@
+"""The strips above and below the panes: what the pool is and what to make of it, and the work under way."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
+
+from qa_gui.assessment.result import Assessment
+from qa_gui.assessment.verdict import verdict
+from qa_gui.ui.selection import Change
+from qa_gui.ui.widgets import Line, button, column, counted, literal, row, tooltip
+from qa_gui.ui.workbench import Workbench
+
+_MESSAGE_MILLISECONDS = 8000
+
+
+class Heading(QWidget):
+    def __init__(self, workbench: Workbench, show_pane: Callable[[str], object]) -> None:
+        super().__init__()
+        self._workbench = workbench
+        self._shown: tuple[object, ...] = ()
+        self.title, self.facts, self.verdict = Line("strong", stretches=False), Line("muted"), Line()
+        self.problems = button("", lambda: show_pane("files"), "See each file and the cause", flat=True)
+        self.region = button(
+            "",
+            lambda: workbench.change_settings("Rank whole models", region=None),
+            "Rank whole models again",
+            flat=True,
+        )
+        self.resume = button("Score the pool", workbench.resume, flat=True)
+        lines = column(row(self.title, self.facts, spacing=10), self.verdict, spacing=2)
+        layout = row(lines, self.region, self.problems, self.resume)
+        layout.setContentsMargins(14, 4, 10, 6)
+        self.setLayout(layout)
+        workbench.selection.changed.connect(lambda changes: changes & Change.SCORES and self._refresh())
+        workbench.state_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        workbench, assessment = self._workbench, self._workbench.selection.assessment
+        state = assessment, workbench.scoring, len(workbench.groups)
+        if assessment is None or state == self._shown:
+            self._shown = state
+            return
+        self._shown = state
+        self.title.setText(workbench.title)
+        self.facts.setText(" · ".join(self._facts(assessment)))
+        stopped = not assessment.finished and not workbench.scoring
+        done = f"{int(assessment.scored.sum()):,} of {counted(len(assessment), 'model')}"
+        unfinished = f"Stopped after {done}." if stopped else f"Scored {done}."
+        self.verdict.setText(verdict(assessment) if assessment.finished else f"{unfinished} The ranking is not final.")
+        self.resume.setVisible(stopped)
+        unread = sum(not problem.ranked for problem in assessment.problems)
+        self.problems.setText(
+            f"⚠ {counted(unread, 'file')} not ranked" if unread else f"⚠ {counted(len(assessment.problems), 'warning')}"
+        )
+        self.problems.setVisible(bool(assessment.problems))
+        region = assessment.settings.region or ""
+        self.region.setText(literal(f"Ranked by {region[:30]}{'…' * (len(region) > 30)}  ✕"))
+        self.region.setVisible(bool(region))
+
+    def _facts(self, assessment: Assessment) -> list[str]:
+        chains, groups = len(assessment.target.sequences), self._workbench.groups
+        facts = [counted(len(assessment), "model"), counted(len(assessment.target), "residue")]
+        facts += [counted(chains, "chain")] * (chains > 1) + ["native given"] * (assessment.native is not None)
+        if assessment in groups and len(groups) > 1:
+            facts.insert(0, f"sequence {groups.index(assessment) + 1} of {len(groups):,} {assessment.label}".strip())
+        return facts + ["models generated from the native, not predicted"] * self._workbench.is_demo
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, workbench: Workbench, show_settings: Callable[[], object]) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._workbench = workbench
+        self.stage = Line(stretches=False)
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setFixedWidth(200)
+        self.cancel = button("Cancel", workbench.cancel, flat=True)
+        self.priors = button("", show_settings, flat=True)
+        for widget in (self.stage, self.bar, self.cancel, self.priors):
+            self.addPermanentWidget(widget)
+        self.setMinimumHeight(self.cancel.sizeHint().height() + 4)
+        workbench.said.connect(lambda text: self.showMessage(text, _MESSAGE_MILLISECONDS))
+        workbench.state_changed.connect(self.refresh)
+        workbench.selection.changed.connect(lambda changes: changes & Change.SCORES and self.refresh())
+        self.refresh()
+
+    def refresh(self) -> None:
+        activity = self._workbench.activity
+        for widget in (self.stage, self.bar, self.cancel):
+            widget.setVisible(activity is not None)
+        if activity is not None:
+            count = f"  {activity.done:,} / {activity.total:,}" if activity.total > 1 else "…"
+            self.stage.setText(activity.stage + count)
+            self.bar.setRange(0, activity.total if activity.total > 1 else 0)
+            self.bar.setValue(activity.done)
+        self._show_priors(self._workbench.selection.assessment)
+
+    def _show_priors(self, assessment: Assessment | None) -> None:
+        lines = ["What the sequence is expected to look like. Click to change the source."]
+        if assessment is None or (assessment.priors is None and not assessment.finished):
+            wanted = (assessment.settings if assessment else self._workbench.next_settings).priors
+            source = "ESM-2" if wanted == "esm" else "builtin"
+        else:
+            fell_back = (
+                assessment.settings.priors == "esm" and assessment.priors and assessment.priors.predictor != "esm"
+            )
+            source = assessment.priors_source + " (ESM-2 could not be had)" * bool(fell_back)
+            lines += assessment.preparation_notes
+        self.priors.setText(literal(f"Priors: {source}"))
+        self.priors.setToolTip(tooltip("\n".join(lines)))

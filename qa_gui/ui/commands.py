@@ -1,0 +1,127 @@
+"""What the File menu does: opening, adding, saving and exporting, with the questions that each must ask."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from qa_gui.assessment.result import Assessment
+from qa_gui.progress import Progress
+from qa_gui.ui.dialogs import ask, ask_for_files, ask_for_folder, ask_where_to_save
+from qa_gui.ui.widgets import counted
+from qa_gui.ui.workbench import Workbench
+
+_STRUCTURES = "*.pdb *.ent *.cif *.mmcif *.gz"
+_POOLS = f"All files (*);;Structures and archives ({_STRUCTURES} *.zip *.tar *.tgz);;Projects (*.decoylens)"
+
+
+class Commands:
+    def __init__(self, window: QWidget, workbench: Workbench) -> None:
+        self._window, self._workbench = window, workbench
+
+    def open_files(self) -> None:
+        ask_for_files(self._window, "Open models or a project", _POOLS, self.open_paths, several=True)
+
+    def open_folder(self) -> None:
+        ask_for_folder(self._window, "Open a folder of models", self.open_paths)
+
+    def open_paths(self, paths: list[Path]) -> None:
+        self.after_keeping_marks(partial(self._workbench.open, paths))
+
+    def open_demo(self) -> None:
+        self.after_keeping_marks(self._workbench.open_demo)
+
+    def close_pool(self) -> None:
+        self.after_keeping_marks(self._workbench.close_pool)
+
+    def add_files(self) -> None:
+        ask_for_files(self._window, "Add models to this pool", _POOLS, self.add_paths, several=True)
+
+    def add_folder(self) -> None:
+        ask_for_folder(self._window, "Add a run to this pool", self.add_paths)
+
+    def add_paths(self, paths: list[Path]) -> None:
+        def revision(before: Assessment, progress: Progress) -> Assessment:
+            from qa_gui.assessment.revise import with_paths
+
+            return with_paths(before, paths, progress)
+
+        count = len(self._workbench.selection.assessment or ())
+        said = self._workbench.said
+        self._workbench.revise(
+            "Add models", revision, lambda after: said.emit(f"Added {counted(len(after) - count, 'model')}.")
+        )
+
+    def remove_selected(self) -> None:
+        models = list(self._workbench.selection.models)
+
+        def revision(before: Assessment, progress: Progress) -> Assessment:
+            from qa_gui.assessment.revise import without_models
+
+            return without_models(before, models, progress)
+
+        done = f"Removed {counted(len(models), 'model')} from the pool. No file was changed."
+        self._workbench.revise("Remove models", revision, lambda _: self._workbench.said.emit(done))
+
+    def choose_native(self) -> None:
+        self._choose_setting("Compare with a native", "native", f"Structures ({_STRUCTURES});;All files (*)")
+
+    def choose_columns(self) -> None:
+        self._choose_setting("Add your own scores", "columns", "Tables (*.csv *.tsv *.txt *.sc);;All files (*)")
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        if self._workbench.project_path is None:
+            self.save_as(then)
+        else:
+            self._workbench.save(self._workbench.project_path, then)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        from qa_gui.assessment.project import SUFFIX
+
+        save = partial(self._workbench.save, then=then)
+        ask_where_to_save(self._window, "Save the project", self._stem(), {SUFFIX: "DecoyLens project"}, save)
+
+    def export(self, name: str) -> None:
+        """Ask where to write one of `export.formats.FORMATS`."""
+        from qa_gui.export.formats import FORMATS, export
+
+        kind, workbench = FORMATS[name], self._workbench
+        assessment, models, marks = workbench.selection.assessment, workbench.selection.models, dict(workbench.marks)
+        if assessment is None or (kind.one_model and not models):
+            workbench.said.emit("Select a model first.")
+            return
+        chosen = list(models[:1]) if kind.one_model else list(models) if name in ("pymol", "chimerax") else None
+
+        def write(path: Path) -> None:
+            work = partial(export, name, assessment, path, chosen or None, marks)
+            workbench.run("Exporting", work, lambda _: workbench.said.emit(f"Saved {path}"))
+
+        stem = (
+            f"{Path(assessment.entries[models[0]].name).stem}_quality" if kind.one_model else f"{self._stem()}_{name}"
+        )
+        ask_where_to_save(self._window, f"Export: {kind.title}", stem, {kind.suffix: kind.title}, write)
+
+    def after_keeping_marks(self, action: Callable[[], object]) -> None:
+        """Do something that ends the present pool, once the user has saved or given up its stars and notes."""
+        if not self._workbench.unsaved:
+            action()
+        elif self._workbench.groups:
+            question = f"Your stars and notes on {self._workbench.title} are not saved."
+            ask(self._window, question, {"Save project…": partial(self.save, action), "Discard": action})
+        else:
+            question = "Your stars and notes are not saved, and can be saved only when the pool has been scored."
+            ask(self._window, question, {"Finish scoring": self._finish_scoring, "Discard": action})
+
+    def _finish_scoring(self) -> None:
+        if not self._workbench.scoring:
+            self._workbench.resume()
+
+    def _choose_setting(self, title: str, name: str, kinds: str) -> None:
+        ask_for_files(
+            self._window, title, kinds, lambda paths: self._workbench.change_settings(title, **{name: paths[0]})
+        )
+
+    def _stem(self) -> str:
+        path = self._workbench.project_path
+        return path.stem if path else self._workbench.title

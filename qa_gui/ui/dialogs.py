@@ -1,0 +1,107 @@
+"""Asking and telling. No dialog blocks: each calls back, so scoring and drawing go on behind it."""
+
+import platform
+import traceback
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6 import __version__ as qt_version
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
+
+from qa_gui.errors import InputError
+from qa_gui.ui.preferences import recall, remember
+from qa_gui.ui.widgets import STRETCH, button, column, label, row
+
+
+def present(dialog: QDialog) -> None:
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.open()
+
+
+def ask_for_files(
+    parent: QWidget, title: str, kinds: str, chosen: Callable[[list[Path]], object], *, several: bool = False
+) -> None:
+    """`kinds` is a list of Qt's name filters, such as "Tables (*.csv)"."""
+    dialog = _file_dialog(parent, title, kinds, chosen)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile)
+    present(dialog)
+
+
+def ask_for_folder(parent: QWidget, title: str, chosen: Callable[[list[Path]], object]) -> None:
+    dialog = _file_dialog(parent, title, "", chosen)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    present(dialog)
+
+
+def ask_where_to_save(
+    parent: QWidget, title: str, stem: str, kinds: Mapping[str, str], chosen: Callable[[Path], object]
+) -> None:
+    """`kinds` maps each suffix, dot included, to its title. The first is the default."""
+    suffixes = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
+    dialog = _file_dialog(parent, title, ";;".join(suffixes), lambda paths: chosen(paths[0]))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(next(iter(kinds)))
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
+    dialog.selectFile(
+        "".join(letter if letter.isalnum() or letter in "-_" else "_" for letter in stem) + next(iter(kinds))
+    )
+    present(dialog)
+
+
+def ask(parent: QWidget, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
+    """A button for each answer, the first as the default, and Cancel."""
+    box = _message(parent, QMessageBox.Icon.Question, question)
+    for place, (title, action) in enumerate(answers.items()):
+        role = QMessageBox.ButtonRole.DestructiveRole if place else QMessageBox.ButtonRole.AcceptRole
+        answer = box.addButton(title, role)
+        answer.clicked.connect(lambda _=False, action=action: action())
+        if not place:
+            box.setDefaultButton(answer)
+    box.addButton(QMessageBox.StandardButton.Cancel)
+    present(box)
+
+
+def tell(parent: QWidget, text: str) -> None:
+    present(_message(parent, QMessageBox.Icon.NoIcon, text))
+
+
+def report_error(parent: QWidget, error: BaseException) -> None:
+    """One sentence for a fault in the input or the disk; the details, to copy, for a fault of ours."""
+    if isinstance(error, InputError | OSError):
+        present(_message(parent, QMessageBox.Icon.Warning, str(error)))
+    elif not any(dialog.isVisible() for dialog in parent.findChildren(ErrorDialog)):
+        present(ErrorDialog(parent, error))
+
+
+class ErrorDialog(QDialog):
+    def __init__(self, parent: QWidget, error: BaseException) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Unexpected error")
+        system = f"Python {platform.python_version()}, Qt {qt_version}, {platform.platform()}"
+        self.details = QPlainTextEdit("".join([*traceback.format_exception(error), "\n", system]), readOnly=True)
+        summary = "DecoyLens met an error that it did not expect. Your pool and notes are still here."
+        advice = label("If you report it, please include these details.", "muted")
+        copy = button("Copy details", lambda: QApplication.clipboard().setText(self.details.toPlainText()))
+        buttons = row(copy, STRETCH, button("Close", self.accept))
+        self.setLayout(column(label(summary, "strong", wrap=True), advice, self.details, buttons, margin=14))
+        self.resize(680, 380)
+
+
+def _message(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(icon, "DecoyLens", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return box
+
+
+def _file_dialog(parent: QWidget, title: str, kinds: str, chosen: Callable[[list[Path]], object]) -> QFileDialog:
+    dialog = QFileDialog(parent, title, recall("folder", ""), kinds)
+
+    def accepted() -> None:
+        paths = [Path(path) for path in dialog.selectedFiles()]
+        remember("folder", str(paths[0].parent))
+        chosen(paths)
+
+    dialog.accepted.connect(accepted)
+    return dialog

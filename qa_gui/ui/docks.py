@@ -1,0 +1,200 @@
+"""The panes, docked: their default layout, their tabs, and building each when it is first seen."""
+
+import pkgutil
+from typing import Any
+
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QShowEvent
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
+
+from qa_gui.ui.pane import Pane
+from qa_gui.ui.panes.catalogue import PANES, Corner, PaneKind
+from qa_gui.ui.selection import Change
+from qa_gui.ui.workbench import Workbench
+
+_TOP, _BOTTOM = Qt.DockWidgetArea.TopDockWidgetArea, Qt.DockWidgetArea.BottomDockWidgetArea
+_TOP_SHARE, _TOP_LEFT_SHARE, _BOTTOM_LEFT_SHARE = 0.56, 0.55, 0.29
+
+
+class _NoTitle(QWidget):
+    def sizeHint(self) -> QSize:
+        return QSize(0, 0)
+
+
+class Dock(QDockWidget):
+    def __init__(self, kind: PaneKind, workbench: Workbench) -> None:
+        super().__init__(kind.title, objectName=kind.name)
+        self.kind, self._workbench = kind, workbench
+        self.applies = True
+        self.closed_by_user = False
+        self.in_front = False
+        self._pane: Pane | None = None
+        self._no_title = _NoTitle(self)
+        self.setWidget(QWidget())
+        self.visibilityChanged.connect(self._moved)
+        self.show_action = QAction(kind.title, self, statusTip=kind.description)
+
+    @property
+    def pane(self) -> Pane:
+        if self._pane is None:
+            self._pane = pkgutil.resolve_name(f"qa_gui.ui.{self.kind.source}")(self._workbench)
+            self.widget().deleteLater()  # type: ignore[union-attr]
+            self.setWidget(self._pane)
+        return self._pane
+
+    @property
+    def busy(self) -> bool:
+        return self.in_front and self._pane is not None and self._pane.busy
+
+    def show_title(self, shown: bool) -> None:
+        """A title bar is the handle by which a pane is moved, but takes room."""
+        shown = shown or self.isFloating()
+        self.setTitleBarWidget(None if shown else self._no_title)  # type: ignore[arg-type]
+        self._no_title.setVisible(not shown)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.closed_by_user = True
+        super().closeEvent(event)
+
+    def _moved(self, in_front: bool) -> None:
+        # Qt calls a new tab visible until it has laid the tabs out, so the pane waits for the dust to settle.
+        self.in_front = in_front
+        QTimer.singleShot(0, self, self.settle)
+
+    def settle(self) -> None:
+        if self.in_front or self._pane is not None:
+            self.pane.set_in_front(self.in_front)
+
+
+class Docks(QMainWindow):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        self.setWindowFlags(Qt.WindowType.Widget)
+        self.setDockOptions(self.DockOption.AllowNestedDocks | self.DockOption.AllowTabbedDocks)
+        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setContentsMargins(6, 0, 6, 0)
+        self._workbench = workbench
+        self._movable = False
+        self._needs_sizes = False
+        self._group_count = 0
+        self.docks = {kind.name: Dock(kind, workbench) for kind in PANES}
+        for name, dock in self.docks.items():
+            dock.show_action.triggered.connect(lambda _=False, name=name: self.bring_forward(name, focus=True))
+            dock.topLevelChanged.connect(lambda: self.set_movable(self._movable))
+        self.reset_layout()
+        workbench.selection.changed.connect(self._selection_changed)
+        workbench.state_changed.connect(self._state_changed)
+
+    @property
+    def busy(self) -> bool:
+        return any(dock.busy for dock in self.docks.values())
+
+    def pane(self, name: str) -> Pane:
+        return self.docks[name].pane
+
+    def build_front_panes(self) -> None:
+        """Build them before they are needed: doing it while a pool is scored would make the window pause."""
+        for dock in self._leaders.values():
+            _ = dock.pane
+
+    def bring_forward(self, name: str, *, focus: bool = False) -> None:
+        dock = self.docks[name]
+        dock.closed_by_user = False
+        dock.show()
+        dock.raise_()
+        if focus:
+            dock.pane.setFocus()
+
+    def set_movable(self, movable: bool) -> None:
+        self._movable = movable
+        for dock in self.docks.values():
+            dock.show_title(movable)
+
+    def reset_layout(self) -> None:
+        leaders: dict[Corner, Dock] = {}
+        for dock in self.docks.values():
+            self.removeDockWidget(dock)
+            dock.setFloating(False)
+            dock.closed_by_user = False
+        for dock in self.docks.values():
+            corner = dock.kind.corner
+            if corner in leaders:
+                self.tabifyDockWidget(leaders[corner], dock)
+            else:
+                leaders[corner] = dock
+                self.addDockWidget(_TOP if corner in (Corner.TOP_LEFT, Corner.TOP_RIGHT) else _BOTTOM, dock)
+            dock.setVisible(dock.applies)
+        for dock in leaders.values():
+            dock.raise_()
+        self._leaders = leaders
+        self.set_movable(self._movable)
+        self._needs_sizes = True
+        if self.isVisible():
+            self._share_out()
+
+    def layout_state(self) -> dict[str, object]:
+        closed = [name for name, dock in self.docks.items() if dock.closed_by_user]
+        state = bytes(self.saveState().toBase64().data()).decode()
+        return {} if self._needs_sizes else {"panes": list(self.docks), "closed": closed, "state": state}
+
+    def restore_layout(self, layout: dict[str, Any]) -> None:
+        """A layout of another release's panes is passed over."""
+        if layout.get("panes") == list(self.docks) and self.restoreState(
+            QByteArray.fromBase64(layout["state"].encode())
+        ):
+            self._needs_sizes = False
+            for name, dock in self.docks.items():
+                dock.closed_by_user = name in layout["closed"]
+            self.set_movable(self._movable)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._needs_sizes:
+            self._share_out()
+        self._describe_tabs()
+
+    def _share_out(self) -> None:
+        self._needs_sizes = False
+        top_left, top_right, bottom_left, bottom_right = (self._leaders[corner] for corner in Corner)
+        for docks, share, direction, room in (
+            ([top_left, bottom_left], _TOP_SHARE, Qt.Orientation.Vertical, self.height()),
+            ([top_left, top_right], _TOP_LEFT_SHARE, Qt.Orientation.Horizontal, self.width()),
+            ([bottom_left, bottom_right], _BOTTOM_LEFT_SHARE, Qt.Orientation.Horizontal, self.width()),
+        ):
+            self.resizeDocks(docks, [round(share * room), round((1 - share) * room)], direction)
+
+    def _selection_changed(self, changes: Change) -> None:
+        if changes & Change.SCORES:
+            self._offer_what_applies()
+
+    def _state_changed(self) -> None:
+        count, self._group_count = self._group_count, len(self._workbench.groups)
+        if count != self._group_count:
+            self._offer_what_applies()
+            if self._group_count > 1:
+                self.bring_forward("groups")
+
+    def _offer_what_applies(self) -> None:
+        if (assessment := self._workbench.selection.assessment) is None:
+            return
+        for dock in self.docks.values():
+            dock.applies = dock.kind.applies(assessment, self._workbench)
+            dock.show_action.setEnabled(dock.applies)
+            shown = dock.applies and not dock.closed_by_user
+            if shown == dock.isHidden():
+                front = [
+                    other for other in self.tabifiedDockWidgets(dock) if isinstance(other, Dock) and other.in_front
+                ]
+                dock.setVisible(shown)
+                for other in front:
+                    other.raise_()
+        QTimer.singleShot(0, self, self._describe_tabs)
+
+    def _describe_tabs(self) -> None:
+        descriptions = {kind.title: kind.description for kind in PANES}
+        for bar in self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            bar.setExpanding(False)
+            bar.setDrawBase(False)
+            for place in range(bar.count()):
+                bar.setTabToolTip(place, descriptions.get(bar.tabText(place), ""))

@@ -1,0 +1,136 @@
+"""Work that runs off the window's thread, with progress, Cancel and no late answers."""
+
+import gc
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cache, partial
+from threading import Event, Thread
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
+
+from qa_gui.errors import Cancelled
+from qa_gui.progress import Progress
+
+T = TypeVar("T")
+
+_REPORT_SECONDS = 0.05
+_COLLECT_MILLISECONDS = 300
+
+
+@dataclass(eq=False)
+class _Job:
+    work: Callable[[Progress], Any]
+    done: Callable[[Any], object]
+    failed: Callable[[Exception], object]
+    report: Progress | None
+    stop: Event = field(default_factory=Event)
+
+
+class Jobs:
+    """Each lane runs one job at a time. A new job in a lane cancels the one before it, whose answer is dropped."""
+
+    def __init__(self, failed: Callable[[Exception], object]) -> None:
+        self._failed = failed
+        self._courier = _courier()
+        self._running: dict[Hashable, tuple[_Job, Thread]] = {}
+        self._waiting: dict[Hashable, _Job] = {}
+        self._closed = False
+
+    @property
+    def idle(self) -> bool:
+        return not self._running
+
+    def start(
+        self,
+        lane: Hashable,
+        work: Callable[[Progress], T],
+        done: Callable[[T], object],
+        *,
+        failed: Callable[[Exception], object] | None = None,
+        report: Progress | None = None,
+    ) -> None:
+        """Call `work(progress)` on another thread. `done`, `failed` and `report` are called on this one."""
+        if self._closed:
+            return
+        self.cancel(lane)
+        self._waiting[lane] = _Job(work, done, failed or self._failed, report)
+        self._advance(lane)
+
+    def relay(self, lane: Hashable, receiver: Callable[..., object]) -> Callable[..., None]:
+        """A function that a lane's running job can call to have `receiver` called on the window's thread."""
+        return lambda *arguments: self._send(self._running[lane][0], receiver, *arguments)
+
+    def cancel(self, lane: Hashable) -> None:
+        self._waiting.pop(lane, None)
+        if lane in self._running:
+            self._running[lane][0].stop.set()
+
+    def close(self) -> None:
+        """Cancel everything, and start nothing more. Each thread ends at its next report of progress."""
+        self._closed = True
+        for lane in self._running:
+            self.cancel(lane)
+
+    def _advance(self, lane: Hashable) -> None:
+        if lane in self._waiting and lane not in self._running:
+            job = self._waiting.pop(lane)
+            thread = Thread(target=self._run, args=(lane, job), name="decoylens job")
+            self._running[lane] = job, thread
+            thread.start()
+
+    def _run(self, lane: Hashable, job: _Job) -> None:
+        reported = "", 0.0
+
+        def progress(stage: str, done: int, total: int) -> None:
+            nonlocal reported
+            if job.stop.is_set():
+                raise Cancelled
+            if job.report and (stage != reported[0] or time.monotonic() > reported[1] + _REPORT_SECONDS):
+                reported = stage, time.monotonic()
+                self._send(job, job.report, stage, done, total)
+
+        try:
+            self._send(job, job.done, job.work(progress))
+        except Exception as error:
+            self._send(job, job.failed, error)
+        finally:
+            self._courier.sent.emit(partial(self._retire, lane))
+
+    def _send(self, job: _Job, receiver: Callable[..., object], *arguments: Any) -> None:
+        self._courier.sent.emit(lambda: job.stop.is_set() or receiver(*arguments))
+
+    def _retire(self, lane: Hashable) -> None:
+        self._running.pop(lane)[1].join()
+        self._advance(lane)
+
+
+class _Courier(QObject):
+    """Calls functions on the thread that made it."""
+
+    sent = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sent.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def _deliver(self, call: Callable[[], object]) -> None:
+        call()
+
+
+@cache
+def _courier() -> _Courier:
+    return _Courier()
+
+
+def collect_garbage_on_this_thread() -> QTimer:
+    """Python collects cycles on whichever thread allocates, and a Qt object that dies on a worker crashes Qt.
+
+    Only young objects are collected as time passes, since a full collection of a large pool is a visible pause.
+    """
+    gc.disable()
+    timer = QTimer(QCoreApplication.instance(), interval=_COLLECT_MILLISECONDS)
+    timer.timeout.connect(lambda: gc.collect(1))
+    timer.start()
+    return timer

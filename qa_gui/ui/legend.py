@@ -1,0 +1,87 @@
+"""The key to a set of colours."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from qa_gui.arrays import Ints
+from qa_gui.ui.colouring import Colouring
+from qa_gui.ui.theme import current_theme
+from qa_gui.ui.widgets import tooltip
+
+Swatches = Sequence[tuple[str, str]]
+"""(name, colour) of each."""
+_END_WORDS = {"higher": ("worse", "better"), "lower": ("better", "worse"), None: ("", "")}
+
+
+class Legend(QWidget):
+    """One line: a scale between two captions, named swatches, or both."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.ends: tuple[str, str] | None = None
+        self.swatches: Swatches = ()
+        self._stops: Ints = np.zeros((0, 3), np.uint8)
+
+    def show_colouring(self, colouring: Colouring, swatches: Swatches = ()) -> None:
+        low, high = colouring.limits
+        left, right = _END_WORDS[colouring.track.better]
+        ends = f"{left} {float(f'{low:.2g}'):g}".strip(), f"{float(f'{high:.2g}'):g} {right}".strip()
+        if colouring.classes:
+            self.show_swatches([*colouring.classes, *swatches])
+        else:
+            self.show_scale(ends, colouring.colours(np.linspace(low, high, 9)), swatches)
+        self.setToolTip(tooltip(colouring.track.description, colouring.track.title))
+
+    def show_scale(self, ends: tuple[str, str], stops: Ints, swatches: Swatches = ()) -> None:
+        self.ends, self._stops, self.swatches = ends, stops, swatches
+        self.update()
+
+    def show_swatches(self, swatches: Swatches) -> None:
+        self.ends, self.swatches = None, swatches
+        self.setToolTip(tooltip("\n".join(name for name, _ in swatches)))
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height() + 2)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        em = self.fontMetrics().height()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            x = 0.0
+            if self.ends:
+                x = self._write(painter, x, self.ends[0]) + em / 3
+                gradient = QLinearGradient(x, 0, x + 6 * em, 0)
+                for place, colour in enumerate(self._stops.tolist()):
+                    gradient.setColorAt(place / (len(self._stops) - 1), QColor(*colour))
+                x = self._write(painter, self._block(painter, x, 6 * em, gradient), self.ends[1]) + em
+            room = self._room_for_a_name(self.width() - x)
+            for name, colour in self.swatches:
+                text = self.fontMetrics().elidedText(" ".join(name.split()), Qt.TextElideMode.ElideLeft, room)
+                x = self._write(painter, self._block(painter, x, 0.6 * em, QColor(colour)), text) + em / 2
+
+    def _room_for_a_name(self, width: float) -> int:
+        """Short names stay whole, and the long ones share what they leave."""
+        metrics = self.fontMetrics()
+        needs = sorted(metrics.horizontalAdvance(name) + 1 for name, _ in self.swatches)
+        width -= 1.45 * metrics.height() * len(needs)
+        while len(needs) > 1 and needs[0] <= width / len(needs):
+            width -= needs.pop(0)
+        return max(metrics.height(), int(width / max(len(needs), 1)))
+
+    def _write(self, painter: QPainter, x: float, text: str) -> float:
+        painter.setPen(QColor(current_theme().muted))
+        painter.drawText(QRectF(x, 0, self.width(), self.height()), Qt.AlignmentFlag.AlignVCenter, text)
+        return x + self.fontMetrics().horizontalAdvance(text)
+
+    def _block(self, painter: QPainter, x: float, width: float, fill: QColor | QLinearGradient) -> float:
+        em = self.fontMetrics().height()
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(fill)
+        painter.drawRoundedRect(QRectF(x, (self.height() - 0.6 * em) / 2, width, 0.6 * em), 2, 2)
+        return x + width + em / 3

@@ -1,0 +1,166 @@
+"""The menu bar, and with it every keyboard shortcut."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from qa_gui.ui.dialogs import tell
+from qa_gui.ui.preferences import recall, recent_pools
+from qa_gui.ui.theme import APPEARANCES
+from qa_gui.ui.widgets import literal
+from qa_gui.ui.workbench import pool_title
+
+if TYPE_CHECKING:
+    from qa_gui.ui.window import Window
+
+_Key = QKeySequence.StandardKey
+_MOUSE_HELP = """Table: Ctrl or Shift with a click or an arrow key compares several models.
+3D: drag to turn, wheel to zoom, click a residue to pick it.
+Plots: wheel to zoom, right-drag to move, double-click to see all.
+Residues and PAE: drag to pick a region."""
+
+
+class Menus:
+    def __init__(self, window: "Window") -> None:
+        self._window, self._workbench = window, window.workbench
+        self._conditions: list[tuple[QAction, Callable[[], object]]] = []
+        self.actions: dict[str, QAction] = {}
+        """By title, without & or an ellipsis."""
+        bar = window.menuBar()
+        self._file_menu(bar.addMenu("&File"))
+        self._pool_menu(bar.addMenu("&Pool"))
+        self._view_menu(bar.addMenu("&View"))
+        self.help = bar.addMenu("&Help")
+        self.add(self.help, "&Mouse and Keys", self._show_keys, "F1")
+        self.add(self.help, "&About DecoyLens", self._show_about)
+        self._workbench.state_changed.connect(self._enable)
+        self._enable()
+
+    def add(
+        self,
+        menu: QMenu,
+        title: str,
+        run: Callable[[], object],
+        keys: str | QKeySequence.StandardKey = "",
+        when: Callable[[], object] | None = None,
+    ) -> QAction:
+        """`when` says whether it is enabled, and is asked again whenever the workbench's state changes."""
+        action = menu.addAction(title)
+        action.setShortcut(QKeySequence(keys))
+        action.triggered.connect(lambda: run())
+        self.actions[title.replace("&", "").rstrip("…")] = action
+        if when is not None:
+            self._conditions.append((action, when))
+        return action
+
+    def _has_pool(self) -> bool:
+        return self._workbench.selection.assessment is not None
+
+    def _is_scored(self) -> bool:
+        return bool(self._workbench.groups) and not self._workbench.scoring
+
+    def _file_menu(self, menu: QMenu) -> None:
+        commands = self._window.commands
+        self.add(menu, "Open &Folder…", commands.open_folder, "Ctrl+Shift+O")
+        self.add(menu, "&Open Files or Project…", commands.open_files, _Key.Open)
+        self.recent = menu.addMenu("Open &Recent")
+        self.recent.aboutToShow.connect(self._list_recent)
+        self.add(menu, "Open the &Demo", commands.open_demo)
+        menu.addSeparator()
+        self.add(menu, "&Save Project", commands.save, _Key.Save, self._is_scored)
+        self.add(menu, "Save Project &As…", commands.save_as, "Ctrl+Shift+S", self._is_scored)
+        self.exports = menu.addMenu("&Export")
+        self.exports.aboutToShow.connect(self._list_exports)
+        self._conditions.append((self.exports.menuAction(), self._is_scored))
+        menu.addSeparator()
+        self.add(menu, "Se&ttings…", self._window.show_settings, "Ctrl+,")
+        menu.addSeparator()
+        self.add(menu, "&Close Pool", commands.close_pool, "Ctrl+W", self._has_pool)
+        self.add(menu, "&Quit", self._window.close, "Ctrl+Q")
+
+    def _pool_menu(self, menu: QMenu) -> None:
+        commands, workbench, selection = self._window.commands, self._workbench, self._workbench.selection
+        self._undo = self.add(menu, "&Undo", workbench.undo, _Key.Undo, lambda: workbench.history and self._is_scored())
+        menu.addSeparator()
+        self.add(menu, "Add a &Run's Folder…", commands.add_folder, when=self._is_scored)
+        self.add(menu, "Add &Files…", commands.add_files, when=self._is_scored)
+        self.add(menu, "Add Your Own &Scores…", commands.choose_columns, when=self._is_scored)
+        self.add(menu, "&Compare with a Native…", commands.choose_native, when=self._is_scored)
+        self.add(menu, "Re&move Selected Models", commands.remove_selected, when=self._is_scored)
+        menu.addSeparator()
+        self.add(
+            menu, "S&tar Selected Models", lambda: workbench.toggle_stars(selection.models), "Ctrl+D", self._has_pool
+        )
+        self.add(menu, "Write a &Note", partial(self._window.show_pane, "notes"), "Ctrl+E", self._has_pool)
+        menu.addSeparator()
+        self.add(menu, "Ne&xt Model", lambda: self._window.pane("table").step(1), "Ctrl+]", self._has_pool)
+        self.add(menu, "&Previous Model", lambda: self._window.pane("table").step(-1), "Ctrl+[", self._has_pool)
+        self.add(menu, "F&ilter", self._focus_filter, _Key.Find, self._has_pool)
+        self.add(menu, "C&lear Picked Residues", lambda: selection.pick_residues([]), "Esc", self._has_pool)
+        self.add(menu, "Cancel the &Work in Hand", workbench.cancel, "Ctrl+.", lambda: workbench.activity)
+
+    def _view_menu(self, menu: QMenu) -> None:
+        docks = self._window.docks
+        for place, dock in enumerate(docks.docks.values(), 1):
+            dock.show_action.setShortcut(f"Ctrl+{place}" if place < 10 else "")
+            menu.addAction(dock.show_action)
+            self._conditions.append((dock.show_action, lambda dock=dock: dock.applies and self._has_pool()))  # type: ignore[misc]
+        menu.addSeparator()
+        movable = self.add(menu, "&Rearrange Panes", lambda: docks.set_movable(movable.isChecked()))
+        movable.setCheckable(True)
+        movable.setStatusTip("Show title bars, by which panes are dragged, floated and closed")
+        self.add(menu, "Reset &Layout", docks.reset_layout, when=self._has_pool)
+        looks = menu.addMenu("&Appearance")
+        group = QActionGroup(looks)
+        for appearance in APPEARANCES:
+            action = self.add(looks, appearance.title(), partial(self._window.set_appearance, appearance))
+            action.setCheckable(True)
+            action.setChecked(appearance == recall("appearance", "system"))
+            group.addAction(action)
+
+    def _enable(self) -> None:
+        for action, when in self._conditions:
+            action.setEnabled(bool(when()))
+        self._undo.setText(f"&Undo {literal(self._workbench.history[-1][0])}" if self._workbench.history else "&Undo")
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for paths in recent_pools():
+            action = self.recent.addAction(literal(pool_title(paths)), partial(self._window.commands.open_paths, paths))
+            action.setStatusTip(str(paths[0]))
+        if self.recent.isEmpty():
+            self.recent.addAction("None yet").setEnabled(False)
+
+    def _list_exports(self) -> None:
+        from qa_gui.export.formats import FORMATS
+
+        if self.exports.isEmpty():
+            for name, kind in FORMATS.items():
+                self.add(self.exports, f"{literal(kind.title)}…", partial(self._window.commands.export, name))
+            self.exports.addSeparator()
+            self.add(self.exports, "Picture of the 3D View…", self._save_view)
+
+    def _save_view(self) -> None:
+        self._window.show_pane("structure")
+        self._window.pane("structure").ask_for_picture()
+
+    def _focus_filter(self) -> None:
+        self._window.show_pane("table")
+        self._window.pane("table").filter.setFocus()
+
+    def _show_keys(self) -> None:
+        actions = {**self.actions, **{dock.kind.title: dock.show_action for dock in self._window.docks.docks.values()}}
+        keys = [
+            f"{action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)}:  {title}"
+            for title, action in actions.items()
+            if not action.shortcut().isEmpty()
+        ]
+        tell(self._window, "\n".join([_MOUSE_HELP, "", *keys]))
+
+    def _show_about(self) -> None:
+        from qa_gui.assessment.release import version
+
+        tell(self._window, f"DecoyLens {version()}\n\nMIT licence. The 3D view is 3Dmol.js (BSD licence).")

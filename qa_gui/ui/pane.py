@@ -1,0 +1,86 @@
+"""What every pane has in common: it redraws when the selection changes, and only while it can be seen."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QStackedLayout, QWidget
+
+from qa_gui.assessment.result import Assessment
+from qa_gui.progress import Progress
+from qa_gui.ui.selection import EVERYTHING, NOTHING, Change
+from qa_gui.ui.widgets import Part, column, label
+from qa_gui.ui.workbench import Workbench
+
+T = TypeVar("T")
+
+STILL_SCORING = "This appears when the whole pool has been scored."
+NO_MODEL = "Select a model in the table."
+_ALWAYS = Change.POOL | Change.SCORES | Change.THEME
+
+
+class Pane(QWidget):
+    """A subclass builds its widgets, passes them to `arrange`, and implements `refresh`."""
+
+    watches = Change.MODELS
+    """The changes that redraw it, besides POOL, SCORES and THEME."""
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(autoFillBackground=True)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.workbench = workbench
+        self.selection = workbench.selection
+        self._in_front = False
+        self._pending = EVERYTHING
+        self._body = QWidget()
+        self._notice = label(role="muted", wrap=True)
+        self._notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._notice.setMargin(16)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self._notice)
+        self._pages.addWidget(self._body)
+        self.selection.changed.connect(self._note)
+
+    @property
+    def busy(self) -> bool:
+        """Whether it is still drawing after `refresh` has returned."""
+        return False
+
+    def arrange(self, *parts: Part) -> None:
+        """Lay these out from top to bottom."""
+        self._body.setLayout(column(*parts, margin=8))
+
+    def obstacle(self, assessment: Assessment) -> str | None:
+        """A sentence to show instead of the pane, where it has nothing to draw."""
+        return None if self.selection.models else NO_MODEL
+
+    def refresh(self, assessment: Assessment, changes: Change) -> None:
+        """Draw. `changes` holds all that happened since the last call."""
+        raise NotImplementedError
+
+    def compute(self, work: Callable[[Progress], T], done: Callable[[T], object]) -> None:
+        """Do slow work off the window's thread. A later call, or new scores, drop the answer."""
+        self.workbench.jobs.start(self, work, done)
+
+    def set_in_front(self, in_front: bool) -> None:
+        self._in_front = in_front
+        self._note(NOTHING)
+
+    def _note(self, changes: Change) -> None:
+        self._pending |= changes & (self.watches | _ALWAYS)
+        if changes & (Change.POOL | Change.SCORES):
+            self.workbench.jobs.cancel(self)
+        if not self._in_front:
+            self._pending &= ~Change.ZOOM
+        elif self._pending:
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        assessment = self.selection.assessment
+        obstacle = "No pool is open." if assessment is None else self.obstacle(assessment)
+        self._notice.setText(obstacle or "")
+        self._pages.setCurrentWidget(self._notice if obstacle else self._body)
+        if assessment is not None and not obstacle:
+            changes, self._pending = self._pending, NOTHING
+            self.refresh(assessment, changes)

@@ -1,0 +1,59 @@
+"""The table of panes. Adding a pane is one module and one row here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from qa_gui.assessment.result import Assessment
+from qa_gui.ui.workbench import Workbench
+
+
+class Corner(Enum):
+    """Where a pane lies by default. The first pane of each corner is in front."""
+
+    TOP_LEFT = auto()
+    TOP_RIGHT = auto()
+    BOTTOM_LEFT = auto()
+    BOTTOM_RIGHT = auto()
+
+
+@dataclass(frozen=True)
+class PaneKind:
+    name: str
+    title: str
+    description: str
+    corner: Corner
+    source: str
+    """The `Pane` subclass, as "module:Class" under qa_gui.ui. It is imported when first shown."""
+    applies: Callable[[Assessment, Workbench], bool] = lambda assessment, workbench: True
+    """A pane with nothing to say about a pool has no tab."""
+
+
+def _several_models(assessment: Assessment, workbench: Workbench) -> bool:
+    return len(assessment) > 1
+
+
+# fmt: off
+PANES = (
+    PaneKind("table", "Models", "Every model, best first", Corner.TOP_LEFT, "table.pane:TablePane"),
+    PaneKind("structure", "3D", "The selected models, superposed", Corner.TOP_RIGHT, "viewer.pane:StructurePane"),
+    PaneKind("ranks", "Sampled ranks", "The selected model's rank under random weightings of the scores",
+             Corner.BOTTOM_LEFT, "panes.ranks:RanksPane"),
+    PaneKind("residues", "Residues", "Where along the chain the selected models can be trusted",
+             Corner.BOTTOM_RIGHT, "panes.residues:ResiduesPane"),
+    PaneKind("heat_map", "Heat map", "Every model by every residue", Corner.TOP_LEFT, "panes.heat_map:HeatMapPane",
+             _several_models),
+    PaneKind("pae", "PAE", "The predictor's expected error for each pair of residues", Corner.TOP_LEFT,
+             "panes.pae:PaePane", lambda assessment, _: any(entry.pae_origin for entry in assessment.entries)),
+    PaneKind("groups", "Sequences", "The best model of each sequence", Corner.TOP_LEFT, "panes.groups:GroupsPane",
+             lambda _, workbench: len(workbench.groups) > 1),
+    PaneKind("files", "Files", "How the files were read, and those that could not be", Corner.TOP_LEFT,
+             "panes.files:FilesPane"),
+    PaneKind("notes", "Notes", "Your star and note on the selected model", Corner.BOTTOM_LEFT,
+             "panes.notes:NotesPane"),
+    PaneKind("geometry", "Geometry", "The Ramachandran plot, clashes and other faults", Corner.BOTTOM_RIGHT,
+             "panes.geometry:GeometryPane"),
+    PaneKind("pool_ranks", "f_top and r_top", "Every model's most frequent rank, and how frequent it is",
+             Corner.BOTTOM_RIGHT, "panes.pool_ranks:PoolRanksPane", _several_models),
+)
+# fmt: on

@@ -1,0 +1,57 @@
+"""How the files were read: the B column, what was left out, and each file that could not be used."""
+
+from collections import Counter
+
+from qa_gui.assessment.result import Assessment
+from qa_gui.ui.pane import Pane
+from qa_gui.ui.selection import Change
+from qa_gui.ui.widgets import Choice, Line, Listing, counted, label, row
+from qa_gui.ui.workbench import Workbench
+
+_B_READINGS = (("auto", "Decide for each file"), ("plddt", "pLDDT"), ("error", "An error in Å"), ("ignore", "Nothing"))
+_B_KINDS = {"plddt": "as pLDDT", "error": "as an error in Å", "ignore": "as nothing"}
+_MOST_LISTED, _MOST_NOTES = 1000, 5
+
+
+class FilesPane(Pane):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self.b_column = Choice("What the B column holds", self._read_b_column_as, _B_READINGS)
+        self.b_summary, self.b_model, self.notes = label(wrap=True), label(role="muted", wrap=True), label(wrap=True)
+        self._heading = Line("strong")
+        self.problems = Listing(("File", "Ranked", "Cause"))
+        title = Line("strong")
+        title.setText("The B column holds")
+        self.arrange(row(title, self.b_column), self.b_summary, self.b_model, self.notes, self._heading, self.problems)
+
+    def obstacle(self, assessment: Assessment) -> None:
+        return None
+
+    def refresh(self, assessment: Assessment, changes: Change) -> None:
+        entries = [assessment.entries[index] for index in self.selection.models[:1]]
+        self.b_model.setText("".join(f"Selected model: {entry.b_reading}" for entry in entries))
+        if not changes & Change.SCORES:
+            return
+        self.b_column.offer(_B_READINGS, assessment.settings.b_column)
+        self.b_column.setEnabled(assessment.finished)
+        kinds = Counter(entry.b_kind for entry in assessment.entries).most_common()
+        readings = ", ".join(f"{_B_KINDS[kind]} in {counted(count, 'model')}" for kind, count in kinds)
+        self.b_summary.setText(f"It is read {readings}. A predictor's confidence counts towards Quality.")
+        notes = [*assessment.notes[:_MOST_NOTES]]
+        notes += [f"… and {len(assessment.notes) - _MOST_NOTES:,} more."] * (len(assessment.notes) > _MOST_NOTES)
+        self.notes.setText("\n".join(notes))
+        self.notes.setVisible(bool(notes))
+        problems = sorted(assessment.problems, key=lambda problem: problem.ranked)
+        heading = (
+            f"{counted(len(problems), 'problem')} with the files"
+            if problems
+            else "Every model was read without a problem"
+        )
+        self._heading.setText(heading + f"; the first {_MOST_LISTED:,} are listed" * (len(problems) > _MOST_LISTED))
+        self.problems.setHeaderHidden(not problems)
+        self.problems.fill(
+            (problem.name, "yes" if problem.ranked else "no", problem.cause) for problem in problems[:_MOST_LISTED]
+        )
+
+    def _read_b_column_as(self, kind: str) -> None:
+        self.workbench.change_settings("Reread the B column", b_column=kind)

@@ -1,0 +1,45 @@
+"""The overview of a folder of different sequences, such as designs or mutants."""
+
+import numpy as np
+
+from qa_gui.assessment.groups import group_overview
+from qa_gui.assessment.result import Assessment
+from qa_gui.ui.pane import STILL_SCORING, Pane
+from qa_gui.ui.selection import Change
+from qa_gui.ui.widgets import Listing, label
+from qa_gui.ui.workbench import Workbench
+
+_HINT = "These files hold different sequences, so each is ranked apart. Choose one to see it in the other panes."
+
+
+class GroupsPane(Pane):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self._groups: tuple[Assessment, ...] = ()
+        self._order: list[int] = []
+        titles = "Sequence", "Score", "Models", "Residues", "Best model"
+        self.listing = Listing(titles, lambda place: workbench.show_group(self._groups[self._order[place]]))
+        self.setFocusProxy(self.listing)
+        self.arrange(label(_HINT, "muted", wrap=True), self.listing)
+
+    def obstacle(self, assessment: Assessment) -> str | None:
+        return None if assessment in self.workbench.groups else STILL_SCORING
+
+    def refresh(self, assessment: Assessment, changes: Change) -> None:
+        if self.workbench.groups is self._groups:
+            return
+        self._groups = self.workbench.groups
+        overview, score = group_overview(self._groups), assessment.column(assessment.ranked_by or "rank")
+        self._order = np.argsort([group.score * (1 if score.better == "lower" else -1) for group in overview]).tolist()
+        rows = [
+            (
+                f"{group.number}  {group.label}",
+                f"{group.score:.3f}",
+                f"{group.models:,}",
+                f"{group.residues:,}",
+                group.best,
+            )
+            for group in (overview[place] for place in self._order)
+        ]
+        self.listing.headerItem().setText(1, score.title)
+        self.listing.fill(rows, self._order.index(self._groups.index(assessment)))

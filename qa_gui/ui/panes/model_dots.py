@@ -1,0 +1,71 @@
+"""A scatter plot with one dot for each model, in which a click selects."""
+
+import numpy as np
+import pyqtgraph as pg
+
+from qa_gui.arrays import Floats, Ints
+from qa_gui.ui.plots import Figure, Plot, is_adding, padded_range
+from qa_gui.ui.selection import Selection
+from qa_gui.ui.theme import current_theme, model_colour, translucent
+
+_MOST_DOTS = 3000
+"""Of a larger pool, the best tenth of this number are drawn, and an even sample of the rest. All can be clicked."""
+
+
+class ModelDots:
+    def __init__(self, figure: Figure, plot: Plot, selection: Selection) -> None:
+        self._figure, self._plot, self._selection = figure, plot, selection
+        self.points: Floats = np.zeros((0, 2))
+        """(M, 2), NaN for a model with no dot."""
+        self._owner: object = None
+        self._dots, self._rings = pg.ScatterPlotItem(), pg.ScatterPlotItem()
+        for item in (self._dots, self._rings):
+            plot.vb.addItem(item, ignoreBounds=True)
+        self._rings.setZValue(5)
+        plot.vb.setMouseEnabled(True, True)
+        plot.vb.hovered.connect(self._hover)
+        plot.vb.clicked.connect(self._click)
+
+    def draw(self, points: Floats, colours: Ints | None = None) -> None:
+        """For the selection's present assessment. colours: (M, 3), or the accent colour."""
+        assessment = self._owner = self._selection.assessment
+        assert assessment is not None
+        self.points = np.where(np.isfinite(points).all(axis=1, keepdims=True), points, np.nan)
+        order = assessment.order[np.isfinite(self.points[assessment.order, 0])]
+        best = _MOST_DOTS // 10
+        shown = np.concatenate([order[:best], order[best :: 1 + len(order) // _MOST_DOTS]])[::-1]
+        if colours is None:
+            brushes = pg.mkBrush(translucent(current_theme().accent, 0.6))
+        else:
+            distinct, which = np.unique(colours[shown], axis=0, return_inverse=True)
+            palette = [pg.mkBrush(*colour, 220) for colour in distinct.tolist()]
+            brushes = [palette[place] for place in which.ravel().tolist()]
+        size = 9 if len(shown) < 100 else 7 if len(shown) < 1000 else 4.5
+        self._dots.setData(*self.points[shown].T, size=size, pen=pg.mkPen(None), brush=brushes)
+        self._plot.vb.set_extent(padded_range(self.points[:, 0]), padded_range(self.points[:, 1]))
+        self.show_selected()
+
+    def show_selected(self) -> None:
+        self._rings.clear()
+        for place, index in enumerate(self._selection.compared if self._is_current() else ()):
+            if np.isfinite(self.points[index, 0]):
+                self._rings.addPoints(
+                    pos=self.points[[index]], size=15, pen=pg.mkPen(model_colour(place), width=2), brush=None
+                )
+
+    def _is_current(self) -> bool:
+        return self._owner is self._selection.assessment
+
+    def _under(self, x: float, y: float) -> int | None:
+        return self._plot.vb.nearest(self.points, x, y) if self._is_current() else None
+
+    def _hover(self, x: float, y: float) -> None:
+        assessment, index = self._selection.assessment, self._under(x, y)
+        if assessment is None or index is None:
+            self._figure.explain("")
+        else:
+            self._figure.explain(f"{assessment.entries[index].name}\nRank {assessment.values['rank'][index]:,.0f}")
+
+    def _click(self, x: float, y: float) -> None:
+        if (index := self._under(x, y)) is not None:
+            self._selection.click_model(index, adding=is_adding())

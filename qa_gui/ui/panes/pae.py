@@ -1,0 +1,121 @@
+"""The predictor's aligned error for each pair of residues, linked to the 3D view."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF
+
+from qa_gui.arrays import Floats, Ints
+from qa_gui.assessment.result import Assessment
+from qa_gui.errors import InputError
+from qa_gui.progress import Progress
+from qa_gui.structure.reading.side_files import load_pae
+from qa_gui.ui.colouring import residue_name
+from qa_gui.ui.legend import Legend
+from qa_gui.ui.pane import Pane
+from qa_gui.ui.panes.residue_marks import ResidueMarks, mark_chain_ends, position_at, positions_between
+from qa_gui.ui.plots import Figure
+from qa_gui.ui.selection import Change
+from qa_gui.ui.widgets import STRETCH, column, label, row
+from qa_gui.ui.workbench import Workbench
+
+_HINT = (
+    "How far off the predictor expects one residue to be when the model is aligned on another. Dark blocks move as "
+    "one piece.\n\nDrag over a block to see its residues in 3D."
+)
+_LARGEST = 30.0  # Å
+_SHADES = pg.ColorMap([0, 0.35, 1], [(10, 75, 50), (70, 165, 115), (247, 251, 248)]).getLookupTable(nPts=256)
+
+
+class PaePane(Pane):
+    watches = Change.MODELS | Change.RESIDUES | Change.HOVER
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self.errors: Floats | None = None
+        """(N, N) over the target."""
+        self.figure = Figure(workbench, "PAE")
+        self.plot = self.figure.add_plot("Scored residue", "Aligned residue")
+        self.plot.invertY()
+        self.plot.vb.drag_selects = True
+        self.plot.vb.setMouseEnabled(True, True)
+        self.plot.vb.hovered.connect(self._hover)
+        self.plot.vb.clicked.connect(lambda x, y: self._pick(QPointF(x, y), QPointF(x, y)))
+        self.plot.vb.dragged.connect(self._pick)
+        self.figure.left.connect(lambda: self.selection.point_at(None))
+        self.figure.keep_square()
+        self.image = pg.ImageItem()
+        self.image.setZValue(-1)
+        self.plot.vb.addItem(self.image, ignoreBounds=True)
+        self._marks = [ResidueMarks(self.plot, self.selection, way) for way in ("vertical", "horizontal")]
+        self.figures, self.readout, legend = label(role="strong", wrap=True), label(wrap=True), Legend()
+        legend.show_scale(("0 Å", f"{_LARGEST:.0f} Å"), _SHADES[::32])
+        hint = label(_HINT, "muted", wrap=True)
+        side = column(self.figures, hint, self.readout, STRETCH, row(legend, self.figure.save_button()), margin=6)
+        self.arrange(row(self.figure, side))
+
+    def obstacle(self, assessment: Assessment) -> str | None:
+        if self.selection.models and assessment.entries[self.selection.models[0]].pae_origin is None:
+            return "The predictor left no PAE file for this model."
+        return super().obstacle(assessment)
+
+    def refresh(self, assessment: Assessment, changes: Change) -> None:
+        if changes & Change.THEME:
+            self.figure.restyle()
+        if changes & (Change.MODELS | Change.SCORES | Change.THEME):
+            self._load(assessment)
+        for marks in self._marks:
+            marks.show_hover()
+            if changes & (Change.RESIDUES | Change.THEME):
+                marks.show_picked()
+
+    def _load(self, assessment: Assessment) -> None:
+        index, size = self.selection.models[0], len(assessment.target)
+        entry = assessment.entries[index]
+        self.errors = None
+        known = [name for name in ("plddt", "ptm", "iptm", "ipsae") if name in assessment.values]
+        figures = {assessment.column(name).title: assessment.values[name][index] for name in known}
+        self.figures.setText(
+            "   ".join(f"{name}\xa0{value:.2f}" for name, value in figures.items() if np.isfinite(value))
+        )
+        self.plot.clear()
+        for angle, side in ((90, "bottom"), (0, "left")):
+            mark_chain_ends(self.plot, assessment.target.starts, angle)
+            self.plot.getAxis(side).show_residues(assessment.numbering)
+        self.plot.vb.set_extent((-0.5, size - 0.5), (-0.5, size - 0.5))
+
+        def work(progress: Progress) -> tuple[Floats, Ints] | str:
+            errors = np.full((size, size), np.nan, np.float32)
+            try:
+                errors[np.ix_(entry.model.position, entry.model.position)] = load_pae(entry)
+            except InputError as error:
+                return str(error)
+            shades = np.clip(np.nan_to_num(errors / _LARGEST, nan=1), 0, 1)
+            return errors, (255 * shades).astype(np.uint8)
+
+        self.compute(work, self._draw)
+
+    def _draw(self, outcome: tuple[Floats, Ints] | str) -> None:
+        self.image.setVisible(not isinstance(outcome, str))
+        self.readout.setText(outcome if isinstance(outcome, str) else "")
+        if not isinstance(outcome, str):
+            self.errors, shades = outcome
+            self.image.setImage(shades, levels=(0, 255), lut=_SHADES)
+            self.image.setRect(QRectF(-0.5, -0.5, len(shades), len(shades)))
+
+    def _hover(self, x: float, y: float) -> None:
+        assessment = self.selection.assessment
+        if self.errors is not None and assessment is not None:
+            scored, aligned = (position_at(place, len(self.errors)) for place in (x, y))
+            names = f"{residue_name(assessment, scored)}, aligned on {residue_name(assessment, aligned)}"
+            error = self.errors[aligned, scored]
+            self.readout.setText(f"{names}: {error:.1f} Å" if np.isfinite(error) else f"{names}: not in this model")
+            self.selection.point_at(scored)
+
+    def _pick(self, start: QPointF, end: QPointF) -> None:
+        if self.errors is not None:
+            scored = positions_between(start.x(), end.x(), len(self.errors))
+            aligned = positions_between(start.y(), end.y(), len(self.errors))
+            block = self.errors[aligned.start : aligned.stop, scored.start : scored.stop]
+            self.selection.pick_residues([*scored, *aligned])
+            if np.isfinite(block).any():
+                self.readout.setText(f"The mean error of the picked block is {np.nanmean(block):.1f} Å.")

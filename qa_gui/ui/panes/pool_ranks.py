@@ -1,0 +1,46 @@
+"""f_top and r_top of every model (the sampling paper's figure 4)."""
+
+import numpy as np
+
+from qa_gui.assessment.result import Assessment
+from qa_gui.ui.pane import Pane
+from qa_gui.ui.panes.model_dots import ModelDots
+from qa_gui.ui.panes.ranks import sampling_obstacle
+from qa_gui.ui.plots import Figure
+from qa_gui.ui.selection import Change
+from qa_gui.ui.widgets import Line, row
+from qa_gui.ui.workbench import Workbench
+
+_HINT = "f_top is high where the scores agree, at both ends of the pool. r_top tells the two ends apart."
+
+
+class PoolRanksPane(Pane):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self.figure = Figure(workbench, "f_top and r_top")
+        self.plots = {name: self.figure.add_plot(column=place) for place, name in enumerate(("f_top", "r_top"))}
+        self.dots = {name: ModelDots(self.figure, plot, self.selection) for name, plot in self.plots.items()}
+        hint = Line("muted")
+        hint.setText(_HINT)
+        self.arrange(row(hint, self.figure.save_button()), self.figure)
+
+    def obstacle(self, assessment: Assessment) -> str | None:
+        return sampling_obstacle(assessment)
+
+    def refresh(self, assessment: Assessment, changes: Change) -> None:
+        if changes == Change.MODELS:
+            for dots in self.dots.values():
+                dots.show_selected()
+            return
+        title, ranks = "Our rank", assessment.values["rank"]
+        if "gdt_ts" in assessment.values:
+            title, ranks = (
+                "True rank, by GDT_TS",
+                1 + np.argsort(np.argsort(-assessment.values["gdt_ts"], kind="stable")),
+            )
+        for name, plot in self.plots.items():
+            plot.name_axes(title, name)
+            plot.getAxis("bottom").whole = True
+            self.dots[name].draw(np.column_stack([ranks, assessment.values[name]]))
+        self.plots["r_top"].getAxis("left").whole = True
+        self.figure.restyle()

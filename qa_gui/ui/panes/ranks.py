@@ -1,0 +1,81 @@
+"""The current model's sampled ranks (the sampling paper's figure 3)."""
+
+import numpy as np
+import pyqtgraph as pg
+
+from qa_gui.arrays import Ints
+from qa_gui.assessment.result import Assessment
+from qa_gui.ui.pane import STILL_SCORING, Pane
+from qa_gui.ui.plots import Figure, round_step
+from qa_gui.ui.selection import Change
+from qa_gui.ui.theme import current_theme, translucent
+from qa_gui.ui.widgets import Line, row, tooltip
+from qa_gui.ui.workbench import Workbench
+
+_MOST_BARS = 250
+_FEWEST_RANKS = 10
+
+
+def sampling_obstacle(assessment: Assessment) -> str | None:
+    if not assessment.finished:
+        return STILL_SCORING
+    if len(assessment) == 1:
+        return "A lone model is first under any weighting. Add more models to compare ranks."
+    return "Ranks were not sampled for this pool." if assessment.sampling is None else None
+
+
+class RanksPane(Pane):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self.figure = Figure(workbench, "sampled ranks")
+        self.plot = self.figure.add_plot("Rank", "Share of weightings")
+        self.plot.getAxis("bottom").whole = True
+        self.summary = Line("muted")
+        self.arrange(row(self.summary, self.figure.save_button()), self.figure)
+
+    def obstacle(self, assessment: Assessment) -> str | None:
+        return sampling_obstacle(assessment) or super().obstacle(assessment)
+
+    def refresh(self, assessment: Assessment, changes: Change) -> None:
+        if changes & Change.THEME:
+            self.figure.restyle()
+        index = self.selection.models[0]
+        self.compute(lambda _: assessment.sampled_ranks(index), lambda ranks: self._draw(assessment, index, ranks))
+
+    def _draw(self, assessment: Assessment, index: int, ranks: Ints) -> None:
+        theme = current_theme()
+        r_top, f_top, low, high = (assessment.values[name][index] for name in ("r_top", "f_top", "rank_q1", "rank_q3"))
+        margin = max(1, (_FEWEST_RANKS - np.ptp(ranks)) // 2, np.ptp(ranks) // 20)
+        first = max(1, ranks.min() - margin)
+        last = min(len(assessment), max(ranks.max() + margin, first + _FEWEST_RANKS - 1))
+        width = max(1, int(round_step((last - first + 1) / _MOST_BARS)))
+        shares = np.bincount((ranks - first) // width) / len(ranks)
+        centres = first + width * np.arange(len(shares)) + (width - 1) / 2
+        peak = int(r_top - first) // width
+        thickness = width * (0.82 if last - first < 60 else 1)
+        self.plot.clear()
+        for bars, opacity in ((slice(None), 0.45), (slice(peak, peak + 1), 1)):
+            brush = translucent(theme.accent, opacity)
+            self.plot.addItem(
+                pg.BarGraphItem(x=centres[bars], height=shares[bars], width=thickness, brush=brush, pen=pg.mkPen(None))
+            )
+        top = shares.max() * 1.22
+        guide = pg.mkPen(theme.muted, style=pg.QtCore.Qt.PenStyle.DashLine)
+        self.plot.plot([first - 0.5, last + 0.5], [f_top, f_top], pen=guide)
+        self.plot.plot([r_top, r_top], [f_top, top], pen=guide)
+        on_the_left = r_top < (first + last) / 2
+        self.plot.write(f"r_top = {r_top:,.0f}", r_top, top, (0 if on_the_left else 1, 0))
+        self.plot.write(
+            f"f_top = {f_top:.3g}", last + 0.5 if on_the_left else first - 0.5, f_top, (int(on_the_left), 1)
+        )
+        self.plot.vb.set_extent((first - 0.6, last + 0.6), (0, top))
+        middle = f"{low:,.0f}" if low == high else f"{low:,.0f} to {high:,.0f}"
+        self.summary.setText(f"Usually ranks {middle} of {len(assessment):,}")
+        assert assessment.sampling is not None
+        scores = ", ".join(assessment.column(name).title for name in assessment.sampling.names)
+        how = (
+            f"The pool is ranked {len(ranks):,} times, each time with random weights on {scores}. A good model has a "
+            "tall, narrow peak near rank 1. r_top is its most frequent rank, and f_top how often it gets it."
+        )
+        self.summary.setToolTip(tooltip(how))
+        self.figure.setToolTip(tooltip(how))

@@ -1,0 +1,174 @@
+"""Local quality and the HMM's local score, over the sequence, the secondary structure and the HMM's states."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QKeyEvent
+
+from qa_gui.assessment.region import describe_region
+from qa_gui.assessment.result import Assessment
+from qa_gui.structure.residues import AMINO_ACIDS
+from qa_gui.ui.colouring import Colouring, colouring_of, residue_name
+from qa_gui.ui.legend import Legend
+from qa_gui.ui.pane import Pane
+from qa_gui.ui.panes.residue_items import Bars, Strip, Strips
+from qa_gui.ui.panes.residue_marks import ResidueMarks, mark_chain_ends, position_at, positions_between
+from qa_gui.ui.plots import Figure, Plot, is_adding, padded_range
+from qa_gui.ui.selection import BY_CHAIN, Change
+from qa_gui.ui.theme import current_theme, model_colour
+from qa_gui.ui.widgets import Line, button, counted, row
+from qa_gui.ui.workbench import Workbench
+
+_HINT = "Point at a residue to find it in 3D. Drag to pick a region."
+_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+_TRUTH = "lddt_ca"
+_ESTIMATES_OF_TRUTH = ("quality", "quality_single", "consensus", "plddt")
+
+
+class ResiduesPane(Pane):
+    watches = Change.MODELS | Change.RESIDUES | Change.HOVER | Change.COLOURING
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self.figure = Figure(workbench, "residues")
+        self.plots = self.upper, self.lower, self.strips = [self.figure.add_plot(row=place) for place in range(3)]
+        self._marks = [ResidueMarks(plot, self.selection) for plot in self.plots]
+        self._colourings: list[Colouring] = []
+        self._positions = 1
+        for plot in self.plots:
+            plot.vb.drag_selects = True
+            plot.vb.setMouseEnabled(x=True)
+            plot.vb.setLimits(minXRange=5)
+            plot.vb.hovered.connect(lambda x, _: self.selection.point_at(position_at(x, self._positions)))
+            plot.vb.clicked.connect(lambda x, _: self._pick(QPointF(x, 0), QPointF(x, 0)))
+            plot.vb.dragged.connect(self._pick)
+            plot.showAxis("bottom", plot is self.strips)
+        self.upper.setXLink(self.strips)
+        self.lower.setXLink(self.strips)
+        self.strips.invertY()
+        self.strips.getAxis("left").setStyle(tickLength=0)
+        self.figure.ci.layout.setRowStretchFactor(0, 5)
+        self.figure.ci.layout.setRowStretchFactor(1, 3)
+        self.figure.left.connect(lambda: self.selection.point_at(None))
+        self.readout, self.key = Line("muted"), Legend()
+        self.zoom = button(
+            "Zoom in 3D", lambda: self.selection.pick_residues(self.selection.residues, zoom=True), flat=True
+        )
+        self.rank = button(
+            "Rank by this region", self._rank_by_region, "Rank the pool by the picked residues alone", flat=True
+        )
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.figure.setFocusProxy(self)
+        self.arrange(
+            row(self.readout, self.zoom, self.rank, self.figure.save_button(), spacing=0), self.figure, self.key
+        )
+
+    def refresh(self, assessment: Assessment, changes: Change) -> None:
+        if changes & Change.THEME:
+            self.figure.restyle()
+        if changes & ~(Change.HOVER | Change.RESIDUES):
+            self._draw(assessment)
+        for marks in self._marks:
+            marks.show_hover()
+            if changes & (Change.RESIDUES | Change.THEME):
+                marks.show_picked()
+        self.zoom.setVisible(len(self.selection.residues) > 0)
+        self.rank.setVisible(len(self.selection.residues) > 1 and len(assessment) > 1 and assessment.finished)
+        self.readout.setText(self._reading(assessment))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Left and Right move the picked residue, and with Shift they extend the region."""
+        step, picked = _STEPS.get(Qt.Key(event.key())), self.selection.residues
+        if step is None:
+            super().keyPressEvent(event)
+            return
+        position = position_at(picked[-1 if step > 0 else 0] + step if len(picked) else 0, self._positions)
+        extending = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        self.selection.pick_residues([*picked, position] if extending else [position])
+
+    def _draw(self, assessment: Assessment) -> None:
+        self._positions = len(assessment.target)
+        chosen = self.selection.colouring
+        if chosen in (BY_CHAIN, "hmm") or assessment.track(chosen).discrete:
+            chosen = assessment.main_track or ""
+        names = [name for name in dict.fromkeys([chosen, "hmm"]) if name in assessment.local]
+        self._colourings = [colouring_of(assessment, name) for name in names]
+        em = self.fontMetrics().height()
+        for plot in self.plots:
+            plot.clear()
+            plot.getAxis("left").setWidth(5.6 * em)
+            mark_chain_ends(plot, assessment.target.starts)
+        for plot, colouring in zip(self.plots, self._colourings, strict=False):
+            self._draw_track(plot, colouring)
+        self.lower.setVisible(len(names) > 1)
+        self.lower.setMaximumHeight(1e4 if len(names) > 1 else 0)
+        strips = self._strips(assessment)
+        self.strips.addItem(Strips(strips), ignoreBounds=True)
+        self.strips.getAxis("left").setTicks([[(place + 0.5, strip.title) for place, strip in enumerate(strips)]])
+        self.strips.getAxis("bottom").show_residues(assessment.numbering)
+        self.strips.setFixedHeight(em * (len(strips) + 1.9))
+        self.strips.vb.set_extent((-0.5, self._positions - 0.5), (0, len(strips)))
+        compared = self.selection.compared
+        key = [(assessment.entries[index].name, model_colour(place)) for place, index in enumerate(compared)]
+        self.key.show_swatches(key)
+        self.key.setVisible(len(key) > 1)
+        if len(compared) == 1 and chosen in _ESTIMATES_OF_TRUTH and _TRUTH in assessment.local:
+            truth = assessment.local[_TRUTH][compared[0]]
+            self.upper.plot(truth, pen=pg.mkPen(current_theme().text, width=1.2), connect="finite")
+            self.upper.write("— true lDDT-CA", -0.5, 0, (0, 1)).fill = pg.mkBrush(current_theme().base)
+
+    def _draw_track(self, plot: Plot, colouring: Colouring) -> None:
+        curves = colouring.values[list(self.selection.compared)]
+        low, high = colouring.limits
+        if colouring.track.limits is None or colouring.track.better == "lower":
+            low, high = padded_range(np.append(curves, colouring.limits), 0.03)
+        if len(curves) == 1:
+            plot.addItem(Bars(curves[0], colouring.colours(curves[0]), float(np.clip(0, low, high))), ignoreBounds=True)
+        for place, curve in reversed(list(enumerate(curves))) if len(curves) > 1 else []:
+            plot.plot(curve, pen=pg.mkPen(model_colour(place), width=1.4), connect="finite")
+        plot.name_axes("", "HMM" if colouring.track.name == "hmm" else colouring.track.title)
+        plot.vb.set_extent((-0.5, self._positions - 0.5), (low, high))
+
+    def _strips(self, assessment: Assessment) -> list[Strip]:
+        model = self.selection.models[0]
+        strips = [Strip("Sequence", assessment.target.types, AMINO_ACIDS)]
+        if "secondary" in assessment.local:
+            strips.append(Strip("Structure", assessment.local["secondary"][model]))
+        if assessment.priors is not None:
+            strips.append(Strip("Expected", assessment.priors.secondary.argmax(axis=1)))
+        if "hmm_state" in assessment.local:
+            states = assessment.local["hmm_state"][model]
+            strips.append(Strip("HMM state", states, assessment.track("hmm_state").letters, tinted=True))
+        return strips
+
+    def _reading(self, assessment: Assessment) -> str:
+        position, picked, model = self.selection.hover, self.selection.residues, self.selection.models[0]
+        if position is None and len(picked) == 1:
+            position = int(picked[0])
+        if position is not None:
+            if position not in assessment.entries[model].model.position:
+                return f"{residue_name(assessment, position)} is missing from this model"
+            names = [name for name in ("hmm_state", "plddt", _TRUTH) if name in assessment.local]
+            shown = {colouring.track.name: colouring for colouring in self._colourings}
+            shown |= {name: colouring_of(assessment, name) for name in names}
+            values = [colouring.describe(model, position) for colouring in shown.values()]
+            return " · ".join(
+                [residue_name(assessment, position), *(text for text in values if not text.startswith("no "))]
+            )
+        if not len(picked):
+            return _HINT
+        parts = [describe_region(picked, assessment.numbering), counted(len(picked), "residue")]
+        for name in dict.fromkeys([*(colouring.track.name for colouring in self._colourings[:1]), "plddt", _TRUTH]):
+            values = assessment.local[name][model, picked] if name in assessment.local else np.zeros(0)
+            if np.isfinite(values).any():
+                parts.append(f"mean {assessment.track(name).title} {np.nanmean(values):.2f}")
+        return " · ".join(parts)
+
+    def _pick(self, start: QPointF, end: QPointF) -> None:
+        kept = self.selection.residues if is_adding() else []
+        self.selection.pick_residues([*kept, *positions_between(start.x(), end.x(), self._positions)])
+
+    def _rank_by_region(self) -> None:
+        assert self.selection.assessment is not None
+        region = describe_region(self.selection.residues, self.selection.assessment.numbering)
+        self.workbench.change_settings("Rank by region", region=region)

@@ -1,0 +1,228 @@
+"""The plots' common look and handling, on pyqtgraph."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QCursor, QFont, QResizeEvent
+from PySide6.QtWidgets import QApplication, QPushButton, QToolTip
+
+from qa_gui.arrays import Floats
+from qa_gui.assessment.numbering import Numbering
+from qa_gui.ui.dialogs import ask_where_to_save
+from qa_gui.ui.pictures import PLOT_KINDS, plot_writer
+from qa_gui.ui.theme import current_theme
+from qa_gui.ui.widgets import button, tooltip
+from qa_gui.ui.workbench import Workbench
+
+pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
+
+_NEAR_PIXELS = 10
+_LEAST_WIDTH = 120
+
+
+class Figure(pg.GraphicsLayoutWidget):
+    """One or more plots that are saved as one picture."""
+
+    left = Signal()
+    """The pointer has left."""
+    _square = False
+
+    def __init__(self, workbench: Workbench, name: str) -> None:
+        super().__init__()
+        self._workbench, self._name = workbench, name
+        self._plots: list[Plot] = []
+        self.setAccessibleName(name)
+        self.setAcceptDrops(False)
+        self.setMinimumSize(_LEAST_WIDTH, 80)
+        self.ci.setContentsMargins(0, 0, 0, 0)
+        self.ci.setSpacing(2)
+        self.scene().sigMouseMoved.connect(self._moved)
+
+    def add_plot(self, bottom: str = "", left: str = "", *, row: int = 0, column: int = 0) -> "Plot":
+        plot = Plot(bottom, left)
+        self.addItem(plot, row, column)
+        self._plots.append(plot)
+        return plot
+
+    def restyle(self) -> None:
+        self.setBackground(current_theme().base)
+        for plot in self._plots:
+            plot.restyle()
+
+    def keep_square(self) -> None:
+        """Be as wide as it is high, where there is room."""
+        self._square = True
+        policy = self.sizePolicy()
+        policy.setHorizontalStretch(10)
+        self.setSizePolicy(policy)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if self._square:
+            self.setMaximumWidth(max(_LEAST_WIDTH, self.height() + 10))
+
+    def save_button(self) -> QPushButton:
+        def ask() -> None:
+            ask_where_to_save(self, "Save the plot", self._name, PLOT_KINDS, self.save)
+
+        return button("Save…", ask, "Save this plot as PNG or SVG", flat=True)
+
+    def save(self, path: Path) -> None:
+        write = plot_writer(self, path)
+        self._workbench.run("Saving the plot", lambda _: write(), lambda _: self._workbench.said.emit(f"Saved {path}"))
+
+    def explain(self, text: str) -> None:
+        """Show plain text beside the pointer, or nothing."""
+        QToolTip.showText(
+            QCursor.pos(), tooltip(text).replace("<p>", "<p style='white-space:pre'>") if text else "", self
+        )
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self.left.emit()
+
+    def _moved(self, place: QPointF) -> None:
+        for plot in self._plots:
+            if plot.isVisible() and plot.vb.sceneBoundingRect().contains(place):
+                point = plot.vb.mapSceneToView(place)
+                plot.vb.hovered.emit(point.x(), point.y())
+                return
+        self.left.emit()
+
+
+class Area(pg.ViewBox):
+    """Reports the pointer in data coordinates. A double click undoes any zoom."""
+
+    hovered = Signal(float, float)
+    clicked = Signal(float, float)
+    dragged = Signal(QPointF, QPointF)
+    """From where to where, again and again during a drag with the left button, if `drag_selects`."""
+
+    def __init__(self) -> None:
+        super().__init__(enableMenu=False)
+        self.drag_selects = False
+        self._home: dict[str, tuple[float, float]] = {}
+        self.setMouseEnabled(False, False)
+        self.disableAutoRange()
+
+    def set_extent(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+        """The whole of the data. A direction in which it has not changed keeps the user's zoom."""
+        home = {"xRange": x, "yRange": y}
+        changed = {name: span for name, span in home.items() if span != self._home.get(name)}
+        self._home = home
+        if not self.state["aspectLocked"]:
+            self.setLimits(xMin=x[0], xMax=x[1], yMin=y[0], yMax=y[1])
+        if changed:
+            self.setRange(**(home if self.state["aspectLocked"] else changed), padding=0)
+
+    def nearest(self, points: Floats, x: float, y: float) -> int | None:
+        """Which of (n, 2) points is under the pointer."""
+        distances = np.nan_to_num(np.hypot(*((points - (x, y)) / self.viewPixelSize()).T), nan=np.inf)
+        return int(distances.argmin()) if len(points) and distances.min() < _NEAR_PIXELS else None
+
+    def mouseClickEvent(self, event: Any) -> None:
+        event.accept()
+        if event.double() and self._home:
+            self.setRange(**self._home, padding=0)
+        elif event.button() == Qt.MouseButton.LeftButton:
+            point = self.mapSceneToView(event.scenePos())
+            self.clicked.emit(point.x(), point.y())
+
+    def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
+        event.accept()
+        if self.drag_selects and axis is None and event.button() == Qt.MouseButton.LeftButton:
+            self.dragged.emit(self.mapSceneToView(event.buttonDownScenePos()), self.mapSceneToView(event.scenePos()))
+        else:
+            step = self.mapSceneToView(event.lastScenePos()) - self.mapSceneToView(event.scenePos())
+            moves_x, moves_y = self.state["mouseEnabled"]
+            self.translateBy(x=step.x() if moves_x else None, y=step.y() if moves_y else None)
+
+
+class Axis(pg.AxisItem):
+    """It can count in whole numbers, or name the target's residues."""
+
+    def __init__(self, side: str) -> None:
+        super().__init__(side, maxTickLength=3)
+        self.whole = False
+        self._numbering: Numbering | None = None
+        self.enableAutoSIPrefix(False)
+        self.setStyle(maxTickLevel=0, hideOverlappingLabels=side == "bottom")
+
+    def show_residues(self, numbering: Numbering) -> None:
+        self._numbering, self.picture = numbering, None
+        self.update()
+
+    def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
+        """Round values, as many as there is room to label."""
+        low, high = sorted((low, high))
+        em = QApplication.fontMetrics().height()
+        room = em * (1.9 if self.orientation == "left" else 4.5 if self._numbering else 3.2)
+        step = round_step((high - low) * room / max(pixels, 1) or 1)
+        if self._numbering is not None:
+            shown = np.arange(max(0, int(np.ceil(low))), min(len(self._numbering.number), int(high) + 1))
+            ticks = shown[self._numbering.number[shown] % max(1, int(step)) == 0]
+            return [(step, ticks[np.diff(ticks, prepend=-np.inf) >= 0.8 * step].tolist())]
+        step = max(step, 1) if self.whole else step
+        return [(step, (np.arange(np.ceil(low / step), np.floor(high / step + 1e-9) + 1) * step + 0.0).tolist())]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self._numbering is None:
+            return [f"{value:,.6g}" for value in values]
+        names = [self._numbering.label(int(value)) for value in values]
+        return names if len(self._numbering.chain_names) > 1 else [name.partition(":")[2] for name in names]
+
+
+class Plot(pg.PlotItem):
+    def __init__(self, bottom: str, left: str) -> None:
+        super().__init__(viewBox=Area(), axisItems={side: Axis(side) for side in ("bottom", "left")}, enableMenu=False)
+        self.hideButtons()
+        self.layout.setContentsMargins(0, 6, 6, 0)
+        self.name_axes(bottom, left)
+
+    def name_axes(self, bottom: str, left: str) -> None:
+        for side, title in (("bottom", bottom), ("left", left)):
+            self.getAxis(side).setLabel(title.replace("&", "&amp;").replace("<", "&lt;") or None)
+
+    def restyle(self) -> None:
+        for side in ("bottom", "left"):
+            axis = self.getAxis(side)
+            axis.setPen(current_theme().line)
+            axis.setTextPen(current_theme().muted)
+            axis.setTickFont(small_font())
+            axis.label.setFont(small_font())
+
+    def write(self, text: str, x: float, y: float, anchor: tuple[float, float], colour: str = "") -> pg.TextItem:
+        """Plain text at a point. `anchor` is the place within the text that lies there, from (0, 0) at top left."""
+        item = pg.TextItem(text, colour or current_theme().text, anchor=anchor)
+        item.setFont(small_font())
+        item.setPos(x, y)
+        self.addItem(item, ignoreBounds=True)
+        return item
+
+
+def small_font() -> QFont:
+    font = QApplication.font()
+    font.setPointSizeF(font.pointSizeF() * 0.92)
+    return font
+
+
+def round_step(least: float) -> float:
+    """The first of 1, 2, 5, 10, 20 and so on, at any scale, that is at least `least`."""
+    power = 10.0 ** np.floor(np.log10(least))
+    return float(next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least))
+
+
+def padded_range(values: Floats, share: float = 0.06) -> tuple[float, float]:
+    known = values[np.isfinite(values)]
+    low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
+    margin = share * (high - low) or 0.5
+    return low - margin, high + margin
+
+
+def is_adding() -> bool:
+    """Whether a click is meant to add to the selection."""
+    keys = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+    return bool(QApplication.keyboardModifiers() & keys)

@@ -1,0 +1,67 @@
+"""Which columns the table shows."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtWidgets import QMenu
+
+from qa_gui.assessment.columns import COMPLEX, ENERGIES, GEOMETRY, GROUPS, NATIVE, PAPERS, SAMPLING, USER, Column
+from qa_gui.assessment.result import Assessment
+from qa_gui.ui.table.cells import describe_column
+from qa_gui.ui.widgets import literal
+
+OVERVIEW, EVERY = "Overview", "All columns"
+_VIEWS = {
+    PAPERS: (PAPERS, ENERGIES),
+    SAMPLING: (SAMPLING,),
+    GEOMETRY: (GEOMETRY,),
+    COMPLEX: (COMPLEX,),
+    NATIVE: (NATIVE,),
+    USER: (USER,),
+}
+_TELLING = ("region", "quality", "p_best", "interface", "iptm", "plddt", "gdt_ts", "dockq", "source", "consensus")
+_MEANWHILE = ("quality_single", "integrated_rbf", "hmm_z", "dfire", "rank_median")
+"""These fill the overview of a pool that has little else, such as one that is still being scored."""
+_FEWEST, _MOST, _MOST_OF_THE_USERS = 3, 5, 3
+
+
+def views(assessment: Assessment) -> list[str]:
+    groups = {column.group for column in assessment.columns}
+    return [OVERVIEW, *(view for view, shown in _VIEWS.items() if groups.intersection(shown)), EVERY]
+
+
+def view_columns(assessment: Assessment, view: str) -> set[str]:
+    """The names of the columns of one of `views`."""
+    names = {"rank", "model", assessment.ranked_by}
+    if view != OVERVIEW:
+        return names | {column.name for column in assessment.columns if column.group in _VIEWS.get(view, GROUPS)}
+    telling = [name for name in _TELLING if _tells(assessment, name)][:_MOST]
+    telling += [name for name in _MEANWHILE if _tells(assessment, name)][: max(0, _FEWEST - len(telling))]
+    users = [column.name for column in assessment.columns if column.group == USER]
+    return names | {*telling, *users[:_MOST_OF_THE_USERS]}
+
+
+def fill_menu(menu: QMenu, assessment: Assessment, shown: set[str], toggle: Callable[[Column, bool], object]) -> None:
+    menu.clear()
+    for group in GROUPS:
+        if columns := [column for column in assessment.columns if column.group == group and column.name != "model"]:
+            submenu = menu.addMenu(literal(group))
+            submenu.setToolTipsVisible(True)
+            for column in columns:
+                action = submenu.addAction(literal(column.title))
+                action.setCheckable(True)
+                action.setChecked(column.name in shown)
+                action.setToolTip(describe_column(column))
+                action.toggled.connect(lambda checked, column=column: toggle(column, checked))
+
+
+def _tells(assessment: Assessment, name: str) -> bool:
+    """Whether the column exists and says something: a number for most models, or more than one text."""
+    if not any(column.name == name for column in assessment.columns):
+        return False
+    values = assessment.values[name]
+    if values.dtype.kind != "f":
+        return bool((values != values[0]).any())
+    if name in ("p_best", "consensus") and len(assessment) == 1:
+        return False
+    return not assessment.finished or bool(np.isfinite(values).mean() >= 0.5)

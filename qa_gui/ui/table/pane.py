@@ -1,0 +1,233 @@
+"""The ranked table, with its filter and its choice of columns."""
+
+import numpy as np
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPushButton, QTableView
+
+from qa_gui.assessment.columns import Column
+from qa_gui.assessment.result import Assessment
+from qa_gui.errors import InputError
+from qa_gui.export.cells import text_cell
+from qa_gui.ui.pane import Pane
+from qa_gui.ui.selection import Change
+from qa_gui.ui.table.cells import NOTE_COLUMN, STAR_COLUMN, Cells, IntervalDelegate
+from qa_gui.ui.table.columns import OVERVIEW, fill_menu, view_columns, views
+from qa_gui.ui.table.rows import NOTE, STAR, matching, sorted_rows, stars_and_notes
+from qa_gui.ui.widgets import Choice, Line, button, row, tooltip
+from qa_gui.ui.workbench import Workbench
+
+_FILTER_HELP = (
+    "Words are looked for in names, sources and notes. Comparisons test a column, as in quality>0.6 or rank<=20. "
+    "A model must meet them all."
+)
+_MEASURED_ROWS = 40
+_MOST_RANGES = 500
+"""Qt's selection is slow in the number of separate ranges, so a larger scattered one is not all painted."""
+
+
+class TablePane(Pane):
+    watches = Change.MODELS | Change.MARKS
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self.cells = Cells()
+        self._toggled: dict[str, bool] = {}
+        """The columns that the user has added to the view, or taken from it."""
+        self._sort = "rank", False
+        self._following = False
+        """The table is being made to match the selection, so its signals are not the user's."""
+        self._leading = False
+        self._name_width = 0
+        self.filter = QLineEdit(placeholderText="Filter: a name, or quality>0.6", clearButtonEnabled=True)
+        self.filter.setToolTip(tooltip(_FILTER_HELP))
+        self.filter.textChanged.connect(lambda: self._list())
+        self.starred = button("★", self._list, "List only the starred models")
+        self.starred.setCheckable(True)
+        self.view = Choice("The set of columns", self.show_view)
+        self._menu = QMenu(self)
+        self._menu.aboutToShow.connect(self._fill_menu)
+        more = QPushButton("Columns    ", toolTip="Add or remove single columns")
+        more.setMenu(self._menu)
+        self._status = Line("warning")
+        self._status.hide()
+        self.table = self._make_table()
+        self._intervals = IntervalDelegate(self)
+        self.filter.returnPressed.connect(self.table.setFocus)
+        self.setFocusProxy(self.table)
+        self.arrange(row(self.filter, self.starred, self.view, more), self._status, self.table)
+
+    def obstacle(self, assessment: Assessment) -> None:
+        return None
+
+    def refresh(self, assessment: Assessment, changes: Change) -> None:
+        if changes & Change.POOL:
+            self._toggled, self._sort = {}, ("rank", False)
+            self.filter.blockSignals(True)
+            self.filter.clear()
+            self.filter.blockSignals(False)
+            self.starred.setChecked(False)
+        if changes & Change.THEME:
+            self.table.verticalHeader().setDefaultSectionSize(round(self.fontMetrics().height() * 1.6))
+        if changes & ~Change.MODELS:
+            self.view.offer(((view, view) for view in views(assessment)), OVERVIEW if changes & Change.POOL else None)
+            self._list(measure=bool(changes & (Change.POOL | Change.THEME)) or assessment.finished)
+        if not self._leading:
+            self._follow(
+                scroll=bool(changes & Change.MODELS) or (assessment.finished and bool(changes & Change.SCORES))
+            )
+
+    def show_view(self, view: str) -> None:
+        self._toggled = {}
+        self.view.setCurrentIndex(self.view.findData(view))
+        self._list()
+
+    def sort_by(self, section: int) -> None:
+        """Best first, then the reverse."""
+        column = self.cells.columns[section]
+        name, descending = self._sort
+        self._sort = column.name, not descending if name == column.name else column.better == "higher"
+        self._list()
+        self.table.scrollToTop()
+
+    def step(self, rows: int) -> None:
+        """Select the model this many rows down."""
+        self._list(measure=False)
+        order = self.cells.rows
+        if len(order):
+            here = np.flatnonzero(order == self.selection.models[0]) if self.selection.models else []
+            self.selection.choose_models([order[np.clip(here[0] + rows if len(here) else 0, 0, len(order) - 1)]])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_names()
+
+    def _make_table(self) -> QTableView:
+        table = QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName="Models")
+        table.setModel(self.cells)
+        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        table.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        table.verticalHeader().hide()
+        header = table.horizontalHeader()
+        header.setSectionsClickable(True)
+        header.setMinimumSectionSize(20)
+        # With the table's own selection, painting the header asks about every selected row.
+        header.setSelectionModel(QItemSelectionModel(self.cells, header))
+        header.sectionPressed.disconnect()
+        header.sectionEntered.disconnect()
+        header.sectionClicked.connect(self.sort_by)
+        table.selectionModel().selectionChanged.connect(self._lead)
+        table.clicked.connect(self._clicked)
+        QShortcut(QKeySequence.StandardKey.Copy, table, self._copy, context=Qt.ShortcutContext.WidgetShortcut)
+        return table
+
+    def _shown(self, assessment: Assessment) -> set[str]:
+        names = view_columns(assessment, self.view.currentData() or OVERVIEW) | self._toggled.keys()
+        return {name for name in names if self._toggled.get(name, True)}
+
+    def _fill_menu(self) -> None:
+        def toggle(column: Column, shown: bool) -> None:
+            self._toggled[column.name] = shown
+            self._list()
+
+        if (assessment := self.selection.assessment) is not None:
+            fill_menu(self._menu, assessment, self._shown(assessment), toggle)
+
+    def _list(self, *, measure: bool = False) -> None:
+        assessment = self.selection.assessment
+        if assessment is None:
+            return
+        values = {**assessment.values, **stars_and_notes(assessment, self.workbench.marks)}
+        shown = self._shown(assessment)
+        columns = [STAR_COLUMN, *(column for column in assessment.columns if column.name in shown)]
+        columns += [NOTE_COLUMN] * any(mark.note for mark in self.workbench.marks.values())
+        try:
+            kept, fault = matching(assessment, values[NOTE], self.filter.text()), ""
+        except InputError as error:
+            kept, fault = np.ones(len(assessment), bool), str(error)
+        if self.starred.isChecked():
+            kept &= values[STAR]
+        if not any(column.name == self._sort[0] for column in columns):
+            self._sort = "rank", False
+        name, descending = self._sort
+        rows = sorted_rows(assessment.order[kept[assessment.order]], values[name], descending)
+        self._following = True
+        reshaped = self.cells.show(assessment, columns, values, rows)
+        self._following = False
+        self.cells.mark_sorted(name, descending)
+        if reshaped or measure:
+            self._measure_columns()
+        self._status.setText(fault or f"{len(rows):,} of {len(assessment):,} models are listed.")
+        self._status.setVisible(bool(fault) or len(rows) < len(assessment))
+        if not self._leading:
+            self._follow(scroll=False)
+
+    def _measure_columns(self) -> None:
+        """From a sample of rows: Qt's own measure asks for a thousand."""
+        metrics = self.fontMetrics()
+        sample = np.linspace(0, len(self.cells.rows) - 1, min(len(self.cells.rows), _MEASURED_ROWS)).astype(int)
+        for section, column in enumerate(self.cells.columns):
+            texts = [f"{column.title} ▾", *(self.cells.text(model, column) for model in self.cells.rows[sample])]
+            width = max(map(metrics.horizontalAdvance, texts)) + 14
+            self.table.setItemDelegateForColumn(section, self._intervals if self.cells.has_interval(column) else None)  # type: ignore[arg-type]
+            if column.name == "model":
+                self._name_width = width
+            elif column is STAR_COLUMN:
+                width = 2 * metrics.height()
+            elif self.cells.has_interval(column):
+                width = 9 * metrics.height()
+            self.table.setColumnWidth(section, min(width, 12 * metrics.height()))
+        self._fit_names()
+
+    def _fit_names(self) -> None:
+        """The names take the room that the other columns leave."""
+        names = [column.name for column in self.cells.columns]
+        if "model" in names:
+            section = names.index("model")
+            others = self.table.horizontalHeader().length() - self.table.columnWidth(section)
+            room = self.width() - 16 - self.table.verticalScrollBar().sizeHint().width() - others
+            self.table.setColumnWidth(section, max(room, min(self._name_width, 10 * self.fontMetrics().height())))
+
+    def _follow(self, *, scroll: bool) -> None:
+        chosen = np.isin(self.cells.rows, self.selection.models)
+        edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
+        ranges = QItemSelection()
+        for start, stop in edges[:_MOST_RANGES].tolist():
+            ranges.select(self.cells.index(start, 0), self.cells.index(stop - 1, len(self.cells.columns) - 1))
+        self._following = True
+        self.table.setAutoScroll(scroll)
+        flags = QItemSelectionModel.SelectionFlag
+        for place in np.flatnonzero(np.isin(self.cells.rows, self.selection.models[:1])).tolist():
+            self.table.selectionModel().setCurrentIndex(self.cells.index(place, 0), flags.NoUpdate)
+        self.table.selectionModel().select(ranges, flags.ClearAndSelect)
+        self.table.setAutoScroll(True)
+        self._following = False
+
+    def _lead(self) -> None:
+        """Models stay in the order in which they were chosen, so adding one recolours none of the others."""
+        if self._following:
+            return
+        ranges = self.table.selectionModel().selection()
+        chosen = [model for part in ranges for model in self.cells.rows[part.top() : part.bottom() + 1].tolist()]  # type: ignore[attr-defined]
+        members = set(chosen)
+        self._leading = True
+        self.selection.choose_models([*(model for model in self.selection.models if model in members), *chosen])
+        self._leading = False
+
+    def _clicked(self, index: QModelIndex) -> None:
+        if self.cells.columns[index.column()] is STAR_COLUMN:
+            self.workbench.toggle_stars([int(self.cells.rows[index.row()])])
+
+    def _copy(self) -> None:
+        columns = [column for column in self.cells.columns if column is not STAR_COLUMN]
+        lines = [[text_cell(column.title) for column in columns]]
+        for model in self.cells.rows[np.isin(self.cells.rows, self.selection.models)]:
+            texts = (self.cells.text(model, column) for column in columns)
+            lines.append(
+                [
+                    text_cell(text) if column.digits is None else text
+                    for text, column in zip(texts, columns, strict=True)
+                ]
+            )
+        QApplication.clipboard().setText("".join("\t".join(line) + "\n" for line in lines))

@@ -1,0 +1,65 @@
+"""Which models the table lists, and in what order. It is all array work, so 50,000 rows take milliseconds."""
+
+import operator
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from qa_gui.arrays import Bools, Ints, Strings
+from qa_gui.assessment.marks import Mark
+from qa_gui.assessment.result import Assessment
+from qa_gui.errors import InputError
+
+STAR, NOTE = "#star", "#note"
+"""The two columns that come from the user's marks. No score can have these names."""
+
+_COMPARISON = re.compile(r"([^\s<>=]+)\s*(<=|>=|<|>|=)\s*(\S*)")
+_OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
+
+
+def stars_and_notes(assessment: Assessment, marks: Mapping[str, Mark]) -> dict[str, Bools | Strings]:
+    """(M,) for STAR and for NOTE."""
+    stars, notes = np.zeros(len(assessment), bool), np.zeros(len(assessment), np.dtypes.StringDType())
+    if marks:
+        for index, name in enumerate(assessment.values["model"].tolist()):
+            if mark := marks.get(name):
+                stars[index], notes[index] = mark.starred, mark.note
+    return {STAR: stars, NOTE: notes}
+
+
+def matching(assessment: Assessment, notes: Strings, query: str) -> Bools:
+    """(M,): the models that meet every comparison, such as `quality>0.6`, and hold every other word in some text."""
+    kept = np.ones(len(assessment), bool)
+    for name, sign, number in _COMPARISON.findall(query):
+        values, digits = _numbers(assessment, name)
+        if number not in ("", "-", "."):  # else it is still being typed
+            try:
+                kept &= _OPERATORS[sign](values.round(digits), float(number.replace(",", ".")))
+            except ValueError:
+                raise InputError(f"{number!r} is not a number.") from None
+    if words := _COMPARISON.sub(" ", query).lower().split():
+        texts = [assessment.values[column.name].tolist() for column in assessment.columns if column.digits is None]
+        lines = list(map(str.lower, map(" ".join, zip(*texts, notes.tolist(), strict=True))))
+        for word in words:
+            kept &= [word in line for line in lines]
+    return kept
+
+
+def sorted_rows(order: Ints, values: np.ndarray, descending: bool) -> Ints:
+    """`order` sorted by (M,) values. Equal values stay in that order, and empty cells go last."""
+    if values.dtype.kind in "fiub":
+        keys = values[order].astype(float)
+    else:
+        texts = [text.lower() for text in values[order].tolist()]
+        places = {text: place for place, text in enumerate(sorted(set(texts)))}
+        keys = np.array([places[text] if text else np.nan for text in texts])
+    return order[np.argsort(-keys if descending else keys, kind="stable")]
+
+
+def _numbers(assessment: Assessment, name: str) -> tuple[np.ndarray, int]:
+    """A column's values, and the decimals shown: a comparison goes by what the user sees."""
+    for column in assessment.columns:
+        if column.digits is not None and name.lower() in (column.name.lower(), column.title.lower().replace(" ", "_")):
+            return assessment.values[column.name], column.digits
+    raise InputError(f"There is no column of numbers named {name!r}.")

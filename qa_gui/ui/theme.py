@@ -1,0 +1,138 @@
+"""The light and dark looks."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+from qa_gui.storage.resources import resource_path
+
+
+@dataclass(frozen=True)
+class Theme:
+    window: str
+    base: str
+    """The background of tables, plots and the 3D view."""
+    text: str
+    muted: str
+    line: str
+    accent: str
+    highlight: str
+    """Behind selected rows."""
+    warning: str
+    series: tuple[str, ...]
+    """For models shown beside the current one, and for clusters. None of them is on the scale of quality."""
+
+
+LIGHT = Theme(
+    window="#f1f3f6", base="#ffffff", text="#1d2530", muted="#626d7c", line="#d9dee5", accent="#2b66b3",
+    highlight="#dbe8f9", warning="#a34a00",
+    series=("#0f9670", "#a052c4", "#8a6a3a", "#e066a6", "#6f8f13", "#159fb3", "#5b55c9"),
+)  # fmt: skip
+DARK = Theme(
+    window="#181b20", base="#22262d", text="#e3e7ed", muted="#9aa4b2", line="#383e48", accent="#74aaf0",
+    highlight="#2c4466", warning="#f2b065",
+    series=("#3ec79e", "#c58ae3", "#c4a06a", "#f08fc0", "#a5c641", "#4ecbde", "#9a95f2"),
+)  # fmt: skip
+APPEARANCES = ("system", "light", "dark")
+
+_STYLE_SHEET = """
+QMainWindow::separator {{ background: {window}; width: 6px; height: 6px; }}
+QMainWindow::separator:hover {{ background: {line}; }}
+QMenuBar, QStatusBar {{ background: {window}; }}
+QMenuBar::item {{ padding: 4px 9px; }}
+QMenuBar::item:selected {{ background: {highlight}; }}
+QStatusBar::item {{ border: none; }}
+QTabBar {{ qproperty-drawBase: 0; }}
+QTabBar::tab {{ color: {muted}; padding: 5px 9px; border: none; border-top: 2px solid transparent; }}
+QTabBar::tab:hover {{ color: {text}; }}
+QTabBar::tab:selected {{ color: {text}; background: {base}; border-top-color: {accent}; }}
+QAbstractItemView, QTextBrowser, QScrollArea {{ border: none; }}
+QTableView, QTreeView, QListView {{ outline: 0; }}
+QHeaderView {{ background: {base}; }}
+QHeaderView::section {{ background: {base}; color: {muted}; border: none; border-bottom: 1px solid {line};
+    padding: 4px 6px; }}
+QLineEdit, QPlainTextEdit {{ background: {base}; border: 1px solid {line}; border-radius: 4px; padding: 3px 5px; }}
+QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {accent}; }}
+QPushButton, QComboBox {{ background: {base}; border: 1px solid {line}; border-radius: 4px; padding: 3px 9px; }}
+QPushButton:hover, QComboBox:hover, QPushButton:focus, QComboBox:focus {{ border-color: {accent}; }}
+QPushButton:checked, QPushButton:pressed {{ background: {highlight}; border-color: {accent}; }}
+QPushButton:flat {{ background: transparent; border-color: transparent; color: {accent}; padding: 2px 6px; }}
+QPushButton:flat:hover, QPushButton:flat:focus {{ border-color: {line}; }}
+QPushButton:disabled, QComboBox:disabled {{ color: {muted}; }}
+QPushButton[role="large"] {{ padding: 9px 20px; }}
+QPushButton[role="primary"] {{ padding: 9px 20px; background: {accent}; color: {base}; border-color: {accent}; }}
+QComboBox {{ padding-right: 4px; }}
+QComboBox::drop-down {{ border: none; width: 18px; }}
+QComboBox::down-arrow, QPushButton::menu-indicator {{ image: url("{arrow}"); width: 10px; height: 10px; }}
+QPushButton::menu-indicator {{ subcontrol-position: right center; left: -4px; }}
+QProgressBar {{ background: {line}; border: none; border-radius: 3px; max-height: 6px; }}
+QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
+QScrollBar {{ background: {base}; border: none; }}
+QScrollBar:vertical {{ width: 12px; }}
+QScrollBar:horizontal {{ height: 12px; }}
+QScrollBar::handle {{ background: {line}; border-radius: 3px; margin: 3px; min-width: 24px; min-height: 24px; }}
+QScrollBar::handle:hover {{ background: {muted}; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
+QToolTip {{ background: {base}; color: {text}; border: 1px solid {line}; padding: 4px; }}
+QLabel[role="muted"] {{ color: {muted}; }}
+QLabel[role="warning"] {{ color: {warning}; }}
+QLabel[role="strong"] {{ font-weight: 600; }}
+"""
+
+_current = LIGHT
+
+
+def current_theme() -> Theme:
+    return _current
+
+
+def apply_theme(appearance: str) -> None:
+    """Restyle every window. `appearance` is one of APPEARANCES."""
+    global _current
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    _current = DARK if appearance == "dark" or (appearance == "system" and system_is_dark) else LIGHT
+    if not application.styleSheet():
+        application.setStyle("Fusion")
+    application.setPalette(_palette(_current))
+    arrow = resource_path("icons", "arrow.svg").as_posix()
+    application.setStyleSheet(_STYLE_SHEET.format(arrow=arrow, **vars(_current)))
+
+
+def series_colour(index: int) -> str:
+    return _current.series[index % len(_current.series)]
+
+
+def model_colour(place: int) -> str:
+    """The colour of a selected model's curve and cartoon. Place 0 is the current model."""
+    return series_colour(place - 1) if place else _current.text
+
+
+def translucent(colour: str, opacity: float) -> QColor:
+    faded = QColor(colour)
+    faded.setAlphaF(opacity)
+    return faded
+
+
+def _palette(theme: Theme) -> QPalette:
+    palette = QPalette(QColor(theme.base), QColor(theme.window))
+    role = QPalette.ColorRole
+    texts = role.WindowText, role.Text, role.ButtonText, role.HighlightedText, role.ToolTipText
+    colours = dict.fromkeys(texts, theme.text) | {
+        role.Base: theme.base,
+        role.AlternateBase: theme.window,
+        role.ToolTipBase: theme.base,
+        role.Highlight: theme.highlight,
+        role.Accent: theme.accent,
+        role.Link: theme.accent,
+        role.PlaceholderText: theme.muted,
+    }
+    for part, colour in colours.items():
+        palette.setColor(part, QColor(colour))
+    for part in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, part, translucent(theme.muted, 0.6))
+    return palette

@@ -1,0 +1,198 @@
+"""The 3D pane: its controls, and the link between the selection and the scene."""
+
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QCheckBox, QSizePolicy
+
+from qa_gui.arrays import Ints
+from qa_gui.assessment.result import Assessment
+from qa_gui.progress import Progress
+from qa_gui.structure.model import Model
+from qa_gui.ui.colouring import colouring_of, colouring_options, residue_name, rgb
+from qa_gui.ui.dialogs import ask_where_to_save
+from qa_gui.ui.legend import Legend
+from qa_gui.ui.pane import Pane
+from qa_gui.ui.pictures import write_image
+from qa_gui.ui.selection import MOST_COMPARED, Change
+from qa_gui.ui.theme import current_theme, model_colour
+from qa_gui.ui.viewer.painted import PaintedView
+from qa_gui.ui.viewer.scene import STYLES, Framing, Scene, Shape, frame_part, frame_whole
+from qa_gui.ui.viewer.webgl import webgl_obstacle
+from qa_gui.ui.widgets import Choice, Line, button, column, row
+from qa_gui.ui.workbench import Workbench
+
+if TYPE_CHECKING:
+    from qa_gui.ui.viewer.web import WebView
+
+PRINT_PIXELS = 3000
+"""The longer side of a saved picture: 25 cm at 300 dots an inch."""
+_MOST_STICKS = 40
+_FADE = 0.65
+
+
+class StructurePane(Pane):
+    watches = Change.MODELS | Change.RESIDUES | Change.ZOOM | Change.HOVER | Change.COLOURING | Change.PREVIEWS
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self.scene: Scene | None = None
+        self._shapes: tuple[Shape, ...] = ()
+        """Empty while those of the selection are being made."""
+        self._staged: tuple[object, ...] = ()
+        self._anchor: Model | None = None
+        self._framing: Callable[[], Framing] | None = None
+        self.colour = Choice("Colour by", self.selection.colour_by)
+        self.drawing_style = Choice("Style", lambda _: self._draw(), STYLES)
+        self.native = QCheckBox("Native", toolTip="Superpose the experimental structure, in grey")
+        self.native.toggled.connect(lambda: self._note(Change.MODELS))
+        self.legend, self._key, self._caption, self._remark = Legend(), Legend(), Line("strong"), Line("muted")
+        self._remark.hide()
+        self._slot = column()
+        self.view: PaintedView | WebView
+        if obstacle := webgl_obstacle():
+            self._install(PaintedView(), obstacle)
+        else:
+            web = import_module("qa_gui.ui.viewer.web").WebView()
+            web.failed.connect(self._fall_back)
+            self._install(web)
+        reset = button("Reset view", self.reset_view, "Bring the whole model into view", flat=True)
+        save = button("Save…", self.ask_for_picture, "Save this view as a PNG at print resolution", flat=True)
+        controls = row(self._caption, self.native, self.colour, self.drawing_style)
+        self.arrange(controls, self._slot, self._remark, self._key, row(self.legend, reset, save, spacing=0))
+
+    @property
+    def busy(self) -> bool:
+        return self.view.busy
+
+    def refresh(self, assessment: Assessment, changes: Change) -> None:
+        if changes & Change.POOL or (changes & Change.SCORES and self.selection.follows_best and self._restages()):
+            self._anchor, self._staged = None, ()
+        if changes & Change.ZOOM:
+            self._framing = self._frame_picked
+        if changes & ~Change.HOVER:
+            self.colour.offer(colouring_options(assessment), self.selection.colouring)
+            self.native.setVisible(assessment.native is not None)
+            extra = len(self.selection.models) - MOST_COMPARED
+            name = assessment.entries[self.selection.models[0]].name
+            self._caption.setText(f"{name}  ({extra:,} more not drawn)" if extra > 0 else name)
+            if self._restages() or not self._shapes:
+                self._stage(assessment)
+            else:
+                self._draw()
+        self._point()
+
+    def reset_view(self) -> None:
+        self._framing = self._frame_all
+        self._draw()
+
+    def save_picture(self, path: Path) -> None:
+        def write(image: QImage) -> None:
+            said = self.workbench.said
+            self.workbench.run(
+                "Saving the view", lambda _: write_image(image, path), lambda _: said.emit(f"Saved {path}")
+            )
+
+        self.view.picture(PRINT_PIXELS, write)
+
+    def ask_for_picture(self) -> None:
+        ask_where_to_save(self, "Save the 3D view", "structure", {".png": "PNG picture"}, self.save_picture)
+
+    def _install(self, view: "PaintedView | WebView", obstacle: str = "") -> None:
+        self.view = view
+        view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        view.setMinimumSize(120, 80)
+        view.setAccessibleName("3D view")
+        view.hovered.connect(lambda row: self.selection.point_at(next(iter(self._positions(row)), None)))
+        view.clicked.connect(lambda row: self.selection.pick_residues(self._positions(row)))
+        self._slot.addWidget(view, 1)
+        if obstacle:
+            self._remark.setText(f"A plain trace is drawn. {obstacle}")
+            self._remark.show()
+            self.drawing_style.hide()
+
+    def _fall_back(self, reason: str) -> None:
+        self.view.hide()
+        self.view.deleteLater()
+        self._install(PaintedView(), reason)
+        self.reset_view()
+
+    def _positions(self, row: int) -> list[int]:
+        return self._shapes[0].model.position[row : row + 1].tolist() if self._shapes and row >= 0 else []
+
+    def _wanted(self) -> tuple[object, ...]:
+        assert self.selection.assessment is not None
+        models = [self.selection.assessment.entries[index].model for index in self.selection.compared]
+        return *models, *self.selection.previews, self.native.isChecked() and self.selection.assessment.native
+
+    def _restages(self) -> bool:
+        return self._wanted() != self._staged
+
+    def _stage(self, assessment: Assessment) -> None:
+        request = assessment, self.selection.compared, self.selection.previews, self.native.isChecked(), self._anchor
+        self._shapes, self._staged = (), self._wanted()
+
+        def work(progress: Progress) -> tuple[Shape, ...]:
+            from qa_gui.ui.viewer.staging import stage
+
+            return stage(*request)
+
+        self.compute(work, self._show_shapes)
+
+    def _show_shapes(self, shapes: tuple[Shape, ...]) -> None:
+        self._shapes = shapes
+        if self._anchor is None:
+            self._anchor, self._framing = shapes[0].model, self._framing or self._frame_all
+        self._draw()
+        self._point()
+
+    def _draw(self) -> None:
+        assessment = self.selection.assessment
+        if assessment is None or not self._shapes or self._restages():
+            return
+        current, *others = self._shapes
+        colouring = colouring_of(assessment, self.selection.colouring)
+        picked = self._picked_rows()
+        colours = colouring.colours(colouring.values[self.selection.models[0], current.model.position])
+        if len(picked) > 2:
+            rest = ~np.isin(np.arange(len(colours)), picked)
+            colours[rest] = colours[rest] * (1 - _FADE) + np.multiply(rgb(current_theme().line), _FADE)
+        plain = [
+            current_theme().muted if shape.role == "native" else model_colour(place)
+            for place, shape in enumerate(others, 1)
+        ]
+        filled = [
+            np.full((len(shape.model), 3), rgb(colour), np.uint8) for shape, colour in zip(others, plain, strict=True)
+        ]
+        sticks = picked[: len(picked) * (len(picked) <= _MOST_STICKS)]
+        self.scene = Scene(self._shapes, (colours, *filled), self.drawing_style.currentData(), sticks)
+        framing, self._framing = self._framing, None
+        self.view.draw(self.scene, framing() if framing else None)
+        self.legend.show_colouring(colouring)
+        self._key.show_swatches([(shape.name, colour) for shape, colour in zip(others, plain, strict=True)])
+        self._key.setVisible(bool(others))
+
+    def _point(self) -> None:
+        assessment, position = self.selection.assessment, self.selection.hover
+        if position is None and len(self.selection.residues) == 1:
+            position = int(self.selection.residues[0])
+        rows = np.flatnonzero(self._shapes[0].model.position == position) if self._shapes else []
+        if assessment is None or position is None or not len(rows) or self._restages():
+            self.view.point_at(None, "")
+            return
+        value = colouring_of(assessment, self.selection.colouring).describe(self.selection.models[0], position)
+        self.view.point_at(int(rows[0]), f"{residue_name(assessment, position)} · {value}")
+
+    def _picked_rows(self) -> Ints:
+        return np.flatnonzero(np.isin(self._shapes[0].model.position, self.selection.residues))
+
+    def _frame_all(self) -> Framing:
+        return frame_whole(self._shapes[0].model.ca)
+
+    def _frame_picked(self) -> Framing:
+        ca, rows = self._shapes[0].model.ca, self._picked_rows()
+        return frame_part(ca[rows], ca) if len(rows) else frame_whole(ca)

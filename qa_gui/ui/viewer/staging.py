@@ -1,0 +1,87 @@
+"""Putting the selected structures into one frame. It runs off the window's thread."""
+
+from dataclasses import replace
+
+import gemmi
+import numpy as np
+
+from qa_gui.arrays import Ints
+from qa_gui.assessment.result import Assessment
+from qa_gui.errors import InputError
+from qa_gui.export.coordinates import pdb_format
+from qa_gui.structure.backbone import with_backbone
+from qa_gui.structure.dssp import assign_secondary
+from qa_gui.structure.model import Model
+from qa_gui.structure.pool import Entry
+from qa_gui.structure.reading.originals import user_atoms
+from qa_gui.structure.superposition import Transform, fit_onto
+from qa_gui.structure.writing import pdb_text
+from qa_gui.ui.selection import Preview
+from qa_gui.ui.viewer.scene import Role, Shape
+
+_LARGEST_NUMBER = 9999
+
+
+def stage(
+    assessment: Assessment, models: tuple[int, ...], previews: tuple[Preview, ...], native: bool, anchor: Model | None
+) -> tuple[Shape, ...]:
+    """The first model is fitted on `anchor`, so that the camera can hold still, and the rest are fitted on it."""
+    entry = assessment.entries[models[0]]
+    move = _broadside(entry.model) if anchor is None else fit_onto(entry.model, anchor)
+    current = move.move(entry.model)
+
+    def fitted(model: Model) -> Model:
+        return fit_onto(model, current).move(model)
+
+    first = _shape(entry.name, "current", current, _secondary(assessment, models[0]))
+    shapes = [replace(first, ligands=_ligands(entry, move))]
+    for index in models[1:]:
+        other = assessment.entries[index]
+        shapes.append(_shape(other.name, "other", fitted(other.model), _secondary(assessment, index)))
+    shapes += [_shape(preview.name, "other", move.move(preview.model)) for preview in previews]
+    if native and assessment.native is not None:
+        shapes.append(_shape("native", "native", fitted(assessment.native)))
+    return tuple(shapes)
+
+
+def _broadside(model: Model) -> Transform:
+    """Turns a model so that it is widest across the screen and thinnest into it."""
+    centre = model.ca.mean(axis=0)
+    axes = np.linalg.eigh((model.ca - centre).T @ (model.ca - centre))[1].T[::-1]
+    rotation = np.stack([axes[0], axes[1], np.cross(axes[0], axes[1])])
+    return Transform(rotation, -rotation @ centre)
+
+
+def _ligands(entry: Entry, move: Transform) -> str:
+    """Everything in the entry's file but the scored residues, water and hydrogens."""
+    if not entry.other_atoms:
+        return ""
+    try:
+        structure, rows = user_atoms(entry)
+    except InputError:  # The file has moved, and the protein can be drawn without it.
+        return ""
+    scored = iter(rows >= 0)
+    for chain in structure[0]:
+        for index in reversed([index for index in range(len(chain)) if next(scored)]):
+            del chain[index]
+    structure.remove_waters()
+    structure.remove_hydrogens()
+    structure.remove_empty_chains()
+    if not structure[0].count_atom_sites():
+        return ""
+    structure[0].transform_pos_and_adp(gemmi.Transform(gemmi.Mat33(move.rotation.tolist()), gemmi.Vec3(*move.shift)))
+    return pdb_format(structure, [])
+
+
+def _secondary(assessment: Assessment, index: int) -> Ints | None:
+    known = "secondary" in assessment.local and assessment.scored[index]
+    return assessment.local["secondary"][index, assessment.entries[index].model.position] if known else None
+
+
+def _shape(name: str, role: Role, model: Model, secondary: Ints | None = None) -> Shape:
+    if secondary is None:
+        secondary = assign_secondary(model).states
+    # The page finds residues by their order, and the cartoon needs them numbered without gaps.
+    number = (np.arange(len(model)) % _LARGEST_NUMBER + 1).astype(np.int32)
+    drawn = replace(with_backbone(model), number=number, insertion=np.full(len(model), ""))
+    return Shape(name, role, model, secondary, pdb_text(drawn))

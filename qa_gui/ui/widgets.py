@@ -1,0 +1,149 @@
+"""Small widgets, made one way everywhere. Text that users supply is never read as markup."""
+
+from collections.abc import Callable, Iterable, Sequence
+from html import escape
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+STRETCH = None
+"""In a `row` or a `column`: the spare room goes here."""
+Part = QWidget | QLayout | None
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    """`role` is "muted", "warning" or "strong"."""
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setProperty("role", role)
+    return widget
+
+
+class Line(QLabel):
+    """One line of text that is cut short where there is no room, and whole in its tooltip."""
+
+    def __init__(self, role: str = "", *, stretches: bool = True) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        width = QSizePolicy.Policy.Expanding if stretches else QSizePolicy.Policy.Maximum
+        self.setSizePolicy(width, QSizePolicy.Policy.Fixed)
+
+    def setText(self, text: str) -> None:
+        super().setText(" ".join(text.splitlines()))
+        self.setToolTip(tooltip(text) if text else "")
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height())
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance(self.text()) + 2, self.fontMetrics().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+            painter.drawText(self.rect(), self.alignment(), text)
+
+
+def tooltip(text: str, title: str = "") -> str:
+    body = escape(text).replace("\n", "<br>")
+    return f"<p><b>{escape(title)}</b><br>{body}</p>" if title else f"<p>{body}</p>"
+
+
+def literal(text: str) -> str:
+    """For a button or a menu, where & would otherwise mark a shortcut."""
+    return " ".join(text.split()).replace("&", "&&")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
+
+
+def button(text: str, action: Callable[[], object], tip: str = "", *, flat: bool = False) -> QPushButton:
+    widget = QPushButton(text, flat=flat, autoDefault=False)
+    widget.setToolTip(tooltip(tip) if tip else "")
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.clicked.connect(lambda: action())
+    return widget
+
+
+class Choice(QComboBox):
+    """A drop-down list of (value, title). `chosen` is called when the user picks, never when the program does."""
+
+    def __init__(self, tip: str, chosen: Callable[[str], object], options: Iterable[tuple[str, str]] = ()) -> None:
+        super().__init__(accessibleName=tip, toolTip=tip, sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.setMaxVisibleItems(30)
+        self._options: list[tuple[str, str]] = []
+        self.offer(options)
+        self.activated.connect(lambda: chosen(self.currentData()))
+
+    def offer(self, options: Iterable[tuple[str, str]], current: str | None = None) -> None:
+        """Replace the options. The choice stays, if it is still there and no other is given."""
+        current, options = current or self.currentData(), list(options)
+        if options != self._options:
+            self._options = options
+            self.clear()
+            for value, title in options:
+                self.addItem(title, value)
+        self.setCurrentIndex(max(0, self.findData(current)))
+
+
+class Listing(QTreeWidget):
+    """A short read-only table. `chosen` is called with a row's index when the user clicks it or moves to it."""
+
+    def __init__(self, titles: Sequence[str], chosen: Callable[[int], object] | None = None) -> None:
+        super().__init__(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
+        self.setHeaderLabels(list(titles))
+        if chosen is None:
+            self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
+        else:
+            self.itemSelectionChanged.connect(lambda: self.selectedItems() and chosen(self.currentIndex().row()))
+
+    def fill(self, rows: Iterable[Sequence[str]], current: int | None = None) -> None:
+        self.blockSignals(True)
+        self.clear()
+        items = [QTreeWidgetItem([" ".join(cell.splitlines()) for cell in cells]) for cells in rows]
+        for item in items:
+            item.setSizeHint(self.columnCount() - 1, QSize(0, self.fontMetrics().height() + 7))
+            for place in range(self.columnCount()):
+                if len(item.text(place)) > 24:
+                    item.setToolTip(place, tooltip(item.text(place)))
+        self.addTopLevelItems(items)
+        for place in range(self.columnCount() - 1):
+            self.resizeColumnToContents(place)
+            self.setColumnWidth(place, min(self.columnWidth(place) + 10, 18 * self.fontMetrics().height()))
+        if current is not None:
+            self.setCurrentItem(items[current])
+        self.blockSignals(False)
+
+
+def row(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    return _box(QHBoxLayout(), parts, margin, spacing)
+
+
+def column(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    return _box(QVBoxLayout(), parts, margin, spacing)
+
+
+def _box(layout: QBoxLayout, parts: Iterable[Part], margin: int, spacing: int) -> QBoxLayout:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            layout.addStretch()
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+    return layout

@@ -1,0 +1,250 @@
+"""What one window holds: its pool, the user's marks, and the work under way."""
+
+import gc
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from qa_gui.assessment.marks import Mark
+from qa_gui.assessment.result import Assessment
+from qa_gui.assessment.settings import Settings
+from qa_gui.progress import Progress
+from qa_gui.storage.resources import resource_path
+from qa_gui.ui.jobs import Jobs
+from qa_gui.ui.preferences import LASTING_SETTINGS
+from qa_gui.ui.selection import Change, Selection
+
+T = TypeVar("T")
+Revision = Callable[[Assessment, Progress], Assessment]
+
+_POOL = "pool"
+"""The lane of whatever replaces the pool's result."""
+_MOST_UNDONE = 5
+
+
+@dataclass(frozen=True)
+class Activity:
+    stage: str
+    done: int = 0
+    total: int = 0
+
+
+class Workbench(QObject):
+    state_changed = Signal()
+    """The activity, the title, the groups, the history or what is unsaved."""
+    opened = Signal(list)
+    """The paths of a pool or project of the user's, once they have been read or saved."""
+    said = Signal(str)
+    failed = Signal(Exception)
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.next_settings = settings
+        """For the next pool that is opened."""
+        self.selection = Selection()
+        self.jobs = Jobs(self.failed.emit)
+        self.title = ""
+        self.is_demo = False
+        self.groups: tuple[Assessment, ...] = ()
+        """One for each sequence in what was opened. Empty until scoring ends."""
+        self.marks: dict[str, Mark] = {}
+        self.project_path: Path | None = None
+        self.history: list[tuple[str, Assessment]] = []
+        """What can be undone, latest last: its title, and the result before it."""
+        self._saved_marks: dict[str, Mark] = {}
+        self._activities: dict[object, Activity] = {}
+
+    @property
+    def activity(self) -> Activity | None:
+        """The latest of the jobs that the user is waiting for."""
+        return next(reversed(self._activities.values()), None)
+
+    @property
+    def scoring(self) -> bool:
+        return _POOL in self._activities
+
+    @property
+    def unsaved(self) -> bool:
+        return self.marks != self._saved_marks
+
+    def run(self, stage: str, work: Callable[[Progress], T], done: Callable[[T], object], lane: object = None) -> None:
+        """A job with a progress bar and Cancel. Without a lane, it runs beside all others."""
+        lane = lane or object()
+
+        def report(stage: str, done: int, total: int) -> None:
+            self._activities[lane] = Activity(stage, done, total)
+            self.state_changed.emit()
+
+        def ending(receiver: Callable[[Any], object]) -> Callable[[Any], None]:
+            def end(outcome: Any) -> None:
+                del self._activities[lane]
+                receiver(outcome)
+                self.state_changed.emit()
+
+            return end
+
+        self.jobs.start(lane, work, ending(done), failed=ending(self.failed.emit), report=report)
+        report(stage, 0, 0)
+
+    def cancel(self) -> None:
+        """Stop the activity that is shown."""
+        if self._activities:
+            self.jobs.cancel(self._activities.popitem()[0])
+            self.state_changed.emit()
+            self.said.emit("Cancelled.")
+
+    def open(self, paths: Sequence[Path], settings: Settings | None = None) -> None:
+        """Score models, or open a project. The present pool stays until the new one has been read."""
+        self._open(list(paths), settings or self.next_settings, demo=False)
+
+    def open_demo(self) -> None:
+        settings = Settings(priors="builtin", jobs=self.next_settings.jobs, cache=self.next_settings.cache)
+        settings = replace(settings, native=resource_path("demo", "native.pdb"))
+        self._open([resource_path("demo", "models")], settings, demo=True)
+
+    def resume(self, settings: Settings | None = None) -> None:
+        """Score again a pool whose scoring was cancelled, keeping the marks."""
+        if (stopped := self.selection.assessment) is not None:
+            self._open(list(stopped.paths), settings or stopped.settings, demo=self.is_demo, shown=True)
+
+    def close_pool(self) -> None:
+        self.jobs.cancel(_POOL)
+        self._activities.pop(_POOL, None)
+        self._begin("", None, demo=False)
+
+    def show_group(self, group: Assessment) -> None:
+        if group is not self.selection.assessment and not self.scoring:
+            self.history.clear()
+            self.selection.show(group)
+            self.state_changed.emit()
+
+    def revise(self, title: str, revision: Revision, then: Callable[[Assessment], object] | None = None) -> None:
+        """Replace the finished result by `revision` of it, which runs off this thread. `undo` takes it back."""
+        before = self.selection.assessment
+        if before is None or not before.finished or self.scoring:
+            self.said.emit(f"{title}: wait until the pool has been scored.")
+            return
+
+        def done(after: Assessment) -> None:
+            self.history = [*self.history, (title, before)][-_MOST_UNDONE:]
+            self._replace(after)
+            if then is not None:
+                then(after)
+
+        self.run(title, lambda progress: revision(before, progress), done, _POOL)
+
+    def change_settings(self, title: str, **changes: Any) -> None:
+        def revision(before: Assessment, progress: Progress) -> Assessment:
+            from qa_gui.assessment.revise import with_settings
+
+            return with_settings(before, replace(before.settings, **changes), progress)
+
+        self.revise(title, revision)
+
+    def undo(self) -> None:
+        if self.history and not self.scoring:
+            self._replace(self.history.pop()[1])
+
+    def mark_of(self, index: int) -> Mark:
+        assert self.selection.assessment is not None
+        return self.marks.get(self.selection.assessment.entries[index].name, Mark())
+
+    def mark(self, indices: Iterable[int], **changes: Any) -> None:
+        """Set `starred` or `note` on these models."""
+        assert self.selection.assessment is not None
+        for index in indices:
+            name, mark = self.selection.assessment.entries[index].name, replace(self.mark_of(index), **changes)
+            if mark == Mark():
+                self.marks.pop(name, None)
+            else:
+                self.marks[name] = mark
+        self.selection.changed.emit(Change.MARKS)
+        self.state_changed.emit()
+
+    def toggle_stars(self, indices: Sequence[int]) -> None:
+        if indices:
+            self.mark(indices, starred=not self.mark_of(indices[0]).starred)
+
+    def save(self, path: Path, then: Callable[[], object] | None = None) -> None:
+        groups, marks = self.groups, dict(self.marks)
+
+        def work(progress: Progress) -> None:
+            from qa_gui.assessment.project import Project, save_project
+
+            save_project(Project(groups, marks), path, progress)
+
+        def done(_: None) -> None:
+            if groups is self.groups:
+                self.project_path, self._saved_marks = path, marks
+            self.opened.emit([path])
+            self.said.emit(f"Saved {path}")
+            if then is not None:
+                then()
+
+        self.run("Saving", work, done)
+
+    def _open(self, paths: list[Path], settings: Settings, *, demo: bool, shown: bool = False) -> None:
+        def show(assessment: Assessment) -> None:
+            nonlocal shown
+            if shown:
+                self.selection.show(assessment, same_pool=True)
+                return
+            shown = True
+            self._begin("Demo pool" if demo else pool_title(paths), assessment, demo=demo)
+            if not demo:
+                lasting = {name: getattr(self.next_settings, name) for name in (*LASTING_SETTINGS, "cache", "seed")}
+                self.next_settings = Settings(**lasting)
+                self.opened.emit(paths)
+
+        def work(progress: Progress) -> tuple[tuple[Assessment, ...], dict[str, Mark], Path | None]:
+            from qa_gui.assessment.project import find_projects, open_project
+            from qa_gui.assessment.run import assess_groups
+
+            files = [file for path in paths for file in find_projects(path)]
+            if not files:
+                relay = self.jobs.relay(_POOL, show)
+                groups = assess_groups(paths, settings, progress, lambda rows: relay(_readied(rows)))
+                return tuple(map(_readied, groups)), {}, None
+            projects = [open_project(file, progress) for file in files]
+            marks = {name: mark for project in projects for name, mark in project.marks.items()}
+            groups = [group for project in projects for group in project.groups]
+            return tuple(map(_readied, groups)), marks, files[0] if files == paths[:1] == paths else None
+
+        def done(outcome: tuple[tuple[Assessment, ...], dict[str, Mark], Path | None]) -> None:
+            groups, marks, project_path = outcome
+            show(groups[0])
+            self.groups, self.project_path = groups, project_path
+            self.marks, self._saved_marks = marks | self.marks, marks
+            self.selection.changed.emit(Change.MARKS)
+
+        self.run("Reading", work, done, _POOL)
+
+    def _begin(self, title: str, assessment: Assessment | None, *, demo: bool) -> None:
+        had_pool = self.selection.assessment is not None
+        self.title, self.is_demo, self.groups, self.project_path = title, demo, (), None
+        self.marks, self._saved_marks, self.history = {}, {}, []
+        self.selection.show(assessment)
+        self.state_changed.emit()
+        if had_pool:
+            gc.collect()
+
+    def _replace(self, after: Assessment) -> None:
+        self.groups = tuple(after if group is self.selection.assessment else group for group in self.groups)
+        self.selection.show(after, same_pool=True)
+        self.state_changed.emit()
+
+
+def pool_title(paths: Sequence[Path]) -> str:
+    first = paths[0].absolute()
+    # Many folders are called just "models", so the folder above names them.
+    name = f"{first.parent.name}/{first.name}" if first.name.lower() in ("models", "decoys", "output") else first.name
+    return name if len(paths) == 1 else f"{name} and {len(paths) - 1:,} more"
+
+
+def _readied(assessment: Assessment) -> Assessment:
+    """Work out here, off the window's thread, what every pane asks for at once."""
+    _ = assessment.order, assessment.numbering
+    return assessment
