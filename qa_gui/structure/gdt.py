@@ -31,9 +31,9 @@ class BestFits:
     """(6, 3, 4): the rotation and, in the last column, the shift that does it."""
 
 
-def tm_scale(length: int) -> float:
+def tm_scale(length: int | Ints) -> Floats:
     """Å: TM-score's d0 for a native of this many residues."""
-    return max(0.5, 1.24 * max(length - 15, 0) ** (1 / 3) - 1.8)
+    return np.maximum(0.5, 1.24 * np.cbrt(length - 15) - 1.8)
 
 
 def best_fits(mobile: Floats, fixed: Floats, length: int, fragments: int = _FRAGMENTS_A_LENGTH) -> BestFits:
@@ -41,7 +41,7 @@ def best_fits(mobile: Floats, fixed: Floats, length: int, fragments: int = _FRAG
 
     fragments: how many of each length to start from. Fewer are faster, and score a little lower.
     """
-    count, scale = len(mobile), tm_scale(length)
+    count, scale = len(mobile), float(tm_scale(length))
     mobile_centre, fixed_centre = mobile.mean(axis=0), fixed.mean(axis=0)
     points = np.empty((6, count), np.float32)
     points[:3], points[3:] = (mobile - mobile_centre).T, (fixed - fixed_centre).T
