@@ -17,6 +17,7 @@ UNKNOWN_LETTER = ord("X")
 
 _MATCH, _UNKNOWN_MATCH, _MISMATCH = 2.0, 0.5, -2.0
 _GAP_AT_BREAK, _GAP_IN_BOND = 0.9, 7.0
+"""To leave out residues of the chain at a break in the reference. At a break in the chain, a gap is free."""
 _GAP_LENGTH = 0.02
 """For each residue skipped in a bond. A gap at a break costs the same at any length."""
 _NUMBERING = 1e-4
@@ -123,21 +124,22 @@ def _find_columns(trace: Trace, reference: Trace) -> Ints:
     start = reference.sequence.find(sequence)
     if start >= 0 and start == reference.sequence.rfind(sequence) and (count == length or not trace.gaps):
         return np.arange(start, start + count)
-    if count == length and not (trace.gaps or reference.gaps):
+    if count == length and (not reference.gaps or trace.numbers == reference.numbers):
         differing = np.count_nonzero(trace.letters != reference.letters)
-        if differing <= max(1, count // 10):
+        if differing <= (1 if trace.gaps else max(1, count // 10)):
             return np.arange(count)
     if (columns := _find_segments(trace, reference.sequence)) is not None:
         return columns
     hopeless = start < 0 and count > 4 * WORD and words(sequence).isdisjoint(words(reference.sequence))
     if hopeless or count * length > limits.ALIGNMENT_CELLS:
         return np.full(count, -1)
-    columns = _local_alignment(trace, reference, trace.numbering - 1)
-    if trace.gaps and (found := columns >= 0).any():
-        shifts, counts = np.unique((columns - trace.numbering)[found], return_counts=True)
-        if (shift := shifts[counts.argmax()]) != -1:
-            columns = _local_alignment(trace, reference, trace.numbering + shift)
-    return _with_loose_ends(columns, length)
+    columns = _local_alignment(trace, reference, 0)
+    if (trace.gaps or reference.gaps) and (found := columns >= 0).any():
+        shifts, counts = np.unique((reference.numbering[columns] - trace.numbering)[found], return_counts=True)
+        if shift := int(shifts[counts.argmax()]):
+            columns = _local_alignment(trace, reference, shift)
+        columns = _without_chance_matches(columns, trace, reference, shift)
+    return _with_loose_ends(columns, trace, reference)
 
 
 def _find_segments(trace: Trace, reference: str) -> Ints | None:
@@ -156,13 +158,14 @@ def _find_segments(trace: Trace, reference: str) -> Ints | None:
     return np.concatenate([np.arange(len(segment)) + start for segment, start in zip(segments, starts, strict=True)])
 
 
-def _local_alignment(trace: Trace, reference: Trace, expected: Ints) -> Ints:
+def _local_alignment(trace: Trace, reference: Trace, shift: int) -> Ints:
     """Smith-Waterman, a row at a time, with gaps that are cheap where the other side has a break.
 
-    expected: (n,), the column that each residue's number suggests.
+    shift: what to add to the chain's numbers to get the reference's.
     """
     letters, theirs = trace.letters, reference.letters
     count, length = len(letters), len(theirs)
+    expected = np.searchsorted(reference.numbering, trace.numbering + shift)
     gains = {
         letter: np.where(
             (theirs == UNKNOWN_LETTER) | (letter == UNKNOWN_LETTER),
@@ -178,7 +181,7 @@ def _local_alignment(trace: Trace, reference: Trace, expected: Ints) -> Ints:
     def with_deletions(scores: Floats, row: int) -> Floats:
         """What it is worth to end at each column or, by skipping reference residues before `row`, at an earlier one."""
         if ours_open[row]:
-            return np.maximum(scores, np.maximum.accumulate(scores) - _GAP_AT_BREAK)
+            return np.maximum.accumulate(scores)
         return np.maximum(scores, np.maximum.accumulate(scores + ramp) - ramp - _GAP_IN_BOND)
 
     # best[i, j]: of alignments that end by pairing i with j. waiting[j]: of those that then skip our residues.
@@ -204,22 +207,32 @@ def _local_alignment(trace: Trace, reference: Trace, expected: Ints) -> Ints:
             row, column = row - 1, column - 1
             continue
         rows_skipped, columns_skipped = np.arange(row)[::-1, None], np.arange(column)[::-1]
-        deletion = _GAP_AT_BREAK if ours_open[row] else _GAP_IN_BOND + _GAP_LENGTH * columns_skipped
+        deletion = 0 if ours_open[row] else _GAP_IN_BOND + _GAP_LENGTH * columns_skipped
         costs = (rows_skipped > 0) * (insertion[:column] + rows_skipped * lengthening[:column])
         row, column = divmod(int((best[:row, :column] - costs - (columns_skipped > 0) * deletion).argmax()), column)
     return columns
 
 
-def _with_loose_ends(columns: Ints, length: int) -> Ints:
+def _without_chance_matches(columns: Ints, trace: Trace, reference: Trace, shift: int) -> Ints:
+    """Where each side has what the other lacks, a few letters agree by chance. Their numbering gives them away."""
+    edges = trace.open | np.append(reference.open[columns], True)
+    edges[1:-1] |= (np.diff(columns) != 1) | (columns[:-1] < 0)
+    loose = np.pad(columns < 0, 1)
+    for start, stop in pairwise(np.flatnonzero(edges).tolist()):
+        misnumbered = reference.numbering[columns[start]] != trace.numbering[start] + shift
+        if stop - start < WORD and misnumbered and (loose[start] or loose[stop + 1]):
+            columns[start:stop], loose[start + 1 : stop + 1] = -1, True
+    return columns
+
+
+def _with_loose_ends(columns: Ints, trace: Trace, reference: Trace) -> Ints:
     """Also align the mismatched residue or two that a local alignment leaves off each end."""
     rows = np.flatnonzero(columns >= 0)
-    if len(rows):
-        first, last = rows[0], rows[-1]
-        if first <= _LOOSE_END:
-            extra = min(first, columns[first])
-            columns[first - extra : first] = np.arange(-extra, 0) + columns[first]
-        remaining = len(columns) - 1 - last
-        if remaining <= _LOOSE_END:
-            extra = min(remaining, length - 1 - columns[last])
-            columns[last + 1 : last + 1 + extra] = np.arange(1, extra + 1) + columns[last]
+    if not len(rows):
+        return columns
+    ours_open, their_open, row, last = trace.open, reference.open, rows[0], rows[-1]
+    while row <= _LOOSE_END and not (ours_open[row] or their_open[columns[row]]):
+        columns[row - 1], row = columns[row] - 1, row - 1
+    while last >= len(columns) - 1 - _LOOSE_END and not (ours_open[last + 1] or their_open[columns[last] + 1]):
+        columns[last + 1], last = columns[last] + 1, last + 1
     return columns

@@ -21,6 +21,9 @@ _LEAST_SMOOTHNESS = 0.4
 """Rank correlation between neighbours in the chain. Estimates of error reach 0.75 to 0.95."""
 _HALF_CONFIDENCE_ERROR, _STEEPNESS = 4.7, 1.3
 """Å, and an exponent: the curve of true lDDT-CA against stated error in the training pools."""
+_LARGEST_ERROR = 15.0
+"""Å."""
+_FEWEST_LEVELS = 8
 _NEIGHBOUR_DISTANCE = 12.0
 """Å."""
 _MOST_NEIGHBOURS_SAMPLED = 300
@@ -31,11 +34,14 @@ def detect_kind(model: Model) -> BKind:
     values = model.b_column
     ordered = np.sort(values)
     low, median, high = ordered[0], ordered[len(values) // 2], ordered[-1]
-    if not (low >= 0 and np.isfinite(high)) or np.count_nonzero(np.diff(ordered)) < 2:
+    if not 0 <= low < high < np.inf:
+        return "ignore"
+    if np.count_nonzero(np.diff(ordered)) < _FEWEST_LEVELS and low < high / 10:  # flags, or classes of burial
         return "ignore"
     scale = 100 if high <= 1 else 1
     percent = median * scale
-    may_be_plddt = high <= 100 and (percent >= 45 or low * scale >= _LEAST_PLDDT)
+    saturated = ordered[-len(values) // 5] * scale >= 100  # no predictor is ever quite certain
+    may_be_plddt = high <= 100 and not saturated and (percent >= 45 or low * scale >= _LEAST_PLDDT)
     if may_be_plddt and percent >= 80:
         return "plddt"
     ranks = (np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")) / (2 * len(values))
@@ -54,6 +60,12 @@ def confidence(values: Floats, kind: BKind) -> Floats | None:
     if kind == "error":
         return 1 / (1 + (np.abs(values) / _HALF_CONFIDENCE_ERROR) ** _STEEPNESS)
     return np.clip(values / 100 if values.max() > 1 else values, 0, 1)
+
+
+def expected_error(lddt: Floats) -> Floats:
+    """Å: the error that goes with an lDDT-CA of 0 to 1. The inverse of `confidence`, up to the reach of lDDT."""
+    odds = 1 / np.clip(lddt, 1e-3, 1) - 1
+    return np.minimum(_HALF_CONFIDENCE_ERROR * odds ** (1 / _STEEPNESS), _LARGEST_ERROR)
 
 
 def describe(values: Floats, kind: BKind) -> str:

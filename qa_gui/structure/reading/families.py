@@ -31,7 +31,7 @@ def find_families(counts: Mapping[Trace, int], progress: Progress) -> list[Famil
     support: Counter[str] = Counter()
     for trace, count in counts.items():
         support[trace.sequence] += count
-    traces = sorted(counts, key=lambda trace: (-support[trace.sequence], -len(trace.sequence), len(trace.gaps), trace))
+    traces = sorted(counts, key=lambda trace: (bool(trace.gaps), -support[trace.sequence], -len(trace.sequence), trace))
     families = _merge([Family(trace, [trace]) for trace in traces], progress)
     # Two partial chains may overlap only through a third that came after both.
     while 1 < len(families) < len(traces):
