@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 
 from qa_gui.assessment.columns import known_columns, known_tracks
+from qa_gui.assessment.complexes import PAIR_SCORES, with_interfaces
 from qa_gui.assessment.listing import listed
 from qa_gui.assessment.plan import make_plan
-from qa_gui.assessment.region import region_positions
+from qa_gui.assessment.region import region_interface, region_positions
 from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.threads import for_each
 from qa_gui.errors import InputError
@@ -20,6 +21,8 @@ from qa_gui.ranking.sampling import SAMPLED_SCORES, Sampling, draw_weights, z_sc
 def combine(assessment: Assessment, progress: Progress) -> Assessment:
     """Finish an assessment whose models are measured and described."""
     plan = make_plan(assessment.settings.scores)
+    if "interface" in plan and len(assessment.target.sequences) > 1:
+        assessment = with_interfaces(assessment, progress)
     if "consensus" in plan:
         assessment = _with_consensus(assessment, progress)
     if "rank_median" in plan:
@@ -45,6 +48,10 @@ def _with_sampling(assessment: Assessment) -> Assessment:
 
 
 def _with_region(assessment: Assessment, text: str) -> Assessment:
+    if chains := region_interface(text, assessment.numbering):
+        if PAIR_SCORES not in assessment.values:
+            raise InputError("Ranking by an interface needs the score interface.")
+        return assessment.adding({"region": assessment.values[PAIR_SCORES][:, *chains]})
     positions = region_positions(text, assessment.numbering)
     if (track := assessment.main_track) is None:
         raise InputError("Ranking by a region needs one of the scores quality, quality_single, consensus and hmm_z.")

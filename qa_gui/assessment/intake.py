@@ -1,15 +1,18 @@
 """Reading a user's paths into assessments that have no scores yet."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from qa_gui.assessment.complexes import matched
 from qa_gui.assessment.region import check_region
 from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.settings import Settings
 from qa_gui.errors import InputError
 from qa_gui.progress import Progress
+from qa_gui.ranking.interface import VALIDATION
 from qa_gui.sequence.fasta import read_fasta
 from qa_gui.structure.pool import Pool
 from qa_gui.structure.reading.pools import read_pools
@@ -40,10 +43,12 @@ def read_groups(
             inputs=inputs,
             native=pool.native,
             scored=np.zeros(len(pool.entries), bool),
-            reading_notes=pool.notes,
+            reading_notes=pool.notes + (VALIDATION,) * (len(pool.target.sequences) > 1),
         )
         for pool in pools
     ]
+    if target is None:
+        groups = [replace(group, entries=matched(group.entries, group, progress)) for group in groups]
     if settings.region:
         check_region(settings.region, groups[0].numbering)
     return groups

@@ -24,7 +24,7 @@ from qa_gui.structure.pool import Entry
 _PREFERRED = ("quality", "quality_single", "integrated_rbf", "consensus", "rank_median", "cheng", "hmm_z")
 """The most accurate first. The first that a pool has sets its ranks."""
 _RESERVED = ("starred", "note", "group")
-_RESERVED_STARTS = ("chain_", "interface_")
+_RESERVED_STARTS = ("chain_", "interface_", "_")
 
 
 def described(assessment: Assessment) -> Assessment:
@@ -85,7 +85,7 @@ def _ranking_columns(assessment: Assessment) -> list[Column]:
     named = {leading_column(name) for name in assessment.settings.scores or ()}
     measured = [name for name in usable if name in assessment.measured]
     names = sorted(dict.fromkeys([*_PREFERRED, *measured, *usable]), key=lambda name: name not in named)
-    return [usable[name] for name in ["region", "overall", *names] if name in usable]
+    return [usable[name] for name in ["region", *names] if name in usable]
 
 
 def _user_columns(entries: Sequence[Entry]) -> dict[Column, Array]:

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from qa_gui.assessment.columns import HMM_SCORE
+from qa_gui.assessment.complexes import measure_energies
 from qa_gui.assessment.plan import Plan
 from qa_gui.assessment.table import Measurement
 from qa_gui.scores.registry import SCORES
@@ -15,10 +16,12 @@ from qa_gui.structure.checks import CHECKS, count_problems
 Measure = Callable[[Subject], Measurement]
 
 
-def planned_measures(plan: Plan) -> list[Measure]:
+def planned_measures(plan: Plan, chains: int) -> list[Measure]:
     measures: list[Measure] = [partial(_score, score) for name, score in SCORES.items() if name in plan]
     if any(check.name in plan for check in CHECKS):
         measures.append(_geometry)
+    if "interface" in plan and chains > 1:
+        measures.append(measure_energies)
     return [_structure, *measures] if measures else []
 
 

@@ -11,7 +11,8 @@ Plan = frozenset[str]
 
 _MADE_WITH = {"quality_low": "quality", "quality_high": "quality", "p_best": "quality"}
 _NEEDS = {
-    "quality": ("quality_single", "consensus"),
+    "quality": ("quality_single", "consensus", "interface"),
+    "interface": ("ipsae",),
     "integrated_rbf": ("rank_median",),
     "rank_median": SAMPLED_SCORES,
 }

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from qa_gui.assessment.combining import combine
+from qa_gui.assessment.complexes import matched
 from qa_gui.assessment.intake import check_paths, read_groups
 from qa_gui.assessment.listing import described, listed
 from qa_gui.assessment.preparation import find_predictor, prepare
@@ -78,7 +79,8 @@ def with_paths(assessment: Assessment, paths: Sequence[Path], progress: Progress
         problems=tuple(dict.fromkeys([*assessment.problems, *problems])),
         reading_notes=tuple(dict.fromkeys([*assessment.reading_notes, *read.reading_notes])),
     )
-    return _with_entries(widened, [replace(entry, name=prefix + entry.name) for entry in new], progress)
+    named = [replace(entry, name=prefix + entry.name) for entry in matched(new, assessment, progress)]
+    return _with_entries(widened, named, progress)
 
 
 def with_models(

@@ -8,6 +8,7 @@ from typing import cast
 import numpy as np
 
 from qa_gui.arrays import Bools
+from qa_gui.assessment.complexes import measure_ipsae
 from qa_gui.assessment.listing import described, listed
 from qa_gui.assessment.measures import planned_measures
 from qa_gui.assessment.plan import make_plan
@@ -33,7 +34,8 @@ def measure_models(assessment: Assessment, first: int, progress: Progress, on_ro
     A model on which a score fails becomes a problem, and leaves the pool.
     """
     entries, target, native = assessment.entries, assessment.target, assessment.native
-    measures = planned_measures(make_plan(assessment.settings.scores))
+    plan, chains = make_plan(assessment.settings.scores), len(target.sequences)
+    measures = planned_measures(plan, chains)
     # There is no context only if none of the planned scores reads priors.
     context = assessment.context or Context(target, cast(Priors, None))
     table = Table(len(entries), len(target))
@@ -41,6 +43,7 @@ def measure_models(assessment: Assessment, first: int, progress: Progress, on_ro
         table.put_first_rows(assessment.own_values, assessment.own_local)
     scored = np.arange(len(entries)) < first
     failures: dict[int, Exception] = {}
+    bad_pae: dict[int, Exception] = {}
 
     def work(step: int) -> None:
         index = first + step
@@ -52,6 +55,11 @@ def measure_models(assessment: Assessment, first: int, progress: Progress, on_ro
         except Exception as error:  # Whatever one model sets off, the others are still scored.
             failures[index] = error
             return
+        if "ipsae" in plan and chains > 1:
+            try:
+                found.append(measure_ipsae(entries[index]))
+            except InputError as error:
+                bad_pae[index] = error
         for measurement in found:
             table.put(index, subject.model.position, measurement)
         scored[index] = True
@@ -66,7 +74,8 @@ def measure_models(assessment: Assessment, first: int, progress: Progress, on_ro
             shown = time.monotonic()
 
     for_each(assessment.settings.threads, report, "Scoring models", len(entries) - first, work)
-    problems = tuple(Problem(entries[index].name, _cause(error)) for index, error in sorted(failures.items()))
+    problems = [Problem(entries[index].name, _cause(failures[index])) for index in sorted(failures)]
+    problems += [Problem(entries[index].name, f"it has no ipSAE: {bad_pae[index]}", True) for index in sorted(bad_pae)]
     if not scored.any():
         raise InputError(f"No model could be scored. {problems[0].name}: {problems[0].cause}") from failures[0]
     measured = replace(
@@ -76,7 +85,7 @@ def measure_models(assessment: Assessment, first: int, progress: Progress, on_ro
         measured=frozenset({*table.values, *table.local}),
         fingerprint=fingerprint(),
         scored=scored,
-        problems=assessment.problems + problems,
+        problems=tuple(dict.fromkeys([*assessment.problems, *problems])),
     )
     return described(keep_models(measured, scored) if failures else measured)
 

@@ -6,7 +6,9 @@ from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.table import Measurement, Table
 from qa_gui.assessment.threads import for_each
 from qa_gui.progress import Progress
+from qa_gui.structure.chain_mapping import match_chains
 from qa_gui.structure.comparison import compare
+from qa_gui.structure.dockq import dockq
 from qa_gui.structure.model import Model
 from qa_gui.structure.target import Target
 
@@ -14,8 +16,11 @@ TRUE_NAMES = frozenset({"gdt_ts", "gdt_ha", "tm_score", "rmsd", "lddt_ca", "dock
 
 
 def against_native(model: Model, native: Model, target: Target) -> Measurement:
+    native = match_chains(native, model, target)
     found = compare(model, native)
     values = {name: getattr(found, name) for name in ("gdt_ts", "gdt_ha", "tm_score", "rmsd", "lddt_ca")}
+    if len(target.sequences) > 1:
+        values["dockq"] = dockq(model, native)
     return Measurement(values, {"lddt_ca": found.residue_lddt, "error": found.residue_error})
 
 

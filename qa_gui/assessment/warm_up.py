@@ -27,7 +27,7 @@ def warming_up(plan: Plan) -> Iterator[Callable[[Progress], None]]:
     Errors are not looked at here: scoring meets them again, and reports them.
     """
     with thread_pool(1) as executor:
-        measures = [] if plan in _warm else planned_measures(plan)
+        measures = [] if plan in _warm else planned_measures(plan, chains=1)
         steps = [executor.submit(_try_out, measure) for measure in measures]
 
         def wait(progress: Progress) -> None:

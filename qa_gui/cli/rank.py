@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from qa_gui.assessment.verdict import verdict
     from qa_gui.export.results import check_folder, write_results
 
     check_folder(arguments.out)
@@ -40,6 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     print(f"Ranked {_count(len(first), 'model')} of {len(first.target):,} residues by {first.ranked_by or 'name'}.")
     print(f"Sequence predictions: {one_line(first.priors_source)}.")
     print(_best_rows(first))
+    print(verdict(first))
     if len(project.groups) > 1:
         print(f"That is the largest of {len(project.groups):,} groups with different sequences: see groups.csv.")
     print(f"The results are in {one_line(str(arguments.out))}.")

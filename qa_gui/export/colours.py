@@ -4,7 +4,10 @@ import numpy as np
 
 from qa_gui.arrays import Floats, Ints
 
-SCALE = np.array([(215, 48, 39), (252, 141, 89), (254, 224, 144), (145, 191, 219), (49, 104, 176)], np.uint8)
+SCALE = np.array(
+    [(200, 35, 40), (244, 109, 67), (253, 174, 97), (254, 224, 144), (171, 217, 233), (100, 160, 210), (45, 95, 175)],
+    np.uint8,
+)
 """Evenly spaced stops from worst to best: red, yellow, blue. It has no green, so colour-blind readers can follow it."""
 NO_VALUE = (170, 170, 170)
 

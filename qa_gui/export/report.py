@@ -15,6 +15,7 @@ import numpy as np
 from qa_gui.arrays import Array
 from qa_gui.assessment.columns import COMPLEX, MODEL, NATIVE, PREDICTOR, QUALITY
 from qa_gui.assessment.release import version
+from qa_gui.assessment.verdict import verdict
 from qa_gui.export.colours import SCALE
 from qa_gui.export.coordinates import superposed_pdb
 from qa_gui.export.request import Request
@@ -58,6 +59,7 @@ def _content(request: Request) -> dict[str, Any]:
         "release": version(),
         "count": len(assessment),
         "chains": list(zip(assessment.numbering.chain_names, assessment.target.sequences, strict=True)),
+        "verdict": verdict(assessment),
         "priors": assessment.priors_source,
         "rankedBy": assessment.column(assessment.ranked_by).title,
         "region": assessment.settings.region,

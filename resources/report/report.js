@@ -123,6 +123,7 @@ function showPool() {
   byId("summary").textContent =
     `${counted(report.count, "model")} of ${counted(positions, "residue")} in ${counted(report.chains.length, "chain")}, ` +
     `ranked by ${report.rankedBy}${report.region ? ` over ${report.region}` : ""}. Sequence predictions: ${report.priors}.`;
+  byId("verdict").textContent = report.verdict;
   byId("ramp").style.background = `linear-gradient(to right, ${report.scale.map((stop) => `rgb(${stop})`)})`;
   byId("meaning").textContent = report.track.description;
   byId("table-note").textContent =
