@@ -12,6 +12,7 @@ from qa_gui.sequence.stretch import Stretch
 from qa_gui.structure.accessibility import LARGEST_AREA
 from qa_gui.structure.residues import AMINO_ACIDS, encode
 
+_LETTER_COLUMNS = {"aa", "seq"}
 _PSIPRED_HEADER = ["index", "aa", "ss", "p(c)", "p(h)", "p(e)"]
 _STATE_COLUMN = re.compile(r"p[(_\[](?:3-|q3_)?([hec])[)\]]?")
 """SPIDER's P(H), SPINE-X's P_H, SPOT-1D's P(3-H) and NetSurfP's p[q3_H]."""
@@ -34,7 +35,7 @@ class Table:
 
     @property
     def is_pssm(self) -> bool:
-        return len(self.rows[0]) in _PSSM_WIDTHS and not self.rows[0][2].isalpha() and "aa" not in self.header
+        return len(self.rows[0]) in _PSSM_WIDTHS and _LETTER_COLUMNS.isdisjoint(self.header)
 
     def numbers(self, columns: list[int], least: float, most: float) -> Floats:
         """(rows, columns), each checked to lie in a range."""
@@ -58,7 +59,8 @@ def read_table(text: str, name: str) -> Table | None:
         number = _residue_number(cells)
         if number is None:
             words = [cell.lower() for cell in cells]
-            if not rows and ({"aa", "seq"} & set(words) or ("".join(cells[:20]).isalpha() and len(cells) >= 20)):
+            names_residues = not _LETTER_COLUMNS.isdisjoint(words[1:3]) and len(words) > 3
+            if not rows and (names_residues or sorted(cells[:20]) == sorted(AMINO_ACIDS)):
                 header = words
             continue
         if rows and len(cells) != len(rows[0]):
@@ -95,8 +97,8 @@ def _number(cell: str) -> float:
 
 def pssm_profile(table: Table) -> Stretch:
     """From the weighted percentages where the file has them, else from the scores, which are in half bits."""
-    order = "".join(table.header[:20]).upper()
-    columns = [2 + (order if sorted(order) == sorted(AMINO_ACIDS) else AMINO_ACIDS).index(a) for a in AMINO_ACIDS]
+    order = "".join(table.header[:20]).upper() or AMINO_ACIDS
+    columns = [2 + order.index(letter) for letter in AMINO_ACIDS]
     profile = COMPOSITION * 2 ** (table.numbers(columns, -99, 99) / 2)
     profile /= profile.sum(axis=1, keepdims=True)
     if len(table.rows[0]) >= 42:
@@ -111,9 +113,12 @@ def pssm_profile(table: Table) -> Stretch:
 def predictions(table: Table) -> Stretch:
     """Whichever of secondary structure and accessibility the table has."""
     width = len(table.rows[0])
-    header = table.header if len(table.header) >= width else _PSIPRED_HEADER if width == len(_PSIPRED_HEADER) else []
-    # Counted from the right, since the header's leading '#' may or may not stand for the residue number.
-    columns = {word: column for column, word in enumerate(header[-width:])}
+    header = table.header or (_PSIPRED_HEADER if width == len(_PSIPRED_HEADER) else [])
+    # A leading '#' stands for the residue number in SPIDER's header, and for nothing in SPINE-X's.
+    header = header[1:] if len(header) > width and header[0] == "#" else header
+    if header and (len(header) != width or header[1] not in _LETTER_COLUMNS):
+        raise InputError(f"{table.name}: the header does not name the {width} columns of line {table.lines[0]}")
+    columns = {word: column for column, word in enumerate(header)}
     states = {found[1]: column for word, column in columns.items() if (found := _STATE_COLUMN.fullmatch(word))}
     values = {}
     if len(states) == 3:
@@ -130,7 +135,7 @@ def predictions(table: Table) -> Stretch:
 def psipred_horizontal(text: str, name: str) -> Stretch:
     """PSIPRED's .horiz, whose confidence from 0 to 9 is the lead of the predicted state over the next."""
     confidence, states, sequence = (
-        "".join(re.findall(rf"^\s*{label}:[ \t]*({letters}*)", text, re.MULTILINE))
+        "".join(re.findall(rf"^[ \t]*{label}:[ \t]*({letters}*)", text, re.MULTILINE))
         for label, letters in (("Conf", "[0-9]"), ("Pred", "[HEC]"), ("AA", "[A-Z]"))
     )
     if not len(confidence) == len(states) == len(sequence) > 0:

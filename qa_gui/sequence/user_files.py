@@ -18,8 +18,8 @@ from qa_gui.structure.target import Target
 
 _WANTED = {
     "profile": "profile. Give an a3m, aligned FASTA, Stockholm or Clustal alignment, or a PSI-BLAST text PSSM",
-    "secondary": "secondary structure beside its residues. Give a file of PSIPRED, SPINE-X, SPIDER or NetSurfP",
-    "accessibility": "accessibility beside its residues. Give a file of SPINE-X, SPIDER or NetSurfP with its header",
+    "secondary": "secondary structure with its sequence. Give PSIPRED, SPINE-X or SPIDER output, or NetSurfP's CSV",
+    "accessibility": "accessibility with its sequence. Give SPINE-X or SPIDER output, or NetSurfP's CSV, with its header",
 }
 
 
@@ -41,16 +41,14 @@ def read_stretches(path: Path, kind: str, chains: Sequence[str] = ()) -> list[St
     """The sequences of a file that have this kind of value. The format is told from the content, not the name."""
     text, name = read_text(path), path.name
     stretches = []
-    if re.search(r"^\s*Pred:", text, re.MULTILINE):
+    if re.search(r"^[ \t]*Pred:", text, re.MULTILINE):
         stretches = [psipred_horizontal(text, name)]
-    elif text.startswith("HHsearch") or text.startswith("HMMER"):
+    elif text.startswith(("HHsearch", "HMMER")):
         raise InputError(f"{name} is a profile HMM. Give the alignment that it was made from")
-    elif re.search(r"^\s*>[^,\n]*$|\A\s*(# STOCKHOLM|CLUSTAL)", text, re.MULTILINE):
+    elif re.search(r"^[ \t]*>.*\n\s*[A-Za-z.-]{2}|\A\s*(# STOCKHOLM|CLUSTAL)", text, re.MULTILINE):
         stretches = read_alignment(text, name, chains) if kind == "profile" else []
     elif table := read_table(text, name):
         stretches = [pssm_profile(table) if table.is_pssm else predictions(table)]
-    elif kind == "profile" and ">" in text:
-        stretches = read_alignment(text, name, chains)
     if not stretches or kind not in stretches[0].values:
         raise InputError(f"{name} holds no {_WANTED[kind]}")
     return stretches
