@@ -22,6 +22,8 @@ _GAP_LENGTH = 0.02
 """For each residue skipped in a bond. A gap at a break costs the same at any length."""
 _NUMBERING = 1e-4
 """For each residue that lies where its number suggests: too little to outweigh a letter or a break."""
+_CHANCE_MATCH = 3
+"""Residues."""
 _LOOSE_END = 2
 """Residues. So few mismatches at an end are point differences; more are a tag."""
 
@@ -165,7 +167,8 @@ def _local_alignment(trace: Trace, reference: Trace, shift: int) -> Ints:
     """
     letters, theirs = trace.letters, reference.letters
     count, length = len(letters), len(theirs)
-    expected = np.searchsorted(reference.numbering, trace.numbering + shift)
+    column_of = {number: column for column, number in enumerate(reference.numbering.tolist())}
+    expected = [column_of.get(number + shift, -1) for number in trace.numbering.tolist()]
     gains = {
         letter: np.where(
             (theirs == UNKNOWN_LETTER) | (letter == UNKNOWN_LETTER),
@@ -189,7 +192,7 @@ def _local_alignment(trace: Trace, reference: Trace, shift: int) -> Ints:
     waiting = np.zeros(length)
     for row, letter in enumerate(letters.tolist()):
         best[row] = gains[letter]
-        if 0 <= expected[row] < length:
+        if expected[row] >= 0:
             best[row, expected[row]] += _NUMBERING
         if row:
             reached = with_deletions(np.maximum(best[row - 1], waiting), row)
@@ -218,9 +221,14 @@ def _without_chance_matches(columns: Ints, trace: Trace, reference: Trace, shift
     edges = trace.open | np.append(reference.open[columns], True)
     edges[1:-1] |= (np.diff(columns) != 1) | (columns[:-1] < 0)
     loose = np.pad(columns < 0, 1)
+    numbers = trace.numbering + shift
+    in_gap = ~np.isin(numbers, reference.numbering) & np.isin(
+        np.searchsorted(reference.numbering, numbers), reference.gaps
+    )
     for start, stop in pairwise(np.flatnonzero(edges).tolist()):
-        misnumbered = reference.numbering[columns[start]] != trace.numbering[start] + shift
-        if stop - start < WORD and misnumbered and (loose[start] or loose[stop + 1]):
+        misnumbered = reference.numbering[columns[start]] != numbers[start]
+        doubtful = loose[start] or loose[stop + 1] or in_gap[start:stop].any()
+        if stop - start <= _CHANCE_MATCH and misnumbered and doubtful:
             columns[start:stop], loose[start + 1 : stop + 1] = -1, True
     return columns
 

@@ -18,6 +18,7 @@ from qa_gui.structure.reading.amino_acids import Extracted, extract_model
 from qa_gui.structure.reading.cif_format import parse_cif
 from qa_gui.structure.reading.files import explained, open_file
 from qa_gui.structure.reading.pdb_format import parse_pdb, split_models
+from qa_gui.structure.residues import HAS_SLOT
 
 HEAD_BYTES = 2**16
 """How much of a file shows its format."""
@@ -46,7 +47,10 @@ class Block:
 
     def extract(self) -> Extracted:
         with _gemmi_errors():
-            return extract_model(self.structure())
+            extracted = extract_model(self.structure())
+        if self.text[-200:].strip().rpartition(b"\n")[2].startswith(b"ATOM") and _stops_inside_residue(extracted.model):
+            return extracted._replace(warning="the file may be truncated: it stops before its last residue is complete")
+        return extracted
 
 
 def is_cif(head: bytes) -> bool:
@@ -81,6 +85,11 @@ def read_model(path: Path) -> Model:
     """The first model of one file. Amino acids of unknown kind become alanine."""
     model = read_first(path)
     return replace(model, types=np.maximum(model.types, 0))
+
+
+def _stops_inside_residue(model: Model) -> bool:
+    complete = (model.present == HAS_SLOT[model.types]).all(axis=1)
+    return bool(complete[:-1].all() and not complete[-1])
 
 
 @contextmanager

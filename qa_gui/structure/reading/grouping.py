@@ -27,7 +27,7 @@ _Kind = tuple[str, tuple[tuple[int, str], ...]]
 _RARE = 0.1
 """A group is rare if it has one model, or at most this share of the largest group's."""
 _ALL_RARE = 1 / 3
-"""Rare groups are slips and strays only if together they come to at most this share of the largest group."""
+"""If variants and rare groups come to more than this share of the largest group, none is a slip or a stray."""
 _SLIP = 0.1
 """The largest share of a model's residues that a slip may change."""
 _LONGEST_TAG = 30
@@ -175,7 +175,9 @@ def _absorb(groups: list[Group], models: Sequence[Model], progress: Progress) ->
         others.append((group, _is_slip(placement, main.target)))
     main.members += joining
     most = max(1, _RARE * len(main.members))
-    if sum(len(group.members) for group, _ in others if len(group.members) <= most) > _ALL_RARE * len(main.members):
+    if sum(len(group.members) for group, near in others if near or len(group.members) <= most) > _ALL_RARE * len(
+        main.members
+    ):
         most = 0
     main.members += [index for group, near in others if near and len(group.members) <= most for index in group.members]
     return [main, *(group for group, _ in others if len(group.members) > most)]

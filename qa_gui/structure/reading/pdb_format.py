@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import IO
 
 import gemmi
@@ -11,7 +12,7 @@ from qa_gui.arrays import Array, Bools
 from qa_gui.errors import InputError
 from qa_gui.structure.reading import limits
 
-_CHUNK = 4 * 2**20
+_CHUNK = 2**19
 _WIDTH = 80
 _SPACE = ord(" ")
 _SEPARATOR = re.compile(rb"\n(?:MODEL|ENDMDL|END)(?![A-Za-z_])")
@@ -28,21 +29,24 @@ def split_models(head: bytes, rest: IO[bytes]) -> Iterator[tuple[int, bytes]]:
     Text between two models' atoms, such as Rosetta's energies, goes with the earlier one.
     """
     text, offset = head, 0
-    while more := rest.read(min(max(_CHUNK, len(text)), limits.MODEL_BYTES + 1 - len(text))):
-        text += more
-        *cuts, last = 0, *_cuts(text)
-        for start, stop in zip(cuts, [*cuts[1:], last], strict=False):
+    while True:
+        size = min(max(_CHUNK, 3 * len(text)), limits.MODEL_BYTES + 1 - len(text))
+        before = len(text)
+        text += rest.read(size)
+        cuts = [0, *_cuts(text)]
+        for start, stop in pairwise(cuts):
             yield offset + start, text[start:stop]
-        text, offset = text[last:], offset + last
+        ended = len(text) - before < size
+        text, offset = text[cuts[-1] :], offset + cuts[-1]
         if len(text) > limits.MODEL_BYTES:
             raise InputError(f"one model is larger than the limit of {limits.MODEL_BYTES // 10**6} MB")
-    cuts = [0, *_cuts(text)]
-    for start, stop in zip(cuts, [*cuts[1:], len(text)], strict=True):
-        yield offset + start, text[start:stop]
+        if ended:
+            yield offset, text
+            return
 
 
 def _cuts(text: bytes) -> Iterator[int]:
-    """Where each model but the first starts: at the last MODEL, ENDMDL or END line before its atoms."""
+    """Where each model but the first starts: at its MODEL line, or else after the last ENDMDL or END."""
     text = b"\n" + (text if b"\n" in text else text.replace(b"\r", b"\n"))
     first = _ATOM.search(text)
     at = first.end() if first else 0
@@ -51,7 +55,8 @@ def _cuts(text: bytes) -> Iterator[int]:
         chains = {text[match.start() + 22 : match.start() + 23] for match in (first, atom)}
         # Files of single chains joined with `cat` are one complex, although each ends in END.
         if len(chains) == 1 or any(match[0] != b"\nEND" for match in between):
-            yield between[-1].start()
+            last = between[-1]
+            yield last.start() if last[0] == b"\nMODEL" else text.index(b"\n", last.end())
             first = atom
         at = atom.end()
 
@@ -60,11 +65,9 @@ def parse_pdb(text: bytes) -> gemmi.Structure:
     """One model's text as a structure that has a new chain at each TER and wherever numbering starts again."""
     if b"\0" in text:
         raise InputError("the file is damaged: it holds binary data among its text")
-    if len(text) > limits.MODEL_LINES and text.count(b"\n") + text.count(b"\r") > 2 * limits.MODEL_LINES:
+    if len(text) > limits.MODEL_LINES and max(text.count(b"\n"), text.count(b"\r")) > limits.MODEL_LINES:
         raise InputError(f"one model has more lines than the limit of {limits.MODEL_LINES:,}")
     lines = text.splitlines()
-    if len(lines) > limits.MODEL_LINES:
-        raise InputError(f"one model has more lines than the limit of {limits.MODEL_LINES:,}")
     table = np.array(lines, f"S{_WIDTH}").view(np.uint8).reshape(-1, _WIDTH).clip(_SPACE, ord("~"))
     record = _field(table, 0, 4)
     is_atom = ((record == b"ATOM") & (table[:, 4] <= ord("9"))) | (record == b"HETA")
@@ -73,7 +76,7 @@ def parse_pdb(text: bytes) -> gemmi.Structure:
         raise InputError("the file has no ATOM records")
     if len(atoms) > limits.ATOMS:
         raise InputError(f"one model has more atoms than the limit of {limits.ATOMS:,}")
-    if is_atom[-1] and not text.endswith((b"\n", b"\r")) and _is_cut_short(lines):
+    if not text.endswith((b"\n", b"\r")) and _is_cut_short(lines, is_atom[-1]):
         raise InputError("the file is truncated: it stops in the middle of an atom's line")
     _check_coordinates(atoms)
     after_ter = np.diff(np.cumsum(record == b"TER ")[is_atom], prepend=0) > 0
@@ -89,8 +92,10 @@ def _field(table: Array, start: int, stop: int) -> Array:
     return table[:, start:stop].view(f"S{stop - start}")[:, 0]
 
 
-def _is_cut_short(lines: list[bytes]) -> bool:
+def _is_cut_short(lines: list[bytes], is_atom: bool) -> bool:
     """Whether the last line lacks part of the coordinates or B value that the line before it has."""
+    if not is_atom:
+        return b"ATOM".startswith(lines[-1])
     wanted = 66 if len(lines) > 1 and len(lines[-2].rstrip()) >= 66 else 54
     return len(lines[-1]) < wanted
 
@@ -137,7 +142,9 @@ def _tidy(atoms: Array) -> None:
     signed = (atoms[:, 79] == ord("+")) | (atoms[:, 79] == ord("-"))
     atoms[~(signed & (atoms[:, 78] >= ord("0")) & (atoms[:, 78] <= ord("9"))), 78:] = _SPACE
     if (atoms[:, 20] != _SPACE).any():
-        atoms[np.isin(_field(atoms, 17, 21), _FOUR_LETTER_RESIDUES), 20] = _SPACE
+        listed = np.isin(_field(atoms, 17, 21), _FOUR_LETTER_RESIDUES)
+        chains = _field(atoms, 20, 22)
+        atoms[listed & ~np.isin(chains, chains[~listed]), 20] = _SPACE  # unless the letter is a chain id's first
     left = np.flatnonzero((atoms[:, 12] >= ord("A")) & (atoms[:, 15] == _SPACE) & (atoms[:, 0] == ord("A")))
     atoms[left, 13:16] = atoms[left, 12:15]
     atoms[left, 12] = _SPACE

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import dropwhile
 from pathlib import Path
 
 from qa_gui.errors import InputError
@@ -94,14 +95,14 @@ def _parse_table(content: bytes) -> tuple[list[str], list[list[str]], bool]:
         rows = _score_file_rows(text)
     else:
         text = _PREAMBLE.sub("", text)
-        first = re.sub(r'"[^"]*"', "", re.split(r"[\r\n]", text, maxsplit=1)[0])
-        delimiter = next((each for each in "\t;," if each in first), " ")
+        lines = [line for line in re.sub(r'"[^"]*"', "", text[:10_000]).splitlines() if line.strip()]
+        delimiter = next((each for each in "\t;," if sum(each in line for line in lines) > len(lines) / 2), " ")
         try:
             reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
             rows = [[cell.strip() for cell in row] for row in reader]
         except csv.Error as error:
             raise InputError(f"it is not a table ({error})") from error
-    rows = [row for row in rows if any(row)]
+    rows = list(dropwhile(lambda row: not any(row[1:]), (row for row in rows if any(row))))  # a title has one cell
     if len(rows) < 2:
         raise InputError("it needs a row of column names and at least one row of scores")
     width = len(rows[0])

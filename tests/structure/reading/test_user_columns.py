@@ -1,0 +1,74 @@
+import pytest
+
+from qa_gui.errors import InputError
+from qa_gui.structure.reading.pools import read_pools
+from qa_gui.structure.writing import pdb_text
+
+
+@pytest.fixture
+def joined(monomer, save, tmp_path):
+    def read(table=None):
+        for name in ("S_1.pdb", "a/S_2.pdb", "b/S_2.pdb"):
+            save(f"pool/{name}", monomer)
+        (pool,) = read_pools([tmp_path / "pool"], columns=[save("scores.csv", table)] if table else [])
+        return [dict(entry.columns) for entry in pool.entries], pool.notes
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "model,energy,note\nS_1.pdb,-1.5,good\nb/S_2.pdb,2,\n",
+        "\ufeffenergy;note;file\r\n-1,5;good;S_1\r\n\r\n2;NA;b/S_2\r\n;;\r\n",
+        "sep=;\nmodel;energy;note\nS_1;-1.5;good\nb/S_2;2\n",
+        "model\tenergy\tnote\nC:\\work\\pool\\S_1.pdb\t−1.5\tgood\n/old/pool/b/S_2.cif\t2e0\t\n",
+        "# scores\nmodel   energy note\nS_1.pdb -1.5   good\nb/S_2   2\n",
+        'My scores,,\n\n"model", "energy", "note",\n"S_1.pdb", "-1.5", "good",\n"b/S_2.pdb", 2, "",\n',
+    ],
+)
+def test_table_joins_as_people_save_it(table, joined):
+    assert joined(table) == ([{"energy": -1.5, "note": "good"}, {}, {"energy": 2.0}], ())
+
+
+def test_rows_that_fit_no_one_model_are_reported_and_not_guessed(joined):
+    columns, notes = joined("model,energy\nS_1,1\nS_1,5\nS_2,2\na/S_2,3\n")
+    assert columns == [{}, {"energy": 3.0}, {}]
+    assert "'S_2'" in notes[0] and "disagree" in notes[1]
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("model,energy\nother,1\n", "no column holds the names"),
+        ("S_1,1\na/S_2,2\n", "first row must name"),
+        ("model,energy\nS_1,1,5\n", "more cells"),
+        ("model,energy\n", "at least one row"),
+        ("model,energy\nS_1,1\n".encode("utf-16"), "UTF-8"),
+    ],
+)
+def test_unusable_table_names_the_cause(table, cause, joined):
+    with pytest.raises(InputError, match=rf"scores\.csv: .*{cause}"):
+        joined(table)
+
+
+def test_rosetta_score_file_in_the_folder_joins_by_itself(joined, save):
+    header = "SCORE: total_score  rms description\n"
+    save("pool/score.sc", f"SEQUENCE: \n{header}SCORE: -9.0 4.0 S_1\n{header}SCORE: -10.5 3.0 S_1\n")
+    assert joined()[0] == [{"total_score": -10.5, "rms": 3.0}, {}, {}]
+
+
+def test_energies_in_a_rosetta_file_join(monomer, save):
+    table = (
+        "#BEGIN_POSE_ENERGIES_TABLE S_1\nlabel fa_atr total\nweights 1 NA\npose -646.5 -282.9\nALA_1 -1 2\n"
+        "#END_POSE_ENERGIES_TABLE S_1\n\nddg -12.5\n"
+    )
+    (pool,) = read_pools([save("S_1.pdb", pdb_text(monomer) + table)])
+    assert pool.entries[0].columns == {"fa_atr": -646.5, "total_score": -282.9, "ddg": -12.5}
+    assert pool.entries[0].source == "Rosetta" and pool.column_names == ("fa_atr", "total_score", "ddg")
+
+
+def test_silent_file_gets_the_command_that_extracts_it(save, tmp_path):
+    save("default.out", "SEQUENCE: MKT\nSCORE: score description\nREMARK BINARY SILENTFILE\n")
+    with pytest.raises(InputError, match=r"extract_pdbs -in:file:silent default\.out"):
+        read_pools([tmp_path])

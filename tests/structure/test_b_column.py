@@ -1,0 +1,55 @@
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from qa_gui.structure.b_column import confidence, describe, detect_kind, expected_error
+from qa_gui.structure.parsing import read_model
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+@pytest.fixture(scope="module")
+def model():
+    return read_model(FIXTURES / "1a7g.pdb")
+
+
+@pytest.mark.parametrize(
+    ("values", "kind"),
+    [
+        (lambda mobility: 97 - 50 * mobility, "plddt"),
+        (lambda mobility: 45 - 25 * mobility, "plddt"),
+        (lambda mobility: 0.8 - 0.5 * mobility, "plddt"),
+        (lambda mobility: 0.6 + 12 * mobility, "error"),
+        (lambda mobility: 0.3 + 0.6 * mobility, "error"),
+        (lambda mobility: 45 + 50 * mobility, "ignore"),
+        (lambda mobility: 0 * mobility + 1, "ignore"),
+        (lambda mobility: mobility * np.nan, "ignore"),
+        (lambda mobility: mobility - 0.5, "ignore"),
+        (lambda mobility: 99.99 * (mobility < 0.5), "ignore"),
+        (lambda mobility: np.random.default_rng(0).uniform(0, 5, len(mobility)), "ignore"),
+        (lambda mobility: np.random.default_rng(0).uniform(20, 300, len(mobility)), "ignore"),
+    ],
+)
+def test_kind_follows_from_range_and_trend(values, kind, model):
+    mobility = (model.b_column - model.b_column.min()) / np.ptp(model.b_column)
+    assert detect_kind(replace(model, b_column=values(mobility).astype(np.float32))) == kind
+
+
+@pytest.mark.parametrize("name", ["1a7g", "1a7g_dimer", "1a8o", "4zhl"])
+def test_crystallographic_b_factors_are_ignored(name):
+    assert detect_kind(read_model(FIXTURES / f"{name}.pdb")) == "ignore"
+
+
+def test_both_scales_of_plddt_give_the_same_confidence():
+    values = np.float32([0.3, 0.9])
+    np.testing.assert_allclose(confidence(values * 100, "plddt"), confidence(values, "plddt"), rtol=1e-6)
+    assert confidence(values, "ignore") is None
+    assert describe(values * 100, "plddt") == "The B column runs from 30 to 90 and is read as pLDDT, from 0 to 100."
+
+
+def test_confidence_falls_with_error_and_converts_back():
+    errors = np.float32([0, 0.5, 2, 8, 40])
+    assert (np.diff(confidence(errors, "error")) < 0).all()
+    np.testing.assert_allclose(expected_error(confidence(errors, "error")), [0, 0.5, 2, 8, 15], atol=1e-4)
