@@ -28,7 +28,7 @@ class Donor:
     stop: int
     """The rows that it would replace: the segment, and as much on either side as makes the best joints."""
     piece: Model
-    """The donor's residues for those rows, laid over the advised model."""
+    """The donor's residues for those rows and the one adjoining on each side, laid over the advised model."""
     quality: float
     """The segment's expected lDDT-CA in the donor."""
 
@@ -88,3 +88,10 @@ class Advice:
     def expected_gain(self) -> float:
         """Of the hybrid, in lDDT-CA."""
         return sum(graft.expected_gain for graft in self.grafts)
+
+
+def span_label(model: Model, start: int, stop: int) -> str:
+    """As in "A:10-17", in the numbering of the model's own file."""
+    chains = [model.chain_names[model.chain[row]].strip() for row in (start, stop - 1)]
+    first, last = (f"{model.number[row]}{model.insertion[row]}" for row in (start, stop - 1))
+    return f"{chains[0]}:" * bool(chains[0]) + f"{first}-" + f"{chains[1]}:" * (chains[0] != chains[1]) + last

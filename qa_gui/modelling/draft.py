@@ -41,12 +41,6 @@ class Draft:
         return int(starts[index - 1]), int(starts[index])
 
 
-def runs(mask: Bools) -> list[tuple[int, int]]:
-    """The start and stop of each stretch of true values."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
-    return list(zip(edges[::2], edges[1::2], strict=True))
-
-
 def misfit(moved: Floats, others: Floats) -> Floats:
     """(...,): how badly (..., n, 3) CA atoms pack on (m, 3) others. Clashes and straying cost; contacts earn."""
     squares = squared_distances(moved, others)

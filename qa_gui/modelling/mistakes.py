@@ -8,8 +8,9 @@ from numpy.random import Generator
 from scipy.ndimage import gaussian_filter1d
 
 from qa_gui.arrays import Floats
-from qa_gui.modelling.draft import Draft, misfit, rebuild, runs
+from qa_gui.modelling.draft import Draft, misfit, rebuild
 from qa_gui.modelling.placement import rotations, squared_distances
+from qa_gui.modelling.runs import runs
 from qa_gui.modelling.templates import Templates
 from qa_gui.structure.dssp import COIL
 from qa_gui.structure.residues import CA

@@ -1,0 +1,83 @@
+"""How well the advice finds and mends real errors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qa_gui.assessment.result import Assessment
+from qa_gui.errors import InputError
+from qa_gui.guidance.advice import Advice
+from qa_gui.guidance.advise import advise
+from qa_gui.guidance.segments import inner_rows
+from qa_gui.structure.checks import count_problems
+from qa_gui.structure.comparison import lddt
+from qa_gui.structure.model import Model
+
+_URGENT = 3
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of the advice on one model. Shares are of residues away from the chain's ends; NaN where there are none."""
+
+    precision: float
+    """Of the residues in the three most urgent segments, the share whose true lDDT-CA is below the model's median."""
+    coverage: float
+    recall: float
+    """Of the worst tenth of residues, the share in any segment."""
+    gain: float
+    """The hybrid's true lDDT-CA less the model's; NaN if no graft is offered."""
+    expected_gain: float
+    graft_gains: tuple[float, ...]
+    """The true gain of each graft by itself."""
+    new_breaks: int
+
+
+def top_and_median(assessment: Assessment) -> tuple[Outcome, Outcome]:
+    """For the top-ranked and the median-ranked model of a pool that has a native."""
+    if assessment.native is None:
+        raise InputError("Judging advice needs the native.")
+    top, median = (advise(assessment, int(assessment.order[place])) for place in (0, len(assessment) // 2))
+    return judge_advice(top, assessment.native), judge_advice(median, assessment.native)
+
+
+def judge_advice(advice: Advice, native: Model) -> Outcome:
+    truth, inner = lddt(advice.model, native), inner_rows(advice.model)
+    urgency = np.full(len(inner), np.inf)
+    for place, segment in enumerate(advice.segments):
+        urgency[segment.rows] = place
+    known = inner & ~np.isnan(truth.residues)
+    true, places = truth.residues[known], urgency[known]
+    hybrid = advice.hybrid or advice.model
+    return Outcome(
+        precision=_mean(true[places < _URGENT] < np.median(true)),
+        coverage=_mean(np.isfinite(urgency[inner])),
+        recall=_mean(np.isfinite(places[true <= np.quantile(true, 0.1)])),
+        gain=lddt(hybrid, native).total - truth.total if advice.hybrid else np.nan,
+        expected_gain=advice.expected_gain if advice.hybrid else np.nan,
+        graft_gains=tuple(lddt(graft.model, native).total - truth.total for graft in advice.grafts),
+        new_breaks=max(int(count_problems(hybrid)["chain_breaks"] - count_problems(advice.model)["chain_breaks"]), 0),
+    )
+
+
+def summarise(outcomes: Sequence[Outcome]) -> dict[str, float]:
+    """Means over models. Gains are over those that were offered a graft."""
+    gains = np.array([outcome.gain for outcome in outcomes])
+    offered = ~np.isnan(gains)
+    return {
+        "models": len(outcomes),
+        **{name: _mean([getattr(o, name) for o in outcomes]) for name in ("precision", "coverage", "recall")},
+        "offered": _mean(offered),
+        "improved": _mean(gains[offered] > 0),
+        "gain": _mean(gains),
+        "expected_gain": _mean([outcome.expected_gain for outcome in outcomes]),
+        "single_grafts_improved": _mean([gain > 0 for outcome in outcomes for gain in outcome.graft_gains]),
+        "new_breaks": sum(outcome.new_breaks for outcome in outcomes),
+    }
+
+
+def _mean(values: ArrayLike) -> float:
+    numbers = np.asarray(values, float)
+    return float(np.nanmean(numbers)) if not np.isnan(numbers).all() else np.nan
