@@ -74,19 +74,28 @@ def _embed(target: Target, models: Sequence[Model], landmarks: Ints, progress: P
     progress("Mapping the pool", 0, len(models))
     known = describe(landmarks).astype(float)
     mean = np.nansum(known, axis=0) / np.maximum(np.isfinite(known).sum(axis=0), 1)
-    axes = _principal_axes(np.nan_to_num(known - mean))
+    counts = np.isfinite(known).sum(axis=1)
+    donors = np.nan_to_num(known - mean)[counts == counts.max()]
+    axes = _principal_axes(_completed(known - mean, donors))
     points = np.empty((len(models), _AXES + 1))
     for start in range(0, len(models), _BATCH):
         progress("Mapping the pool", start, len(models))
         batch = np.arange(start, min(start + _BATCH, len(models)))
-        offsets = describe(batch) - mean
-        # A partial model is placed by the distances that it has.
-        count = np.maximum(np.isfinite(offsets).sum(axis=1, keepdims=True), max(len(mean) / 2, 1))
-        offsets[np.isnan(offsets)] = 0
-        along = offsets @ axes * np.sqrt(len(mean)) / count
-        beyond = np.square(offsets).sum(axis=1) / count[:, 0] - np.square(along).sum(axis=1)
+        offsets = _completed(describe(batch) - mean, donors)
+        along = offsets @ axes
+        beyond = np.square(offsets).sum(axis=1) - np.square(along).sum(axis=1)
         points[batch] = np.column_stack([along, np.sqrt(beyond.clip(min=0))])
-    return points
+    return points / np.sqrt(max(len(mean), 1))
+
+
+def _completed(offsets: Floats, donors: Floats) -> Floats:
+    """A partial model borrows the distances that it lacks from the donor that is most like it in the others."""
+    partial = np.flatnonzero(np.isnan(offsets).any(axis=1))
+    if len(partial):
+        known, filled = np.isfinite(offsets[partial]), np.nan_to_num(offsets[partial])
+        nearest = (known @ np.square(donors).T - 2 * filled @ donors.T).round(4).argmin(axis=1)
+        offsets[partial] = np.where(known, filled, donors[nearest])
+    return offsets
 
 
 def _principal_axes(offsets: Floats) -> Floats:
