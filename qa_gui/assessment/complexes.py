@@ -23,6 +23,7 @@ from qa_gui.structure.reading.side_files import load_pae
 
 PAIR_SCORES = "_pair_scores"
 """In `Assessment.values`: (M, chains, chains), the score of each interface."""
+_CHAIN = "Expected GDT_TS of chain {} by itself. Identical chains are matched across the pool by place, not by name."
 _ENERGIES, _IPSAE = "_pair_energies", "_pair_ipsae"
 
 
@@ -63,7 +64,7 @@ def with_interfaces(assessment: Assessment, progress: Progress) -> Assessment:
     names = assessment.numbering.chain_names
     columns = {}
     for first, second in np.argwhere(np.triu((scores.pairs > 0).any(axis=0), 1)):
-        a, b = names[first], names[second]
+        a, b = sorted([names[first], names[second]])
         description = f"Interface, between chains {a} and {b} alone; 0 where they do not touch."
         column = Column(f"interface_{a}_{b}", f"Interface {a}/{b}", description, "higher", COMPLEX)
         columns[column] = scores.pairs[:, first, second]
@@ -73,14 +74,12 @@ def with_interfaces(assessment: Assessment, progress: Progress) -> Assessment:
 def with_chain_quality(assessment: Assessment, totals: Floats) -> Assessment:
     """With a column such as `chain_A` for each column of the (M, chains) totals."""
     columns = {
-        Column(
-            f"chain_{name}", f"Chain {name}", f"Expected GDT_TS of chain {name} by itself.", "higher", COMPLEX
-        ): values
+        Column(f"chain_{name}", f"Chain {name}", _CHAIN.format(name), "higher", COMPLEX): values
         for name, values in zip(assessment.numbering.chain_names, totals.T, strict=True)
     }
     return _with_columns(assessment, columns)
 
 
 def _with_columns(assessment: Assessment, columns: dict[Column, Floats]) -> Assessment:
-    widened = replace(assessment, columns=(*assessment.columns, *columns))
+    widened = replace(assessment, columns=(*assessment.columns, *sorted(columns, key=lambda column: column.name)))
     return widened.adding({column.name: values for column, values in columns.items()})

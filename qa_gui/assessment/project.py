@@ -1,8 +1,7 @@
 """Project files: assessments with the user's stars and notes, whole in themselves."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
@@ -13,7 +12,8 @@ from qa_gui.assessment.stored.folder import Folder, reading, writing
 from qa_gui.errors import Cancelled, InputError
 from qa_gui.progress import Progress, silent
 from qa_gui.structure.pool import Entry, Origin, Problem
-from qa_gui.structure.reading.files import explained, open_origins
+from qa_gui.structure.reading.naming import writable
+from qa_gui.structure.reading.origins import read_origins
 
 SUFFIX = ".decoylens"
 FORMAT = 1
@@ -82,51 +82,30 @@ def _needed(entry: Entry) -> list[Origin]:
     return [origin for origin in (entry.origin if entry.other_atoms else None, entry.pae_origin) if origin]
 
 
-def _whole_file(origin: Origin) -> Origin:
-    return Origin(origin.path, origin.member)
+def _copy_files(folder: Folder, entries: Sequence[Entry], progress: Progress) -> dict[Origin, Origin]:
+    """Returns where in the project each origin now lies. One that can no longer be read is left out."""
+    wanted = dict.fromkeys(origin for entry in entries for origin in _needed(entry))
+    copies: dict[Origin, Origin] = {}
+    for origin, content in read_origins(wanted):
+        progress("Saving ligands and PAE", len(copies), len(wanted))
+        name = PurePosixPath(origin.member or Path(origin.path).name)
+        name = name.with_suffix("") if name.suffix.lower() == ".gz" else name
+        # Named by content, a member keeps its name when the project is saved over itself while it is open.
+        member = f"files/{hashlib.sha256(content).hexdigest()[:20]}/{writable(name.name)}"
+        if member not in folder.archive.NameToInfo:
+            with folder.create(member) as copy:
+                copy.write(content)
+        copies[origin] = Origin("", member, 0 if origin.stop else origin.block)
+    return copies
 
 
-def _copy_files(folder: Folder, entries: Sequence[Entry], progress: Progress) -> dict[Origin, str]:
-    """Returns the member that each file became. A file that can no longer be read has none."""
-    wanted: dict[str, set[Origin]] = {}
-    for origin in (origin for entry in entries for origin in _needed(entry)):
-        wanted.setdefault(origin.path, set()).add(_whole_file(origin))
-    total = sum(map(len, wanted.values()))
-    members: dict[Origin, str] = {}
-    for origins in wanted.values():
-        for origin, content in _contents(origins):
-            progress("Saving ligands and PAE", len(members), total)
-            name = PurePosixPath(origin.member or Path(origin.path).name)
-            name = name.with_suffix("") if name.suffix.lower() == ".gz" else name
-            # Named by content, a member keeps its name when the project is saved over itself while it is open.
-            member = f"files/{hashlib.sha256(content).hexdigest()[:20]}/{name.name}"
-            if member not in folder.archive.NameToInfo:
-                with folder.create(member) as copy:
-                    copy.write(content)
-            members[origin] = member
-    return members
-
-
-def _contents(origins: set[Origin]) -> Iterator[tuple[Origin, bytes]]:
-    """Those that can still be read, of one file or archive."""
-    with suppress(InputError), explained():
-        for origin, opener in open_origins(origins):
-            with opener() as file:
-                yield origin, file.read()
-
-
-def _pointing_at(members: Mapping[Origin, str], group: Assessment) -> Assessment:
+def _pointing_at(copies: Mapping[Origin, Origin], group: Assessment) -> Assessment:
     lost = [
         Problem(entry.name, "its file had moved before the project was saved, so its ligands or PAE are lost", True)
         for entry in group.entries
-        if any(_whole_file(origin) not in members for origin in _needed(entry))
+        if any(origin not in copies for origin in _needed(entry))
     ]
-
-    def copy_of(origin: Origin) -> Origin | None:
-        member = members.get(_whole_file(origin))
-        return replace(origin, path="", member=member) if member else None
-
-    return replace(_with_origins(group, copy_of), problems=(*group.problems, *lost))
+    return replace(_with_origins(group, copies.get), problems=(*group.problems, *lost))
 
 
 def _with_origins(group: Assessment, change: Callable[[Origin], Origin | None]) -> Assessment:

@@ -61,7 +61,8 @@ def _assess(
         every_group = read_groups(paths, settings, progress)
         groups = choose(every_group)
         if on_rows:
-            on_rows(listed(described(groups[0])))
+            groups[0] = listed(described(groups[0]))
+            on_rows(groups[0])
         predictor = find_predictor(settings, progress)
         if predictor.notes and (earlier := cached("fallback")):
             return earlier

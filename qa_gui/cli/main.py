@@ -12,6 +12,7 @@ from qa_gui.errors import Cancelled, InputError
 
 COMMANDS = {
     "rank": "score one pool and write its tables, with no window",
+    "advise": "list one model's weak segments and what to do about them, and graft better ones in",
     "library": "index a folder of structures as templates for the HMM",
     "batch": "score each sub-folder of a folder as a pool; it resumes, and can run on a Dask cluster",
     "columns": "list the columns of ranking.csv and what they mean",

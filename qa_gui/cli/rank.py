@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qa_gui.cli.options import add_export_arguments, add_pool_argument, add_settings_arguments, load_pool
-from qa_gui.cli.terminal import TerminalProgress, one_line, say
+from qa_gui.cli.terminal import TerminalProgress, one_line, report_problems
 
 if TYPE_CHECKING:
     from qa_gui.assessment.result import Assessment
 
 _ROWS_SHOWN = 5
-_PROBLEMS_SHOWN = 10
 _COLUMNS_SHOWN = ("quality_low", "quality_high", "p_best", "gdt_ts", "dockq")
 
 
@@ -31,13 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
         project = load_pool(arguments, progress)
         write_results(project, arguments.out, progress, arguments.export, arguments.top)
     first = project.groups[0]
-    problems = [problem for group in project.groups for problem in group.problems]
-    for problem in problems[:_PROBLEMS_SHOWN]:
-        say(f"{'Note on' if problem.ranked else 'Not ranked:'} {problem.name}: {problem.cause}")
-    if len(problems) > _PROBLEMS_SHOWN:
-        say(f"... and {len(problems) - _PROBLEMS_SHOWN:,} more problems, which run.json lists.")
-    for note in first.notes[:_PROBLEMS_SHOWN]:
-        say(note)
+    report_problems(project.groups)
     print(f"Ranked {_count(len(first), 'model')} of {len(first.target):,} residues by {first.ranked_by or 'name'}.")
     print(f"Sequence predictions: {one_line(first.priors_source)}.")
     print(_best_rows(first))

@@ -2,7 +2,13 @@
 
 import sys
 import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
+if TYPE_CHECKING:
+    from qa_gui.assessment.result import Assessment
+
+_PROBLEMS_SHOWN = 10
 _REDRAW_SECONDS = 0.1
 _LOG_SECONDS = 10.0
 
@@ -15,6 +21,17 @@ def one_line(text: str) -> str:
 def say(text: str) -> None:
     """Print a line in the place of any progress line."""
     print("\r\033[K" * sys.stderr.isatty() + one_line(text), file=sys.stderr)
+
+
+def report_problems(groups: "Sequence[Assessment]") -> None:
+    """The first few problems and notes, with the models that are not ranked first."""
+    problems = sorted((problem for group in groups for problem in group.problems), key=lambda problem: problem.ranked)
+    lines = [f"{'Note on' if p.ranked else 'Not ranked:'} {p.name}: {p.cause}" for p in problems]
+    for kind, texts in (("problems", lines), ("notes", groups[0].notes)):
+        for text in texts[:_PROBLEMS_SHOWN]:
+            say(text)
+        if len(texts) > _PROBLEMS_SHOWN:
+            say(f"... and {len(texts) - _PROBLEMS_SHOWN:,} more {kind}. `decoylens rank` lists all in run.json.")
 
 
 class TerminalProgress:

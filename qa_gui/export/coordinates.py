@@ -20,7 +20,7 @@ B_SCALE = 100
 
 def coloured_atoms(assessment: Assessment, index: int, track: str) -> UserAtoms:
     """Every atom of a scored residue carries the track's value. Other atoms keep their own B."""
-    atoms = _own_atoms(assessment.entries[index])
+    atoms = own_atoms(assessment.entries[index])
     values = np.nan_to_num(assessment.residue_values(track, index)) * B_SCALE
     residues = (residue for chain in atoms.structure[0] for residue in chain)
     for residue, row in zip(residues, atoms.rows.tolist(), strict=True):
@@ -65,7 +65,7 @@ def pdb_format(structure: gemmi.Structure, remarks: list[str]) -> str:
     return structure.make_pdb_string(gemmi.PdbWriteOptions(seqres_records=False, cryst1_record=False))
 
 
-def _own_atoms(entry: Entry) -> UserAtoms:
+def own_atoms(entry: Entry) -> UserAtoms:
     """A file that has gone is missed only if it held more than the model does."""
     try:
         return user_atoms(entry)

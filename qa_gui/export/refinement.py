@@ -1,0 +1,83 @@
+"""The folder that `advise` writes: the table of segments, the hybrid, and inputs for the programs that refine."""
+
+from pathlib import Path
+
+import gemmi
+import numpy as np
+
+from qa_gui.assessment.result import Assessment
+from qa_gui.export import refinement_inputs as inputs
+from qa_gui.export.cells import Cell, write_csv
+from qa_gui.export.coordinates import own_atoms, pdb_format
+from qa_gui.export.selection import refuse_input
+from qa_gui.guidance.advice import Advice, Segment, span_label
+from qa_gui.storage.atomic import write_text
+from qa_gui.structure.model import Model
+from qa_gui.structure.pool import Entry
+from qa_gui.structure.residues import ATOM_NAMES, RESIDUE_NAMES
+from qa_gui.structure.writing import pdb_text
+
+_HEADER = ("chain", "start", "end", "quality", "reasons", "action", "donor", "expected_gain")
+
+
+def export_advice(assessment: Assessment, advice: Advice, folder: Path, graft: bool = False) -> list[Path]:
+    """Write segments.csv, the refinement inputs and, if asked, grafted.pdb. Nothing is written over an input."""
+    texts = {
+        inputs.MODEL_FILE: pdb_text(advice.model),
+        "rosetta.loops": inputs.rosetta_loops(advice),
+        "restraints.cst": inputs.rosetta_restraints(advice),
+        "modeller_loops.py": inputs.modeller_script(advice),
+        "segments.pml": inputs.pymol_selections(advice),
+        "segments.cxc": inputs.chimerax_selections(advice),
+        "trimmed.pdb": inputs.trimmed_model(advice),
+    }
+    if graft:
+        texts["grafted.pdb"] = _grafted_text(assessment.entries[advice.index], advice)
+    paths = [folder / name for name in ("segments.csv", *texts)]
+    for path in paths:
+        refuse_input(assessment, path)
+    write_csv(paths[0], _HEADER, [_row(advice.model, segment) for segment in advice.segments])
+    for name, text in texts.items():
+        write_text(folder / name, text)
+    return paths
+
+
+def _row(model: Model, segment: Segment) -> list[Cell]:
+    graft = segment.graft
+    return [
+        model.chain_names[model.chain[segment.start]],
+        _residue_number(model, segment.start),
+        _residue_number(model, segment.stop - 1),
+        round(segment.quality, 4),
+        " ".join(segment.reasons),
+        segment.action.value,
+        graft.donor.name if graft else None,
+        round(graft.expected_gain, 4) if graft else None,
+    ]
+
+
+def _residue_number(model: Model, row: int) -> Cell:
+    return f"{model.number[row]}{model.insertion[row]}" if model.insertion[row] else int(model.number[row])
+
+
+def _grafted_text(entry: Entry, advice: Advice) -> str:
+    """The user's file, ligands and all, in which only the residues that grafting moved are replaced."""
+    structure, rows = own_atoms(entry)
+    if (hybrid := advice.hybrid) is not None:
+        moved = (hybrid.xyz != advice.model.xyz).any(axis=(1, 2))
+        for residue, row in zip((residue for chain in structure[0] for residue in chain), rows.tolist(), strict=True):
+            if row >= 0 and moved[row]:
+                _replace_atoms(residue, hybrid, row)
+    spans = [span_label(advice.model, graft.donor.start, graft.donor.stop) for graft in advice.grafts]
+    return pdb_format(structure, [f"DecoyLens grafted {span!a}." for span in spans])
+
+
+def _replace_atoms(residue: gemmi.Residue, hybrid: Model, row: int) -> None:
+    del residue[:]
+    residue.name, residue.het_flag = RESIDUE_NAMES[hybrid.types[row]], "A"
+    for slot in np.flatnonzero(hybrid.present[row]):
+        atom = gemmi.Atom()
+        atom.name = ATOM_NAMES[hybrid.types[row]][slot]
+        atom.element, atom.pos = gemmi.Element(atom.name[0]), gemmi.Position(*hybrid.xyz[row, slot])
+        atom.b_iso = float(np.nan_to_num(hybrid.b_column[row]))
+        residue.add_atom(atom)

@@ -1,0 +1,85 @@
+import shutil
+from dataclasses import replace
+
+import gemmi
+import numpy as np
+import pytest
+
+from qa_gui.assessment import scoring
+from qa_gui.assessment.revise import with_models, with_paths, with_settings, without_models
+from qa_gui.assessment.run import assess
+from qa_gui.structure.parsing import read_model
+from tests.small_pools import MODELS, NATIVE, OFFLINE, assert_same_scores, copy_models, demo
+
+
+@pytest.fixture
+def measured(monkeypatch):
+    """The models that are measured from here on."""
+    demo()
+    models, real = [], scoring.Subject
+    monkeypatch.setattr(scoring, "Subject", lambda model, context: models.append(model) or real(model, context))
+    return models
+
+
+def test_added_paths_score_as_if_they_had_been_there_and_only_they_are_measured(measured):
+    first = without_models(demo(), [4, 5])
+    assert_same_scores(with_paths(first, MODELS[3:]), demo(), tolerance=1e-6)
+    assert len(measured) == 2
+
+
+def test_an_added_model_can_be_removed_again(measured):
+    widened = with_models(demo(), {"model_01.pdb.gz": read_model(NATIVE)})
+    assert widened.entries[-1].name == "model_01.pdb.gz (2)"
+    assert_same_scores(without_models(widened, [6]), demo(), tolerance=1e-6)
+    assert len(measured) == 1
+
+
+def test_an_added_folder_with_the_same_names_is_told_apart(tmp_path):
+    widened = with_paths(demo(), [copy_models(tmp_path / "rerun", MODELS[:1])])
+    assert (widened.entries[-1].name, widened.entries[-1].copy_of) == ("rerun/model_01.pdb.gz", "model_01.pdb.gz")
+
+
+def test_a_native_comes_and_goes_without_scoring_again(measured):
+    compared = with_settings(demo(), replace(OFFLINE, native=NATIVE))
+    assert compared.values["gdt_ts"][compared.index("model_19.pdb.gz")] > 0.9
+    assert with_settings(compared, OFFLINE).columns == demo().columns
+    assert not measured
+
+
+def test_a_native_that_lies_among_the_models_leaves_the_ranking(tmp_path):
+    native = shutil.copy(NATIVE, copy_models(tmp_path, MODELS[:2]))
+    settings = replace(OFFLINE, scores=("consensus",))
+    compared = with_settings(assess([tmp_path], settings), replace(settings, native=native))
+    assert (len(compared), compared.problems[0].name) == (2, "native.pdb")
+
+
+def test_a_region_ranks_by_those_residues_alone(tmp_path):
+    for name, start in (("bad_start", 0), ("bad_end", 56)):
+        structure = gemmi.read_structure(str(NATIVE))
+        rng = np.random.default_rng(0)
+        for residue in structure[0][0][start : start + 16]:
+            shift = gemmi.Position(*rng.normal(0, 4, 3))
+            for atom in residue:
+                atom.pos += shift
+        structure.write_pdb(str(tmp_path / f"{name}.pdb"))
+    pool = assess([tmp_path, *MODELS[3::2]], OFFLINE)
+    start, end = (pool.index(f"{name}.pdb") for name in ("bad_start", "bad_end"))
+    by_start, by_end = (with_settings(pool, replace(OFFLINE, region=text)) for text in ("A:1-16", "A:57-72"))
+    assert by_start.values["rank"][start] == by_end.values["rank"][end] == 4
+    assert_same_scores(with_settings(by_end, OFFLINE), pool, tolerance=1e-6)
+
+
+def test_the_b_column_can_be_read_another_way(tmp_path):
+    structure = gemmi.read_structure(str(NATIVE))
+    for atom in structure[0].all():
+        atom.atom.b_iso = 80
+    structure.write_pdb(str(tmp_path / "model.pdb"))
+    ignored = assess([tmp_path], replace(OFFLINE, b_column="ignore"))
+    read = with_settings(ignored, replace(OFFLINE, b_column="plddt"))
+    assert "plddt" not in ignored.values
+    assert read.values["plddt"][0] == pytest.approx(0.8)
+
+
+def test_measurements_of_another_release_are_not_mixed_with_ours(measured):
+    without_models(replace(demo(), fingerprint="older"), [0])
+    assert len(measured) == 5

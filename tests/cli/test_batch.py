@@ -1,0 +1,103 @@
+import os
+import shutil
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from qa_gui import api
+from qa_gui.assessment import batch
+from qa_gui.cli.main import main
+from tests.small_pools import FIXTURES, MODELS, NATIVE, copy_models, read_csv
+
+
+@pytest.fixture
+def root(tmp_path):
+    for number in range(3):
+        copy_models(tmp_path / "pools" / f"t{number}", MODELS[2 * number : 2 * number + 2])
+    return tmp_path / "pools"
+
+
+@pytest.fixture
+def scored(monkeypatch):
+    """The names of the pools that are scored in this process."""
+    names, real = [], batch.assess_groups
+    monkeypatch.setattr(batch, "assess_groups", lambda paths, *rest: names.append(paths[0].name) or real(paths, *rest))
+    return names
+
+
+def run_batch(root, out, *words):
+    return main(["batch", str(root), "--out", str(out), "--scores", "dfire", "--no-cache", *map(str, words)])
+
+
+def test_a_batch_carries_on_past_a_pool_that_fails_and_its_output_opens(root, scored):
+    (root / "t1 empty").mkdir()
+    assert run_batch(root, root / "out") == 1
+    rows = read_csv(root / "out" / "summary.csv")
+    assert [row["status"] for row in rows] == ["done", "done", "failed", "done"]
+    assert "no PDB" in rows[2]["error"]
+    shutil.rmtree(root / "t1")
+    assert api.table(api.load(root / "out" / "t1").groups[0])["model"][0] == rows[1]["best"] == "model_19.pdb.gz"
+
+
+def test_a_stopped_batch_resumes_and_redoes_only_what_is_unfinished_or_changed(root, tmp_path, scored, monkeypatch):
+    def interrupt_at_t1(path, text, real=batch.write_text):
+        if path.parent.name == "t1":
+            raise KeyboardInterrupt
+        real(path, text)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(batch, "write_text", interrupt_at_t1)
+        assert run_batch(root, tmp_path / "out") == 130
+    assert run_batch(root, tmp_path / "out") == 0
+    assert scored == ["t0", "t1", "t1", "t2"]
+    scored.clear()
+    copy_models(root / "t0", MODELS[5:])
+    (tmp_path / "out" / "t2" / "residues.csv").unlink()
+    assert run_batch(root, tmp_path / "out") == 0
+    assert scored == ["t0", "t2"]
+    assert [row["models"] for row in read_csv(tmp_path / "out" / "summary.csv")] == ["3", "2", "2"]
+
+
+def test_each_pool_can_have_its_own_native(root, tmp_path):
+    for name in ("t0", "t1", "t2"):
+        shutil.copy(NATIVE, tmp_path / f"{name}.pdb")
+    assert run_batch(root, tmp_path / "out", "--native", tmp_path / "{pool}.pdb") == 0
+    assert float(read_csv(tmp_path / "out" / "t1" / "ranking.csv")[0]["gdt_ts"]) > 0.9
+
+
+@pytest.mark.parametrize("out", [".", "t0", "t0/results"])
+def test_results_cannot_go_among_the_pools(root, out):
+    before = set(root.rglob("*"))
+    assert run_batch(root, root / out) == 1
+    assert set(root.rglob("*")) == before
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_results_of_one_machine(root, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    assert run_batch(root, tmp_path / "here") == 0
+    local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None, "silence_logs": 50}
+    with distributed.LocalCluster(n_workers=0, processes=False, **local) as farm, distributed.Client(farm) as client:
+        address = farm.scheduler_address
+        options = ["--no-nanny", "--no-dashboard", "--nthreads", "1", "--host", "127.0.0.1"]
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", address, *options]
+        environment = os.environ | {"PYTHONPATH": str(FIXTURES.parents[1])}
+        doomed = subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL)
+        try:
+            client.wait_for_workers(1, timeout=120)
+            status = []
+            words = root, tmp_path / "there", "--scheduler", address
+            thread = threading.Thread(target=lambda: status.append(run_batch(*words)))
+            thread.start()
+            while thread.is_alive() and not any((tmp_path / "there").glob("*/ranking.csv")):
+                thread.join(0.002)
+        finally:
+            doomed.kill()
+            doomed.wait()
+        assert not (tmp_path / "there" / "summary.csv").exists()
+        farm.scale(1)
+        thread.join()
+    assert status == [0]
+    for name in ("summary.csv", *(f"t{n}/{table}.csv" for n in range(3) for table in ("ranking", "residues"))):
+        assert (tmp_path / "there" / name).read_bytes() == (tmp_path / "here" / name).read_bytes()

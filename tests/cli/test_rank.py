@@ -1,0 +1,90 @@
+import json
+import shutil
+
+import pytest
+
+from qa_gui import api
+from qa_gui.assessment import run
+from qa_gui.cli.main import main
+from tests.small_pools import FIXTURES, MODELS, NATIVE, copy_models, demo, read_csv
+
+OFFLINE = ["--priors", "builtin", "--no-cache", "--jobs", "1"]
+
+
+def rank(*words):
+    return main(["rank", *map(str, words), *OFFLINE])
+
+
+def test_rank_writes_its_three_files_and_names_the_priors_and_the_problems(tmp_path, capsys):
+    pool = copy_models(tmp_path / "my pool")
+    (pool / "empty.pdb").write_text("")
+    assert rank(pool, "--out", tmp_path / "out", "--native", NATIVE) == 0
+    ranking = read_csv(tmp_path / "out" / "ranking.csv")
+    assert [row["model"] for row in ranking] == api.table(demo())["model"].tolist()
+    assert float(ranking[0]["gdt_ts"]) > 0.9
+    assert len(read_csv(tmp_path / "out" / "residues.csv")) == 6 * 72
+    record = json.loads((tmp_path / "out" / "run.json").read_text())
+    assert (record["priors"], record["models"], record["problems"][0]["name"]) == ("builtin", 6, "empty.pdb")
+    output = capsys.readouterr()
+    assert "builtin" in output.out
+    assert "empty.pdb: the file is empty" in output.err
+
+
+def test_a_project_gives_the_same_files_without_its_models_or_any_scoring(tmp_path, monkeypatch):
+    pool = copy_models(tmp_path / "pool", MODELS[:3])
+    assert rank(pool, "--out", tmp_path / "first", "--export", "all", "--top", 2) == 0
+    shutil.rmtree(pool)
+    monkeypatch.setattr(run, "measure_models", None)
+    assert rank(tmp_path / "first" / "project.decoylens", "--out", tmp_path / "second", "--export", "pdb,report") == 0
+    assert len(list((tmp_path / "first" / "models").iterdir())) == 4
+    for name in ("ranking.csv", "residues.csv"):
+        assert (tmp_path / "second" / name).read_bytes() == (tmp_path / "first" / name).read_bytes()
+
+
+def test_each_sequence_gets_its_own_tables_and_a_row_in_the_overview(tmp_path):
+    pool = copy_models(tmp_path / "pool", [*MODELS[:3], FIXTURES / "1a8o.pdb"])
+    shutil.copy(FIXTURES / "1a8o.pdb", pool / "again.pdb")
+    assert rank(pool, "--out", tmp_path, "--scores", "dfire") == 0
+    assert [row["models"] for row in read_csv(tmp_path / "groups.csv")] == ["3", "2"]
+    assert len(read_csv(tmp_path / "groups" / "2" / "ranking.csv")) == 2
+
+
+def test_the_users_table_is_not_overwritten_by_the_results(tmp_path, capsys):
+    table = tmp_path / "ranking.csv"
+    table.write_text("model,mine\nmodel_01.pdb.gz,1\n")
+    assert rank(MODELS[0], "--out", tmp_path, "--columns", table, "--scores", "dfire") == 1
+    assert "never overwritten" in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == [table]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["absent"], "absent: there is no such file"),
+        ([MODELS[0], "--profile", "absent.a3m"], "absent.a3m: there is no such file"),
+        ([MODELS[0], "--region", "B:1-5"], "no chain 'B'"),
+        ([MODELS[0], "--scores", "best"], "no score named 'best'"),
+        ([MODELS[0], "--native", FIXTURES / "1a8o.pdb"], "not that of the models"),
+        ([MODELS[0], "--out", MODELS[0] / "out"], "cannot be written"),
+    ],
+)
+def test_an_error_is_one_line_and_nothing_is_written(tmp_path, capsys, words, cause):
+    assert rank("--out", tmp_path / "out", *words) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert not (tmp_path / "out").exists()
+
+
+def test_an_unexpected_error_or_a_wrong_option_is_one_line_too(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(run, "read_groups", lambda *arguments: 1 / 0)
+    monkeypatch.delenv("DECOYLENS_DEBUG", raising=False)
+    assert rank(MODELS[0], "--out", tmp_path) == 1
+    with pytest.raises(SystemExit, match="2"):
+        rank(MODELS[0], "--out", tmp_path, "--jobs", 0)
+    first, second = capsys.readouterr().err.splitlines()
+    assert ("ZeroDivisionError" in first, "--jobs" in second) == (True, True)
+
+
+def test_columns_explains_every_column(capsys):
+    assert main(["columns"]) == 0
+    assert {column.name for column in demo().columns} <= set(capsys.readouterr().out.split())

@@ -1,0 +1,138 @@
+"""The exports in 3D, read back by the programs that they are for."""
+
+import html
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import replace
+
+import gemmi
+import modelcif.reader
+import numpy as np
+import pytest
+
+from qa_gui.assessment.marks import Mark
+from qa_gui.assessment.run import assess
+from qa_gui.errors import InputError
+from qa_gui.export.formats import export
+from tests.small_pools import FIXTURES, MODELS, OFFLINE, copy_models, demo, write_dimers
+
+HOSTILE = "</script><img src=x onerror=\"document.title='run'\">'; print('RUN' * 2); \"\npython end\nquit\\"
+QUICK = replace(OFFLINE, scores=("consensus",))
+
+
+@pytest.fixture(scope="module")
+def dimers(tmp_path_factory):
+    return assess([write_dimers(tmp_path_factory.mktemp("dimers"))], QUICK)
+
+
+@pytest.fixture
+def hostile(tmp_path):
+    """Models and marks, of which the first model's name and note are HOSTILE."""
+    entries = (replace(demo().entries[0], name=HOSTILE), *demo().entries[1:])
+    names = np.array([entry.name for entry in entries])
+    assessment = replace(demo(), entries=entries, values={**demo().values, "model": names})
+    return assessment, {HOSTILE: Mark(True, HOSTILE * 30)}
+
+
+def atoms_of(path):
+    found = gemmi.read_structure(str(path))[0].all()
+    return {(a.chain.name, str(a.residue.seqid), a.residue.name, a.atom.name): a.atom.clone() for a in found}
+
+
+@pytest.mark.parametrize(("kind", "suffix"), [("pdb", "pdb"), ("modelcif", "cif")])
+def test_the_users_atoms_ligands_and_numbering_are_kept_with_quality_as_b(dimers, tmp_path, kind, suffix):
+    export(kind, dimers, tmp_path / f"out.{suffix}", [1])
+    before, after = atoms_of(dimers.entries[1].origin.path), atoms_of(tmp_path / f"out.{suffix}")
+    assert before.keys() == after.keys()
+    assert max(after[key].pos.dist(atom.pos) for key, atom in before.items()) < 1e-3
+    model = dimers.entries[1].model
+    labels = [(model.chain_names[chain], str(number)) for chain, number in zip(model.chain, model.number, strict=True)]
+    quality = dict(zip(labels, dimers.residue_values("consensus", 1) * 100, strict=True))
+    for key, atom in after.items():
+        assert atom.b_iso == pytest.approx(before[key].b_iso if key[2] == "SO4" else quality[key[:2]], abs=0.011)
+
+
+@pytest.mark.parametrize("name", ["4zhl.pdb", "1a8o.pdb", "1a7g_dimer.pdb"])
+def test_the_modelcif_package_reads_our_metrics(tmp_path, name):
+    structure = gemmi.read_structure(str(FIXTURES / name))
+    del structure[0][0][20:24]
+    structure.write_pdb(str(tmp_path / "gap.pdb"))
+    assessment = assess([tmp_path / "gap.pdb", FIXTURES / name], QUICK)
+    index = assessment.index("gap.pdb")
+    export("modelcif", assessment, tmp_path / "out.cif", [index])
+    with (tmp_path / "out.cif").open() as file:
+        (system,) = modelcif.reader.read(file)
+    whole, *local = system.model_groups[0][0].qa_metrics
+    assert (whole.mode, whole.value) == ("global", pytest.approx(assessment.values["consensus"][index], abs=1e-4))
+    model = assessment.entries[index].model
+    expected = {
+        (model.chain_names[c], int(p - assessment.target.starts[c] + 1))
+        for c, p in zip(model.chain, model.position, strict=True)
+    }
+    assert {(metric.residue.asym.strand_id, metric.residue.seq_id) for metric in local} == expected
+    values = sorted(assessment.residue_values("consensus", index))
+    np.testing.assert_allclose(sorted(metric.value for metric in local), values, atol=1e-4)
+
+
+def test_a_moved_file_is_missed_only_if_it_held_ligands(tmp_path):
+    plain, bound = (
+        assess([pool], QUICK) for pool in (copy_models(tmp_path / "a", MODELS[:2]), write_dimers(tmp_path / "b"))
+    )
+    for folder in "ab":
+        shutil.rmtree(tmp_path / folder)
+    export("pdb", plain, tmp_path / "out.pdb")
+    assert len(atoms_of(tmp_path / "out.pdb")) == plain.entries[0].model.present.sum()
+    with pytest.raises(InputError, match="ligands"):
+        export("pdb", bound, tmp_path / "out.pdb")
+
+
+@pytest.mark.skipif(not shutil.which("pymol"), reason="needs PyMOL")
+def test_pymol_runs_the_script_and_names_stay_text(hostile, tmp_path):
+    assessment, marks = hostile
+    export("pymol", assessment, tmp_path / "show.pml", [3, 5, 0], marks)
+    (tmp_path / "probe.py").write_text(
+        "from pymol import cmd\n"
+        "first, second, *_ = names = cmd.get_names()\n"
+        "colours = set()\n"
+        "cmd.iterate(first, 'colours.add(color)', space={'colours': colours})\n"
+        "print('FOUND', len(names), len(colours), cmd.rms_cur(first + ' & n. CA', second + ' & n. CA'))\n"
+    )
+    # PyMOL's launcher takes the first Python on the path, which must not be that of our environment.
+    environment = os.environ | {"PATH": os.defpath}
+    command = [shutil.which("pymol"), "-ckq", "show.pml", "probe.py"]
+    output = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True).stdout
+    objects, colours, rmsd = map(float, re.search("FOUND (.*)", output)[1].split())
+    assert (objects, colours > 5, rmsd < 3) == (3, True, True)
+    assert "Error" not in output
+    assert "RUNRUN" not in output
+
+
+def test_the_chimerax_script_opens_the_files_beside_it_and_names_stay_in_comments(hostile, tmp_path):
+    assessment, marks = hostile
+    export("chimerax", assessment, tmp_path / "my; view.cxc", [3, 0], marks)
+    lines = (tmp_path / "my; view.cxc").read_text().splitlines()
+    assert {line.split()[0] for line in lines} == {"#", "open", "color", "hide", "view"}
+    assert not any(";" in line for line in lines)
+    assert [(tmp_path / line.split()[1]).is_file() for line in lines if line.startswith("open")] == [True, True]
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_chromium_draws_the_report_offline_and_names_stay_text(hostile, tmp_path):
+    assessment, marks = hostile
+    export("report", assessment, tmp_path / "report.html", [0, 3], marks)
+    flags = "--headless --no-sandbox --disable-background-networking --disable-component-update --no-first-run"
+    software_gl = "--use-angle=swiftshader --enable-unsafe-swiftshader --window-size=1200,700 --dump-dom"
+    files = [f"--user-data-dir={tmp_path}/profile", f"--screenshot={tmp_path}/page.png", tmp_path / "report.html"]
+    run = subprocess.run(["chromium", *flags.split(), *software_gl.split(), *files], capture_output=True, text=True)
+    page = run.stdout.partition('<script id="data"')[0]
+    assert page.count("<tr") == 7
+    assert "<img" not in re.sub('title="[^"]*"', "", page)
+    assert html.escape(HOSTILE, quote=False) in page
+
+    from PySide6.QtGui import QImage
+
+    view = QImage(str(tmp_path / "page.png")).copy(60, 220, 480, 360).convertToFormat(QImage.Format.Format_RGB32)
+    pixels = np.frombuffer(view.constBits(), np.uint8).reshape(-1, 4)[:, :3]
+    assert (np.ptp(pixels, axis=1) > 40).mean() > 0.02

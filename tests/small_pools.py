@@ -1,0 +1,70 @@
+"""Small pools for the tests of assessing, exporting and the command line."""
+
+import csv
+import json
+import shutil
+from functools import cache
+from pathlib import Path
+
+import gemmi
+import numpy as np
+
+from qa_gui.assessment.run import assess
+from qa_gui.assessment.settings import Settings
+from qa_gui.storage.resources import resource_path
+
+FIXTURES = Path(__file__).parent / "fixtures"
+NATIVE = resource_path("demo", "native.pdb")
+MODELS = [resource_path("demo", "models", f"model_{number:02}.pdb.gz") for number in (1, 6, 12, 19, 20, 23)]
+OFFLINE = Settings(priors="builtin", cache=False, jobs=1)
+
+
+@cache
+def demo():
+    return assess(MODELS, OFFLINE)
+
+
+def copy_models(folder, models=MODELS):
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in models:
+        shutil.copy(path, folder)
+    return folder
+
+
+def write_dimers(folder):
+    """A homodimer with sulfate ions, as ColabFold names it and with a PAE; and two with chain B pulled away."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, shift in enumerate((0, 3, 60), 1):
+        structure = gemmi.read_structure(str(FIXTURES / "1a7g_dimer.pdb"))
+        centres = [np.mean([atom.pos.tolist() for residue in chain for atom in residue], 0) for chain in structure[0]]
+        away = (centres[1] - centres[0]) / np.linalg.norm(centres[1] - centres[0])
+        for residue in structure[0]["B"]:
+            for atom in residue:
+                atom.pos += gemmi.Position(*away * shift)
+        tail = f"rank_00{number}_alphafold2_multimer_v3_model_{number}_seed_000"
+        structure.write_pdb(str(folder / f"dimer_unrelaxed_{tail}.pdb"))
+        count = sum(1 if residue.het_flag == "A" else len(residue) for chain in structure[0] for residue in chain)
+        scores = {"pae": np.full((count, count), min(2 + shift, 30)).tolist(), "ptm": 0.8, "iptm": 0.9 - shift / 100}
+        (folder / f"dimer_scores_{tail}.json").write_text(json.dumps(scores))
+    return folder
+
+
+def read_csv(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def assert_same_scores(found, expected, order=None, skip=(), tolerance=2e-3):
+    """Every numeric column and track of `expected`, whose models are those of `found` in this order."""
+    order = np.arange(len(expected)) if order is None else order
+    for column in expected.columns:
+        if column.digits is not None and column.name not in skip:
+            values = expected.values[column.name]
+            margin = tolerance * max(1, np.nanmax(np.abs(values), initial=0))
+            np.testing.assert_allclose(found.values[column.name][order], values, 0, margin, err_msg=column.name)
+    for track in expected.tracks:
+        if track.name not in skip:
+            values = expected.local[track.name]
+            margin = 20 * tolerance * max(1, np.nanmax(np.abs(values)))
+            close = np.isclose(found.local[track.name][order], values, 0, 0 if track.discrete else margin, True)
+            assert close.mean() >= 1 - 10 * tolerance, track.name

@@ -1,0 +1,21 @@
+import pytest
+
+from qa_gui import api
+from tests.small_pools import MODELS, NATIVE, copy_models
+
+
+def test_a_pool_is_ranked_revised_exported_and_saved_with_plain_strings(tmp_path):
+    pool = api.rank(str(copy_models(tmp_path / "pool", MODELS[:3])), scores="consensus, dfire", cache=False)
+    pool = api.revise(pool, str(MODELS[3]), native=str(NATIVE))
+    table = api.table(pool)
+    assert table["rank"].tolist() == [1, 2, 3, 4]
+    assert table["model"][table["gdt_ts"].argmax()] == "model_19.pdb.gz"
+    api.export(pool, "pdb", str(tmp_path / "best.pdb"), "model_19.pdb.gz")
+    assert (tmp_path / "best.pdb").read_text().count(" CA ") == 72
+    (reopened,) = api.load(api.save(pool, str(tmp_path / "work"))).groups
+    assert (api.table(reopened)["dfire"] == table["dfire"]).all()
+
+
+def test_a_wrong_choice_names_the_right_ones():
+    with pytest.raises(api.InputError, match="esm, builtin"):
+        api.rank(MODELS[0], priors="ESM2")
