@@ -40,7 +40,7 @@ def pdb_text(model: Model, b_values: Floats | None = None) -> str:
                 f"  1.00{values[row]:6.2f}           {name[0]}"
             )
         if ends[row]:
-            lines.append("TER")
+            lines.append(f"TER   {(len(lines) + 1) % 100_000:5d}      {residue}")
     return "\n".join([*lines, "END\n"])
 
 

@@ -8,19 +8,19 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import partial
+from contextlib import AbstractContextManager, contextmanager
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, Any, cast
 
 from qa_gui.errors import InputError
-from qa_gui.structure.pool import Origin
 from qa_gui.structure.reading import limits
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 _TAR_ENDINGS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
-_PIECE = 2**20
+PIECE = 2**20
+"""Bytes unpacked at a time."""
 
 
 @contextmanager
@@ -72,72 +72,18 @@ def open_file(path: Path) -> Iterator[IO[bytes]]:
         yield _unpacked(file, path.name, _Allowance(size))
 
 
-def archive_members(path: Path) -> Iterator[tuple[str, Opener]]:
-    """The path and an opener of each visible file in an archive. An opener is valid until the next is yielded."""
+def archive_members(path: Path, wanted: Collection[str] | None = None) -> Iterator[tuple[str, Opener]]:
+    """The path and an opener of each visible file in an archive, or of the wanted ones at least.
+
+    An opener is valid until the next is yielded. Anything not named as a tar file is read as a zip file.
+    """
     allowance = _Allowance(_checked_size(path))
-    is_zip = not path.name.lower().endswith(_TAR_ENDINGS)
-    members = _zip_members if is_zip else _tar_members
-    for count, (name, opener) in enumerate(members(path, allowance), 1):
+    is_tar = path.name.lower().endswith(_TAR_ENDINGS)
+    members = _tar_members(path, allowance) if is_tar else _zip_members(path, allowance, wanted)
+    for count, (name, opener) in enumerate(members, 1):
         _check_count(count)
-        name = "/".join(part for part in name.replace("\\", "/").split("/") if part not in ("", ".", ".."))
         if name and not is_hidden(name):
             yield name, partial(_open_member, opener, name, allowance)
-
-
-def open_origins(origins: Collection[Origin]) -> Iterator[tuple[Origin, Opener]]:
-    """An opener for each file that still exists, in one pass over each archive."""
-    wanted: dict[str, dict[str, Origin]] = {}
-    for origin in origins:
-        if origin.member:
-            wanted.setdefault(origin.path, {})[origin.member] = origin
-        else:
-            yield origin, partial(open_file, Path(origin.path))
-    for path, members in wanted.items():
-        for name, opener in archive_members(Path(path)):
-            if name in members:
-                yield members.pop(name), opener
-            if not members:
-                break
-
-
-@contextmanager
-def open_origin(origin: Origin) -> Iterator[IO[bytes]]:
-    """The content of the file that something was read from."""
-    with explained():
-        for _, opener in open_origins([origin]):
-            with opener() as file:
-                yield file
-            return
-        raise InputError("it is no longer in the archive")
-
-
-def read_origins(origins: Collection[Origin]) -> Iterator[tuple[Origin, bytes]]:
-    """The text of each model, or the content of each whole file, that can still be read."""
-    by_file: dict[str, dict[Origin, list[Origin]]] = {}
-    for origin in origins:
-        by_file.setdefault(origin.path, {}).setdefault(Origin(origin.path, origin.member), []).append(origin)
-    for files in by_file.values():
-        with suppress(InputError), explained():
-            for whole, opener in open_origins(files):
-                with opener() as file:
-                    content = b"" if all(origin.stop for origin in files[whole]) else read_whole(file)
-                    at = 0
-                    for origin in sorted(set(files[whole]), key=lambda origin: origin.start):
-                        if content:
-                            yield origin, content[origin.start : origin.stop or None]
-                        else:
-                            yield origin, read_span(file, origin.start - at, origin.stop - origin.start)
-                            at = origin.stop
-
-
-def read_span(file: IO[bytes], skip: int, count: int) -> bytes:
-    """The `count` bytes that follow the next `skip`."""
-    if file.seekable():
-        file.seek(skip, os.SEEK_CUR)
-    else:
-        while skip > 0 and (piece := file.read(min(skip, _PIECE))):
-            skip -= len(piece)
-    return file.read(min(max(count, 0), limits.MODEL_BYTES))
 
 
 def read_whole(file: IO[bytes]) -> bytes:
@@ -169,7 +115,7 @@ class _Metered(io.BufferedIOBase):
     def read(self, size: int | None = -1) -> bytes:
         left = limits.FILE_BYTES if size is None or size < 0 else size
         pieces = []
-        while left and (piece := self._stream.read(min(left, _PIECE))):
+        while left and (piece := self._stream.read(min(left, PIECE))):
             self._allowance.spend(len(piece))
             left -= len(piece)
             pieces.append(piece)
@@ -188,13 +134,60 @@ def _open_member(opener: Opener, name: str, allowance: _Allowance) -> Iterator[I
         yield _unpacked(file, name, allowance)
 
 
-def _zip_members(path: Path, allowance: _Allowance) -> Iterator[tuple[str, Opener]]:
-    with zipfile.ZipFile(path) as archive:
-        members = [member for member in archive.infolist() if member.filename and not member.is_dir()]
-        allowance.spend(sum(member.file_size for member in members))  # zipfile never reads past the stated size
-        for member in members:
-            locked = member.flag_bits & 1
-            yield member.filename, _refusal("it needs a password") if locked else partial(archive.open, member)
+def _member_path(name: str) -> str:
+    return "/".join(part for part in name.replace("\\", "/").split("/") if part not in ("", ".", ".."))
+
+
+class _BorrowedFile(io.RawIOBase):
+    """A file that is open only during each read, so that remembering an archive does not lock it."""
+
+    def __init__(self, path: Path, size: int) -> None:
+        self._path, self._size, self._at = path, size, 0
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        if (at := offset + (0, self._at, self._size)[whence]) < 0:
+            raise OSError("the archive is damaged")
+        self._at = at
+        return at
+
+    def read(self, size: int = -1) -> bytes:
+        if self._at >= self._size:
+            return b""
+        with self._path.open("rb") as file:
+            file.seek(self._at)
+            content = file.read(min(size, self._size))
+        self._at += len(content)
+        return content
+
+
+@lru_cache(maxsize=4)
+def _zip_directory(path: Path, size: int, changed: int) -> tuple[zipfile.ZipFile, dict[str, list[zipfile.ZipInfo]]]:
+    """Remembered, since fetching each model's PAE would otherwise list the whole archive again."""
+    archive = zipfile.ZipFile(_BorrowedFile(path, size))
+    members: dict[str, list[zipfile.ZipInfo]] = {}
+    for member in archive.infolist():
+        if member.filename and not member.is_dir():
+            members.setdefault(_member_path(member.filename), []).append(member)
+    return archive, members
+
+
+def _zip_members(path: Path, allowance: _Allowance, wanted: Collection[str] | None) -> Iterator[tuple[str, Opener]]:
+    status = path.stat()
+    archive, directory = _zip_directory(path, status.st_size, status.st_ctime_ns)
+    members = [
+        (name, member) for name in (directory if wanted is None else wanted) for member in directory.get(name, ())
+    ]
+    allowance.spend(sum(member.file_size for _, member in members))  # zipfile never gives more than the stated size
+    for name, member in members:
+        if member.flag_bits & 1:
+            yield name, _refusal("it needs a password")
+        elif member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # others cannot be metered
+            yield name, _refusal("it is packed by an unusual method: unpack the archive first")
+        else:
+            yield name, partial(archive.open, member)
 
 
 def _tar_members(path: Path, allowance: _Allowance) -> Iterator[tuple[str, Opener]]:
@@ -210,9 +203,12 @@ def _tar_members(path: Path, allowance: _Allowance) -> Iterator[tuple[str, Opene
     with tarfile.open(path, tarinfo=MeteredHeader) as archive:
         for member in archive:
             if member.isfile() and not member.issparse():
-                yield member.name, cast(Opener, partial(archive.extractfile, member))
+                yield _member_path(member.name), cast(Opener, partial(archive.extractfile, member))
             elif not member.isdir():
-                yield member.name, _refusal("it is a link or a special file, which is not followed in an archive")
+                yield (
+                    _member_path(member.name),
+                    _refusal("it is a link or a special file, which is not followed in an archive"),
+                )
 
 
 def _refusal(cause: str) -> Opener:

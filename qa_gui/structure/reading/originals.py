@@ -11,7 +11,7 @@ from qa_gui.errors import InputError
 from qa_gui.structure.model import Model
 from qa_gui.structure.parsing import HEAD_BYTES, Block, read_blocks
 from qa_gui.structure.pool import Entry, Origin
-from qa_gui.structure.reading.files import open_origin, read_span
+from qa_gui.structure.reading.origins import open_origin, read_span
 from qa_gui.structure.writing import pdb_text
 
 

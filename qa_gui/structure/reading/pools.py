@@ -19,7 +19,7 @@ from qa_gui.structure.reading.grouping import Group, group_models, named_target
 from qa_gui.structure.reading.naming import natural_order, prefixes, unique, writable
 from qa_gui.structure.reading.predictors import read_predictors, side_files_of
 from qa_gui.structure.reading.scan import Found, SharedArrays, listed_files, scan_paths
-from qa_gui.structure.reading.user_columns import join_columns
+from qa_gui.structure.reading.user_columns import join_columns, join_score_files
 from qa_gui.structure.target import Target
 
 
@@ -122,12 +122,8 @@ def _read_entries(
         raise _nothing_readable(paths, problems)
     entries.sort(key=lambda entry: natural_order(entry.name))
 
-    for origin in scan.score_files:
-        try:
-            entries, remarks = join_columns(entries, origin)
-        except InputError as error:
-            remarks = [f"{error}."]
-        notes += remarks
+    entries, remarks = join_score_files(entries, scan.score_files)
+    notes += remarks
     for table in tables:
         entries, remarks = join_columns(entries, table)
         notes += remarks

@@ -13,7 +13,8 @@ import numpy as np
 from qa_gui.errors import InputError
 from qa_gui.progress import Progress
 from qa_gui.structure.pool import Origin, coordinate_digest
-from qa_gui.structure.reading.files import explained, open_origins, read_whole
+from qa_gui.structure.reading.files import explained, read_whole
+from qa_gui.structure.reading.origins import open_origins
 from qa_gui.structure.reading.recognition import COORDINATE_ENDING
 from qa_gui.structure.reading.scan import Found, Scan
 from qa_gui.structure.reading.side_files import load_plddt, parse_figures, parse_ranking

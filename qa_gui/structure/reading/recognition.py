@@ -55,6 +55,6 @@ def signed_source(head: bytes) -> str:
     return next((source for signature, source in _SIGNATURES.items() if signature in header), "")
 
 
-def is_experimental(head: bytes) -> bool:
-    """Whether the header names an experimental method."""
-    return bool(_EXPERIMENT.search(head))
+def looks_like_native(name: str, head: bytes) -> bool:
+    """Whether a file is called a native, or its header names an experimental method."""
+    return COORDINATE_ENDING.sub("", name).rpartition("/")[2].lower() == "native" or bool(_EXPERIMENT.search(head))

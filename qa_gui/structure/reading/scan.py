@@ -20,8 +20,8 @@ from qa_gui.structure.reading.files import Opener, archive_members, explained, i
 from qa_gui.structure.reading.recognition import (
     COORDINATE_ENDING,
     holds_models,
-    is_experimental,
     is_other_kind,
+    looks_like_native,
     signed_source,
 )
 from qa_gui.structure.reading.user_columns import rosetta_energies
@@ -192,8 +192,8 @@ class _Scanner:
             return
         energies = rosetta_energies(block.text)
         source = signed_source(head) or ("Rosetta" if energies else "")
-        if not source and is_experimental(head):
-            warning = warning or "it is an experimental structure: if it is the native, give it as such"
+        if not source and looks_like_native(name, head):
+            warning = warning or "it looks like an experimental structure: if it is the native, give it as such"
         entry = Entry(name, self._arrays.share(model), origin, source=source, columns=energies, other_atoms=other_atoms)
         self.scan.models.append(Found(root, origin, entry, warning))
         self._on_read(name)

@@ -17,8 +17,9 @@ from qa_gui.arrays import Array, Floats, Ints
 from qa_gui.errors import InputError
 from qa_gui.structure.pool import Entry, Origin
 from qa_gui.structure.reading import limits
-from qa_gui.structure.reading.files import explained, open_origin, read_whole
+from qa_gui.structure.reading.files import explained, read_whole
 from qa_gui.structure.reading.originals import user_atoms
+from qa_gui.structure.reading.origins import open_origin
 
 _FIGURES = ("ptm", "iptm")
 _FIGURE = re.compile(rb'"(i?ptm)"\s*:\s*([0-9]+\.?[0-9]*(?:[eE][-+]?[0-9]+)?)')

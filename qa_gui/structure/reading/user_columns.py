@@ -7,12 +7,14 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import dropwhile
 from pathlib import Path
 
 from qa_gui.errors import InputError
 from qa_gui.structure.pool import Entry, Origin
-from qa_gui.structure.reading.files import open_origin, read_whole
+from qa_gui.structure.reading.files import read_whole
+from qa_gui.structure.reading.origins import open_origin
 from qa_gui.structure.reading.recognition import COORDINATE_ENDING
 
 _ENERGY_TABLE = re.compile(rb"label ([^\r\n]+)\s+weights [^\r\n]+\s+pose ([^\r\n]+)")
@@ -39,14 +41,35 @@ def rosetta_energies(text: bytes) -> dict[str, float]:
     }
 
 
-def join_columns(entries: Sequence[Entry], table: Path | Origin) -> tuple[list[Entry], list[str]]:
+def join_columns(entries: Sequence[Entry], table: Path) -> tuple[list[Entry], list[str]]:
     """The entries with the table's columns added, and notes on the rows that fit no one model.
 
     Whichever column names most models is the key. It may give more or less of their paths, and no extension.
     """
-    origin = Origin(str(table)) if isinstance(table, Path) else table
+    joined = list(entries)
+    return joined, _join(joined, _name_index(entries, range(len(entries))), Origin(str(table)))
+
+
+def join_score_files(entries: Sequence[Entry], files: Sequence[Origin]) -> tuple[list[Entry], list[str]]:
+    """As `join_columns`, for Rosetta's files among the models. Each serves those under its folder, if any."""
+    joined, notes = list(entries), []
+    under: dict[Path, list[int]] = {Path(file.path, file.member).parent: [] for file in files}
+    for at, entry in enumerate(entries if files else ()):
+        for folder in Path(entry.origin.path, entry.origin.member).parents if entry.origin else ():
+            under.get(folder, []).append(at)
+    everyone = cache(lambda: _name_index(entries, range(len(entries))))
+    index_of = cache(lambda folder: _name_index(entries, under[folder]) or everyone())
+    for file in files:
+        try:
+            notes += _join(joined, index_of(Path(file.path, file.member).parent), file)
+        except InputError as error:
+            notes.append(f"{error}.")
+    return joined, notes
+
+
+def _join(entries: list[Entry], index: dict[str, int], origin: Origin) -> list[str]:
+    """Add one table's columns to the entries, in place, and return the notes."""
     title = Path(origin.member or origin.path).name
-    index = _name_index(entries)
     try:
         with open_origin(origin) as file:
             header, rows, decimal_comma = _parse_table(read_whole(file))
@@ -65,7 +88,7 @@ def join_columns(entries: Sequence[Entry], table: Path | Origin) -> tuple[list[E
     for match, row in zip(matches, rows, strict=True):
         if match:
             claims.setdefault(match[0], []).append((match[1], row))
-    joined, notes, disputed = list(entries), [], []
+    notes, disputed = [], []
     for at, claimed in claims.items():
         closest = max(depth for depth, _ in claimed)
         first, *others = (row for depth, row in claimed if depth == closest)
@@ -74,14 +97,14 @@ def join_columns(entries: Sequence[Entry], table: Path | Origin) -> tuple[list[E
             continue
         cells = {name: _cell(first[column], decimal_comma) for column, name in enumerate(header) if column != key}
         added = {name: value for name, value in cells.items() if value is not None}
-        joined[at] = replace(entries[at], columns={**entries[at].columns, **added})
+        entries[at] = replace(entries[at], columns={**entries[at].columns, **added})
     if unmatched := [row[key] for row, match in zip(rows, matches, strict=True) if not match]:
         notes.append(f"{title}: {len(unmatched)} of its rows name no one model, the first being '{unmatched[0]}'.")
     if disputed:
         notes.append(
             f"{title}: rows that disagree are left out for {len(disputed)} of the models, such as {disputed[0]}."
         )
-    return joined, notes
+    return notes
 
 
 def _parse_table(content: bytes) -> tuple[list[str], list[list[str]], bool]:
@@ -146,17 +169,18 @@ def _tails(path: str) -> Iterator[str]:
     return ("/".join(parts[start:]) for start in range(max(0, len(parts) - 6), len(parts)))
 
 
-def _name_index(entries: Sequence[Entry]) -> dict[str, int]:
+def _name_index(entries: Sequence[Entry], chosen: Sequence[int]) -> dict[str, int]:
     """Every way to write each model's name, giving its index; -1 where several models share it."""
     index: dict[str, int] = {}
-    for at, entry in enumerate(entries):
+    for at in chosen:
+        entry = entries[at]
         paths = {entry.name}
         if entry.origin and not (entry.origin.stop or entry.origin.block):
             paths.add(f"{entry.origin.path}/{entry.origin.member}".rstrip("/"))
         for path in paths | {COORDINATE_ENDING.sub("", path) for path in paths}:
             for tail in _tails(path):
                 index[tail] = at if index.get(tail, at) == at else -1
-    return index | {entry.name: at for at, entry in enumerate(entries)}
+    return index | {entries[at].name: at for at in chosen}
 
 
 def _look_up(cell: str, index: dict[str, int]) -> tuple[int, int] | None:

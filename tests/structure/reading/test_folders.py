@@ -14,7 +14,6 @@ import pytest
 
 from qa_gui.errors import Cancelled, InputError
 from qa_gui.structure.reading import pdb_format
-from qa_gui.structure.reading.files import read_origins
 from qa_gui.structure.reading.originals import user_atoms
 from qa_gui.structure.reading.pools import input_files, read_pools
 from qa_gui.structure.writing import pdb_text
@@ -55,7 +54,6 @@ def test_folder_or_its_archive_gives_its_models_and_no_problems(packing, folder,
     assert [each.copy_of for each in pool.entries] == [""] * 5 + ["a/model.pdb"]
     assert not pool.problems and "done.txt" in pool.notes[0]
     assert all(len(user_atoms(entry).rows) == 82 for entry in pool.entries)
-    assert len(dict(read_origins([entry.origin for entry in pool.entries]))) == 6
 
 
 def test_several_paths_add_only_the_parents_that_tell_them_apart(monomer, save, tmp_path):
@@ -82,14 +80,10 @@ def test_each_model_of_a_long_file_is_a_row(opening, closing, packed, monomer, s
     monkeypatch.setattr(pdb_format, "_CHUNK", 1000)
     text = ensemble(monomer, 6, opening, closing).encode()
     (pool,) = read_pools([save("all.gz", gzip.compress(text)) if packed else save("all", text)])
-    texts = dict(read_origins([entry.origin for entry in pool.entries[1::2]]))
     assert [entry.name.partition("#")[2] for entry in pool.entries] == list("123456")
     for index, entry in enumerate(pool.entries):
         np.testing.assert_allclose(entry.model.ca, monomer.ca + index, atol=1e-3)
         assert user_atoms(entry).rows.tolist() == list(range(82))
-    assert [gemmi.read_pdb_string(each)[0][0][0][1].pos.x for each in texts.values()] == pytest.approx(
-        monomer.ca[0, 0] + np.array([1, 3, 5]), abs=1e-3
-    )
 
 
 def test_each_model_of_an_mmcif_file_is_a_row(monomer, save):

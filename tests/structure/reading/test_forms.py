@@ -73,7 +73,7 @@ FORMS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
     "byte-order mark": lambda text: "\ufeff" + text,
-    "no last newline": lambda text: text.removesuffix("\nTER\nEND\n"),
+    "no last newline": lambda text: text.partition("\nTER")[0],
     "ends at column 54": each_atom(lambda line: line[:54]),
     "ends at column 54 with no last newline": lambda text: FORMS["no last newline"](FORMS["ends at column 54"](text)),
     "no element": each_atom(lambda line: line[:66]),
@@ -164,7 +164,7 @@ def test_absent_b_column_is_no_confidence(form, monomer, save):
 def test_chains_without_ids_are_told_apart_by_their_numbers(ter, fixtures, save):
     dimer = read_model(fixtures / "1a7g_dimer.pdb")
     text = FORMS["no chain id"](pdb_text(dimer))
-    assert_same_atoms(read_model(save("dimer.pdb", text if ter else text.replace("TER\n", ""))), dimer)
+    assert_same_atoms(read_model(save("dimer.pdb", text if ter else re.sub("TER.*\n", "", text))), dimer)
 
 
 def test_chains_without_ids_that_are_numbered_on_are_told_apart_by_ter(fixtures, save):

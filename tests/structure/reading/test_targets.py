@@ -197,6 +197,13 @@ def test_native_among_the_models_is_not_ranked_and_does_not_shape_the_target(mon
     assert [(problem.name, "native" in problem.cause) for problem in pool.problems] == [("xtal.pdb", True)]
 
 
+def test_likely_native_that_is_not_given_as_one_is_ranked_and_pointed_out(monomer, pools_of, save):
+    save("pool/native.pdb", monomer, 9)
+    (pool,) = pools_of([monomer])
+    assert len(pool.entries) == 2
+    assert [(problem.name, problem.ranked) for problem in pool.problems] == [("native.pdb", True)]
+
+
 def test_native_of_another_protein_is_refused(monomer, fixtures, pools_of):
     with pytest.raises(InputError, match=r"1a8o\.pdb: the native's sequence"):
         pools_of([monomer], native=fixtures / "1a8o.pdb")

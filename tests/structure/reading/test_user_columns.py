@@ -58,6 +58,12 @@ def test_rosetta_score_file_in_the_folder_joins_by_itself(joined, save):
     assert joined()[0] == [{"total_score": -10.5, "rms": 3.0}, {}, {}]
 
 
+def test_score_file_serves_its_own_folder(joined, save):
+    for folder, score in (("a", -1), ("b", -2)):
+        save(f"pool/{folder}/score.sc", f"SCORE: total_score description\nSCORE: {score} S_2\n")
+    assert joined() == ([{}, {"total_score": -1.0}, {"total_score": -2.0}], ())
+
+
 def test_energies_in_a_rosetta_file_join(monomer, save):
     table = (
         "#BEGIN_POSE_ENERGIES_TABLE S_1\nlabel fa_atr total\nweights 1 NA\npose -646.5 -282.9\nALA_1 -1 2\n"
