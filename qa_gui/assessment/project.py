@@ -1,9 +1,12 @@
 """Project files: assessments with the user's stars and notes, whole in themselves."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from itertools import groupby
+from operator import attrgetter
+from pathlib import Path
 
 from qa_gui.assessment.marks import Mark
 from qa_gui.assessment.release import version
@@ -12,8 +15,8 @@ from qa_gui.assessment.stored.folder import Folder, reading, writing
 from qa_gui.errors import Cancelled, InputError
 from qa_gui.progress import Progress, silent
 from qa_gui.structure.pool import Entry, Origin, Problem
-from qa_gui.structure.reading.naming import writable
-from qa_gui.structure.reading.origins import read_origins
+from qa_gui.structure.reading.files import explained
+from qa_gui.structure.reading.origins import open_origins
 
 SUFFIX = ".decoylens"
 FORMAT = 1
@@ -84,19 +87,27 @@ def _needed(entry: Entry) -> list[Origin]:
 
 def _copy_files(folder: Folder, entries: Sequence[Entry], progress: Progress) -> dict[Origin, Origin]:
     """Returns where in the project each origin now lies. One that can no longer be read is left out."""
-    wanted = dict.fromkeys(origin for entry in entries for origin in _needed(entry))
-    copies: dict[Origin, Origin] = {}
-    for origin, content in read_origins(wanted):
-        progress("Saving ligands and PAE", len(copies), len(wanted))
-        name = PurePosixPath(origin.member or Path(origin.path).name)
-        name = name.with_suffix("") if name.suffix.lower() == ".gz" else name
+    files = {origin: Origin(origin.path, origin.member) for entry in entries for origin in _needed(entry)}
+    wanted = dict.fromkeys(files.values())
+    members: dict[Origin, str] = {}
+    for file, content in _contents(wanted):
+        progress("Saving ligands and PAE", len(members), len(wanted))
+        suffix = Path((file.member or file.path).lower().removesuffix(".gz")).suffix
         # Named by content, a member keeps its name when the project is saved over itself while it is open.
-        member = f"files/{hashlib.sha256(content).hexdigest()[:20]}/{writable(name.name)}"
-        if member not in folder.archive.NameToInfo:
-            with folder.create(member) as copy:
+        members[file] = f"files/{hashlib.sha256(content).hexdigest()[:20]}{suffix if suffix[1:].isalpha() else ''}"
+        if members[file] not in folder.archive.NameToInfo:
+            with folder.create(members[file]) as copy:
                 copy.write(content)
-        copies[origin] = Origin("", member, 0 if origin.stop else origin.block)
-    return copies
+    return {origin: replace(origin, path="", member=members[file]) for origin, file in files.items() if file in members}
+
+
+def _contents(files: Iterable[Origin]) -> Iterator[tuple[Origin, bytes]]:
+    """Of those that can still be read."""
+    for _, together in groupby(sorted(files, key=attrgetter("path")), attrgetter("path")):
+        with suppress(InputError), explained():
+            for file, opener in open_origins(list(together)):
+                with opener() as stream:
+                    yield file, stream.read()
 
 
 def _pointing_at(copies: Mapping[Origin, Origin], group: Assessment) -> Assessment:
