@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QCursor, QFont, QResizeEvent
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import QCursor, QFont, QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QApplication, QPushButton, QToolTip
 
 from qa_gui.arrays import Floats
@@ -62,7 +62,8 @@ class Figure(pg.GraphicsLayoutWidget):
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         if self._square:
-            self.setMaximumWidth(max(_LEAST_WIDTH, self.height() + 10))
+            # Not at once: Qt is in the middle of laying it out.
+            QTimer.singleShot(0, self, lambda: self.setMaximumWidth(max(_LEAST_WIDTH, self.height() + 10)))
 
     def save_button(self) -> QPushButton:
         def ask() -> None:
@@ -158,7 +159,7 @@ class Axis(pg.AxisItem):
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
         """Round values, as many as there is room to label."""
         low, high = sorted((low, high))
-        em = QApplication.fontMetrics().height()
+        em = QFontMetrics(QApplication.font()).height()
         room = em * (1.9 if self.orientation == "left" else 4.5 if self._numbering else 3.2)
         step = round_step((high - low) * room / max(pixels, 1) or 1)
         if self._numbering is not None:
@@ -194,13 +195,20 @@ class Plot(pg.PlotItem):
             axis.setTickFont(small_font())
             axis.label.setFont(small_font())
 
-    def write(self, text: str, x: float, y: float, anchor: tuple[float, float], colour: str = "") -> pg.TextItem:
+    def write(self, text: str, x: float, y: float, anchor: tuple[float, float]) -> "Caption":
+        caption = Caption()
+        caption.put(text, x, y, anchor)
+        self.addItem(caption, ignoreBounds=True)
+        return caption
+
+
+class Caption(pg.TextItem):
+    def put(self, text: str, x: float, y: float, anchor: tuple[float, float]) -> None:
         """Plain text at a point. `anchor` is the place within the text that lies there, from (0, 0) at top left."""
-        item = pg.TextItem(text, colour or current_theme().text, anchor=anchor)
-        item.setFont(small_font())
-        item.setPos(x, y)
-        self.addItem(item, ignoreBounds=True)
-        return item
+        self.setFont(small_font())
+        self.setText(text, current_theme().text)
+        self.setAnchor(anchor)
+        self.setPos(x, y)
 
 
 def small_font() -> QFont:

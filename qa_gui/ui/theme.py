@@ -22,18 +22,18 @@ class Theme:
     """Behind selected rows."""
     warning: str
     series: tuple[str, ...]
-    """For models shown beside the current one, and for clusters. None of them is on the scale of quality."""
+    """For models shown beside the current one, and for clusters. They keep clear of the scale of quality."""
 
 
 LIGHT = Theme(
     window="#f1f3f6", base="#ffffff", text="#1d2530", muted="#626d7c", line="#d9dee5", accent="#2b66b3",
     highlight="#dbe8f9", warning="#a34a00",
-    series=("#0f9670", "#a052c4", "#8a6a3a", "#e066a6", "#6f8f13", "#159fb3", "#5b55c9"),
+    series=("#0f9670", "#a052c4", "#8a6a3a", "#e066a6", "#6f8f13", "#159fb3", "#5b55c9", "#d1801a"),
 )  # fmt: skip
 DARK = Theme(
     window="#181b20", base="#22262d", text="#e3e7ed", muted="#9aa4b2", line="#383e48", accent="#74aaf0",
     highlight="#2c4466", warning="#f2b065",
-    series=("#3ec79e", "#c58ae3", "#c4a06a", "#f08fc0", "#a5c641", "#4ecbde", "#9a95f2"),
+    series=("#3ec79e", "#c58ae3", "#c4a06a", "#f08fc0", "#a5c641", "#4ecbde", "#9a95f2", "#f0a648"),
 )  # fmt: skip
 APPEARANCES = ("system", "light", "dark")
 
@@ -65,8 +65,11 @@ QPushButton[role="large"] {{ padding: 9px 20px; }}
 QPushButton[role="primary"] {{ padding: 9px 20px; background: {accent}; color: {base}; border-color: {accent}; }}
 QComboBox {{ padding-right: 4px; }}
 QComboBox::drop-down {{ border: none; width: 18px; }}
-QComboBox::down-arrow, QPushButton::menu-indicator {{ image: url("{arrow}"); width: 10px; height: 10px; }}
+QComboBox::down-arrow, QPushButton::menu-indicator {{ image: url("{icons}/arrow.svg"); width: 10px; height: 10px; }}
 QPushButton::menu-indicator {{ subcontrol-position: right center; left: -4px; }}
+QCheckBox::indicator {{ width: 12px; height: 12px; border: 1px solid {muted}; border-radius: 3px; }}
+QCheckBox::indicator:checked {{ background: #2b66b3; border-color: {accent}; image: url("{icons}/tick.svg"); }}
+QCheckBox::indicator:focus {{ border-color: {accent}; }}
 QProgressBar {{ background: {line}; border: none; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
 QScrollBar {{ background: {base}; border: none; }}
@@ -99,8 +102,7 @@ def apply_theme(appearance: str) -> None:
     if not application.styleSheet():
         application.setStyle("Fusion")
     application.setPalette(_palette(_current))
-    arrow = resource_path("icons", "arrow.svg").as_posix()
-    application.setStyleSheet(_STYLE_SHEET.format(arrow=arrow, **vars(_current)))
+    application.setStyleSheet(_STYLE_SHEET.format(icons=resource_path("icons").as_posix(), **vars(_current)))
 
 
 def series_colour(index: int) -> str:

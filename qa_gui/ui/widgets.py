@@ -105,6 +105,7 @@ class Listing(QTreeWidget):
     def __init__(self, titles: Sequence[str], chosen: Callable[[int], object] | None = None) -> None:
         super().__init__(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
         self.setHeaderLabels(list(titles))
+        self.header().setDefaultSectionSize(40)
         if chosen is None:
             self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         else:

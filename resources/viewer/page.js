@@ -9,6 +9,7 @@ const view = document.getElementById("view");
 let viewer, bridge;
 let alphaCarbons = []; // of the current model, by row
 let pointed = null;
+let reach = 50; // Å
 let framing = null; // kept until the user moves the camera, so that the structure goes on fitting a resized view
 
 // Residues are numbered by row. `pieces` keeps the cartoon from crossing a chain break.
@@ -38,12 +39,23 @@ function setTheme(base, text, font) {
 }
 
 // `half` is half the width and height, in Å, of what must be in view. `depth` is how far the scene reaches.
-function frame(centre, half, depth, upright) {
-  framing = [centre, half, depth, false];
-  const height = Math.max(half[1], (half[0] * view.clientHeight) / Math.max(view.clientWidth, 1));
-  const turn = upright ? [0, 0, 0, 1] : viewer.getView().slice(4, 8);
-  viewer.setSlab(-2 * depth, 2 * depth);
+function frame(centre, half, depth, whole, turn = whole ? [0, 0, 0, 1] : viewer.getView().slice(4, 8)) {
+  framing = [centre, half, depth, whole, turn];
+  reach = depth;
+  const height = Math.max(half[1], (half[0] * view.clientHeight) / view.clientWidth);
+  if (whole) showAllDepths();
+  else cutAway(0.8 * half[1], 2.5 * half[1]);
   viewer.setView([...centre.map((x) => -x), CAMERA_Z - height / Math.tan(FIELD_OF_VIEW / 2), ...turn]);
+}
+
+// Only what lies within these distances of the centre is drawn, and fog thickens from the centre back.
+function cutAway(front, back) {
+  viewer.setSlab(-front, back);
+  viewer.fogStart = front / (front + back);
+}
+
+function showAllDepths() {
+  cutAway(3 * reach, 2.2 * reach);
 }
 
 function pointAt(row, text) {
@@ -96,7 +108,10 @@ function listen() {
   let pressed = null;
   viewer.setViewChangeCallback(placePointer);
   view.addEventListener("mousedown", (event) => (pressed = event), true);
-  view.addEventListener("wheel", () => (framing = null), { capture: true, passive: true });
+  view.addEventListener("wheel", () => {
+    framing = null;
+    showAllDepths();
+  }, { capture: true, passive: true });
   view.addEventListener("mouseleave", () => bridge.hover(-1));
   view.addEventListener("mousemove", (event) => {
     if (event.buttons) framing = null;

@@ -43,6 +43,8 @@ PANES = (
              Corner.BOTTOM_RIGHT, "panes.residues:ResiduesPane"),
     PaneKind("heat_map", "Heat map", "Every model by every residue", Corner.TOP_LEFT, "panes.heat_map:HeatMapPane",
              _several_models),
+    PaneKind("pool_map", "Pool map", "Which models are alike", Corner.TOP_LEFT, "panes.pool_map:PoolMapPane",
+             _several_models),
     PaneKind("pae", "PAE", "The predictor's expected error for each pair of residues", Corner.TOP_LEFT,
              "panes.pae:PaePane", lambda assessment, _: any(entry.pae_origin for entry in assessment.entries)),
     PaneKind("groups", "Sequences", "The best model of each sequence", Corner.TOP_LEFT, "panes.groups:GroupsPane",

@@ -33,7 +33,7 @@ class GroupsPane(Pane):
         self._order = np.argsort([group.score * (1 if score.better == "lower" else -1) for group in overview]).tolist()
         rows = [
             (
-                f"{group.number}  {group.label}",
+                f"{group.group}  {group.label}",
                 f"{group.score:.3f}",
                 f"{group.models:,}",
                 f"{group.residues:,}",

@@ -2,11 +2,12 @@
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import Qt
 
 from qa_gui.arrays import Ints
 from qa_gui.assessment.result import Assessment
 from qa_gui.ui.pane import STILL_SCORING, Pane
-from qa_gui.ui.plots import Figure, round_step
+from qa_gui.ui.plots import Caption, Figure, round_step
 from qa_gui.ui.selection import Change
 from qa_gui.ui.theme import current_theme, translucent
 from qa_gui.ui.widgets import Line, row, tooltip
@@ -30,6 +31,10 @@ class RanksPane(Pane):
         self.figure = Figure(workbench, "sampled ranks")
         self.plot = self.figure.add_plot("Rank", "Share of weightings")
         self.plot.getAxis("bottom").whole = True
+        self.bars, self._peak = (pg.BarGraphItem(x=[0], height=[0], width=1, pen=pg.mkPen(None)) for _ in range(2))
+        self._guides, self.r_top, self.f_top = pg.PlotCurveItem(), Caption(), Caption()
+        for item in (self.bars, self._peak, self._guides, self.r_top, self.f_top):
+            self.plot.addItem(item, ignoreBounds=True)
         self.summary = Line("muted")
         self.arrange(row(self.summary, self.figure.save_button()), self.figure)
 
@@ -53,21 +58,17 @@ class RanksPane(Pane):
         centres = first + width * np.arange(len(shares)) + (width - 1) / 2
         peak = int(r_top - first) // width
         thickness = width * (0.82 if last - first < 60 else 1)
-        self.plot.clear()
-        for bars, opacity in ((slice(None), 0.45), (slice(peak, peak + 1), 1)):
-            brush = translucent(theme.accent, opacity)
-            self.plot.addItem(
-                pg.BarGraphItem(x=centres[bars], height=shares[bars], width=thickness, brush=brush, pen=pg.mkPen(None))
+        for item, bars, opacity in ((self.bars, slice(None), 0.45), (self._peak, slice(peak, peak + 1), 1)):
+            item.setOpts(
+                x=centres[bars], height=shares[bars], width=thickness, brush=translucent(theme.accent, opacity)
             )
-        top = shares.max() * 1.22
-        guide = pg.mkPen(theme.muted, style=pg.QtCore.Qt.PenStyle.DashLine)
-        self.plot.plot([first - 0.5, last + 0.5], [f_top, f_top], pen=guide)
-        self.plot.plot([r_top, r_top], [f_top, top], pen=guide)
+        top, left, right = shares.max() * 1.22, first - 0.5, last + 0.5
+        dashes = pg.mkPen(theme.muted, style=Qt.PenStyle.DashLine)
+        x, y = np.transpose([(left, f_top), (right, f_top), (r_top, f_top), (r_top, top)])
+        self._guides.setData(x, y, connect="pairs", pen=dashes)
         on_the_left = r_top < (first + last) / 2
-        self.plot.write(f"r_top = {r_top:,.0f}", r_top, top, (0 if on_the_left else 1, 0))
-        self.plot.write(
-            f"f_top = {f_top:.3g}", last + 0.5 if on_the_left else first - 0.5, f_top, (int(on_the_left), 1)
-        )
+        self.r_top.put(f"r_top = {r_top:,.0f}", r_top, top, (int(not on_the_left), 0))
+        self.f_top.put(f"f_top = {f_top:.3g}", right if on_the_left else left, f_top, (int(on_the_left), 1))
         self.plot.vb.set_extent((first - 0.6, last + 0.6), (0, top))
         middle = f"{low:,.0f}" if low == high else f"{low:,.0f} to {high:,.0f}"
         self.summary.setText(f"Usually ranks {middle} of {len(assessment):,}")

@@ -16,7 +16,7 @@ from qa_gui.ui.plots import small_font
 from qa_gui.ui.theme import current_theme, translucent
 
 _HELIX, _STRAND = 0, 1
-_NARROWEST_LETTER = 5.2  # pixels
+_NARROWEST_LETTER = 4.8  # pixels
 
 
 class Bars(pg.GraphicsObject):

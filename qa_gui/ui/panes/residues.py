@@ -42,9 +42,8 @@ class ResiduesPane(Pane):
             plot.vb.hovered.connect(lambda x, _: self.selection.point_at(position_at(x, self._positions)))
             plot.vb.clicked.connect(lambda x, _: self._pick(QPointF(x, 0), QPointF(x, 0)))
             plot.vb.dragged.connect(self._pick)
+            plot.vb.sigXRangeChanged.connect(self._keep_in_step)
             plot.showAxis("bottom", plot is self.strips)
-        self.upper.setXLink(self.strips)
-        self.lower.setXLink(self.strips)
         self.strips.invertY()
         self.strips.getAxis("left").setStyle(tickLength=0)
         self.figure.ci.layout.setRowStretchFactor(0, 5)
@@ -172,3 +171,9 @@ class ResiduesPane(Pane):
         assert self.selection.assessment is not None
         region = describe_region(self.selection.residues, self.selection.assessment.numbering)
         self.workbench.change_settings("Rank by region", region=region)
+
+    def _keep_in_step(self, moved: pg.ViewBox, span: list[float]) -> None:
+        """pyqtgraph's own link goes by where the plots lie on screen, and drifts when one is hidden."""
+        for plot in self.plots:
+            if not np.allclose(plot.vb.viewRange()[0], span):
+                plot.vb.setXRange(*span, padding=0)

@@ -67,9 +67,7 @@ class Cells(QAbstractTableModel):
         value = self.values[column.name][model]
         if column is STAR_COLUMN:
             return "★" if value else "☆"
-        if column.digits is None:
-            return " ".join(str(value).splitlines())
-        return f"{value:.{column.digits}f}" if np.isfinite(value) else ""
+        return " ".join(column.text(value).splitlines())
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role not in (_DISPLAY, _ALIGNMENT, _FOREGROUND, _TOOLTIP) or self.assessment is None:
@@ -101,7 +99,7 @@ class Cells(QAbstractTableModel):
         return column.name == "quality" and "quality_low" in self.values
 
     def _alignment(self, column: Column) -> int:
-        if column is STAR_COLUMN:
+        if column.name in (STAR, "rank"):
             return _CENTRE
         return _LEFT if column.digits is None or self.has_interval(column) else _RIGHT
 

@@ -49,13 +49,13 @@ class TablePane(Pane):
         self._menu.aboutToShow.connect(self._fill_menu)
         more = QPushButton("Columns    ", toolTip="Add or remove single columns")
         more.setMenu(self._menu)
-        self._status = Line("warning")
-        self._status.hide()
+        self.status = Line("warning")
+        self.status.hide()
         self.table = self._make_table()
         self._intervals = IntervalDelegate(self)
         self.filter.returnPressed.connect(self.table.setFocus)
         self.setFocusProxy(self.table)
-        self.arrange(row(self.filter, self.starred, self.view, more), self._status, self.table)
+        self.arrange(row(self.filter, self.starred, self.view, more), self.status, self.table)
 
     def obstacle(self, assessment: Assessment) -> None:
         return None
@@ -158,8 +158,8 @@ class TablePane(Pane):
         self.cells.mark_sorted(name, descending)
         if reshaped or measure:
             self._measure_columns()
-        self._status.setText(fault or f"{len(rows):,} of {len(assessment):,} models are listed.")
-        self._status.setVisible(bool(fault) or len(rows) < len(assessment))
+        self.status.setText(fault or f"{len(rows):,} of {len(assessment):,} models are listed.")
+        self.status.setVisible(bool(fault) or len(rows) < len(assessment))
         if not self._leading:
             self._follow(scroll=False)
 

@@ -37,7 +37,7 @@ class PaintedView(QWidget):
         self._scene = scene
         if framing is not None:
             self._framing, self._zoom = framing, 1.0
-            if framing.upright:
+            if framing.whole:
                 self._turn = QQuaternion()
         steps = int(np.clip(_MOST_SEGMENTS // sum(len(shape.model) for shape in scene.shapes), 1, 6))
         ends, radii, colours = [], [], []

@@ -47,8 +47,8 @@ class Framing:
     """Å: half the width and height that must be in view."""
     depth: float
     """Å: how far the structure reaches from the centre."""
-    upright: bool
-    """Whether the user's rotation is undone."""
+    whole: bool
+    """For the whole structure, the user's rotation is undone. For a part, what lies in front of it is cut away."""
 
 
 def frame_whole(points: Floats) -> Framing:

@@ -10,6 +10,7 @@ from qa_gui.assessment.result import Assessment
 from qa_gui.errors import InputError
 from qa_gui.export.coordinates import pdb_format
 from qa_gui.structure.backbone import with_backbone
+from qa_gui.structure.chain_mapping import match_chains
 from qa_gui.structure.dssp import assign_secondary
 from qa_gui.structure.model import Model
 from qa_gui.structure.pool import Entry
@@ -27,11 +28,15 @@ def stage(
 ) -> tuple[Shape, ...]:
     """The first model is fitted on `anchor`, so that the camera can hold still, and the rest are fitted on it."""
     entry = assessment.entries[models[0]]
-    move = _broadside(entry.model) if anchor is None else fit_onto(entry.model, anchor)
+
+    def fit(model: Model, reference: Model) -> Transform:
+        return fit_onto(match_chains(model, reference, assessment.target), reference)
+
+    move = _broadside(entry.model) if anchor is None else fit(entry.model, anchor)
     current = move.move(entry.model)
 
     def fitted(model: Model) -> Model:
-        return fit_onto(model, current).move(model)
+        return fit(model, current).move(model)
 
     first = _shape(entry.name, "current", current, _secondary(assessment, models[0]))
     shapes = [replace(first, ligands=_ligands(entry, move))]

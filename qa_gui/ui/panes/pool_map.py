@@ -1,0 +1,96 @@
+"""A map of the pool, with its clusters and their representatives."""
+
+from functools import partial
+
+import numpy as np
+import pyqtgraph as pg
+
+from qa_gui.arrays import Ints
+from qa_gui.assessment.result import Assessment
+from qa_gui.export.colours import NO_VALUE, scale_colours
+from qa_gui.ranking.clusters import PoolMap, map_pool
+from qa_gui.ui.colouring import rgb
+from qa_gui.ui.legend import Legend
+from qa_gui.ui.pane import STILL_SCORING, Pane
+from qa_gui.ui.panes.model_dots import ModelDots
+from qa_gui.ui.plots import Figure, is_adding
+from qa_gui.ui.selection import Change
+from qa_gui.ui.theme import current_theme, series_colour
+from qa_gui.ui.widgets import Choice, Line, Listing, button, column, row
+from qa_gui.ui.workbench import Workbench
+
+_HINT = "Like models lie close together. A number marks the heart of each cluster."
+_COLOURINGS = ("cluster", "By cluster"), ("rank", "By rank")
+
+
+class PoolMapPane(Pane):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self.map: PoolMap | None = None
+        self.figure = Figure(workbench, "pool map")
+        self.plot = self.figure.add_plot()
+        self.plot.vb.setAspectLocked()
+        for side in ("bottom", "left"):
+            self.plot.hideAxis(side)
+        self.dots = ModelDots(self.figure, self.plot, self.selection)
+        self.colour = Choice("Colour the models", lambda _: self._draw(), _COLOURINGS)
+        self.clusters = Listing(("Cluster", "Models", "Best rank"), self._choose_cluster)
+        self.clusters.setToolTip("Click a cluster to select its representative")
+        self.compare = button("Compare representatives", self._compare, "Superpose one model of each cluster")
+        self._hint, self._legend = Line("muted"), Legend()
+        side = column(self.clusters, self.compare)
+        self.arrange(row(self._hint, self.colour), row(self.figure, side), row(self._legend, self.figure.save_button()))
+
+    def obstacle(self, assessment: Assessment) -> str | None:
+        return None if assessment.finished else STILL_SCORING
+
+    def refresh(self, assessment: Assessment, changes: Change) -> None:
+        if changes & Change.THEME:
+            self.figure.restyle()
+            self.clusters.setFixedWidth(16 * self.fontMetrics().height())
+        if changes & Change.SCORES:
+            self.map = None
+            self._hint.setText("Mapping the pool…")
+            self.compute(
+                partial(map_pool, assessment.target, [entry.model for entry in assessment.entries]), self._show
+            )
+        elif changes & Change.THEME:
+            self._draw()
+        else:
+            self.dots.show_selected()
+
+    def _show(self, pool_map: PoolMap) -> None:
+        self.map = pool_map
+        self._hint.setText(_HINT)
+        self._draw()
+
+    def _draw(self) -> None:
+        pool_map, assessment = self.map, self.selection.assessment
+        if pool_map is None or assessment is None:
+            return
+        ranks = assessment.values["rank"]
+        names = [series_colour(cluster) for cluster in range(len(pool_map.representatives))]
+        if self.colour.currentData() == "cluster":
+            colours: Ints = np.array([*map(rgb, names), NO_VALUE])[pool_map.clusters]
+            key = [(str(cluster), colour) for cluster, colour in enumerate(names, 1)]
+            self._legend.show_swatches([*key, ("in no cluster", pg.mkColor(NO_VALUE).name())])
+        else:
+            colours = scale_colours((1 - (ranks - 1) / max(len(ranks) - 1, 1)).round(2))
+            self._legend.show_scale((f"rank {len(ranks):,}", "1"), scale_colours(np.linspace(0, 1, 9)))
+        self.dots.draw(pool_map.xy, colours)
+        self.plot.clear()
+        for cluster, (x, y) in enumerate(pool_map.xy[pool_map.representatives].tolist(), 1):
+            self.plot.plot([x], [y], symbol="o", symbolSize=8, symbolBrush=None, symbolPen=current_theme().text)
+            self.plot.write(str(cluster), x, y, (-0.1, 0.9))
+        self.clusters.fill(
+            (str(cluster + 1), f"{size:,}", f"{ranks[pool_map.clusters == cluster].min():,.0f}")
+            for cluster, size in enumerate(pool_map.sizes)
+        )
+
+    def _choose_cluster(self, cluster: int) -> None:
+        if self.map is not None:
+            self.selection.click_model(int(self.map.representatives[cluster]), adding=is_adding())
+
+    def _compare(self) -> None:
+        if self.map is not None:
+            self.selection.choose_models(self.map.representatives)

@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from qa_gui.ui.table.rows import sorted_rows
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+def test_models_are_listed_best_first_with_the_best_selected(user):
+    assert user.column("rank") == [str(rank) for rank in range(1, 11)]
+    assert user.selected == user.column("model")[:1]
+    scores = [float(text) for text in user.column(user.assessment.ranked_by)]
+    assert scores == sorted(scores, reverse=True)
+
+
+def test_every_column_is_one_click_away_and_explained(user):
+    table = user.window.pane("table")
+    assert len(table.cells.columns) <= 8
+    user.picks(table.view, "Papers' scores")
+    assert {"hmm_z", "dfire", "goap"} <= {column.name for column in table.cells.columns}
+    user.picks(table.view, "All columns")
+    assert table.cells.columns[1:] == list(user.assessment.columns)
+    for section in range(table.cells.columnCount()):
+        assert len(table.cells.headerData(section, Qt.Orientation.Horizontal, Qt.ItemDataRole.ToolTipRole)) > 30
+
+
+def test_a_header_sorts_best_first_then_in_reverse_and_keeps_the_selection(user):
+    user.picks(user.window.pane("table").view, "Papers' scores")
+    chosen = user.clicks_cell(3).selected
+    energies = sorted(map(float, user.column("dfire")))
+    assert list(map(float, user.clicks_header("dfire").column("dfire"))) == energies
+    assert list(map(float, user.clicks_header("dfire").column("dfire"))) == energies[::-1]
+    (row,) = user.window.pane("table").table.selectionModel().selectedRows()
+    assert user.selected == chosen == [user.column("model")[row.row()]]
+
+
+@pytest.mark.parametrize("descending", [False, True])
+@pytest.mark.parametrize("values", [np.array([2.0, np.nan, 1.0, 2.0]), np.array(["b", "", "A", "B"])])
+def test_empty_cells_sort_last_and_ties_keep_their_rank(values, descending):
+    assert sorted_rows(np.array([3, 1, 0, 2]), values, descending).tolist() == (
+        [3, 0, 2, 1] if descending else [2, 3, 0, 1]
+    )
+
+
+def test_the_filter_takes_words_and_comparisons(user):
+    field, ranked = user.window.pane("table").filter, user.column("model")
+    for query, expected in (
+        ("MODEL_2", [name for name in ranked if "model_2" in name]),
+        ("rank <= 3", ranked[:3]),
+        ("rank>2 model_0", [name for name in ranked[2:] if "model_0" in name]),
+        ("rank>", ranked),
+        ("nothing", []),
+    ):
+        field.clear()
+        QTest.keyClicks(field, query)
+        assert user.column("model") == expected
+    field.setText("qualty>0.5")
+    assert "qualty" in user.window.pane("table").status.text()
+
+
+def test_the_keyboard_steps_through_the_models_and_copies_rows(user):
+    table, names = user.window.pane("table").table, user.column("model")
+    user.clicks_cell(0)
+    QTest.keyClick(table, Qt.Key.Key_Down)
+    assert user.selected == [names[1]]
+    assert user.chooses("Next Model").selected == [names[2]]
+    QTest.keyClick(table, Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
+    assert user.selected == names[2:4]
+    user.window.activateWindow()
+    table.setFocus()
+    user.waits()
+    QTest.keyClick(table, Qt.Key.Key_C, CONTROL)
+    assert [line.split("\t")[1] for line in QApplication.clipboard().text().splitlines()] == ["Model", *names[2:4]]
+
+
+def test_the_first_model_chosen_stays_current_when_others_are_added(user):
+    names = user.column("model")
+    user.clicks_cell(5).clicks_cell(1, keys=CONTROL).clicks_cell(3, keys=CONTROL)
+    assert user.selected == [names[5], names[1], names[3]]
+
+
+def test_starred_models_can_be_listed_alone(user):
+    names = user.column("model")
+    user.clicks_cell(4, "#star").clicks_cell(2, "#star").clicks(user.window.pane("table").starred)
+    assert user.column("model") == [names[2], names[4]]

@@ -1,0 +1,225 @@
+import shutil
+import sys
+import threading
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDropEvent, QTextDocument
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLabel, QPushButton
+
+from qa_gui.assessment import preparation, scoring
+from qa_gui.assessment.settings import Settings
+from qa_gui.sequence.download import EsmUnavailable
+from qa_gui.ui import theme
+from qa_gui.ui.application import show_unexpected_error
+from qa_gui.ui.dialogs import ErrorDialog
+from qa_gui.ui.preferences import recall_settings
+
+UNCACHED = Settings(priors="builtin", jobs=1, cache=False)
+
+
+@pytest.fixture
+def half_scored(new_user, pool, monkeypatch):
+    """A user whose pool is held up after three models, and the event that lets it go on."""
+    gate, count, make_subject = threading.Event(), iter(range(1000)), scoring.Subject
+
+    def held(*arguments):
+        if next(count) == 3:
+            gate.wait()
+        return make_subject(*arguments)
+
+    monkeypatch.setattr(scoring, "Subject", held)
+    user = new_user()
+    user.workbench.open([pool], UNCACHED)
+    user.qtbot.waitUntil(lambda: user.assessment is not None and user.assessment.scored.sum() == 3, timeout=240_000)
+    yield user, gate
+    gate.set()
+
+
+def drop(window, path):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path)])
+    keys = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+    window.dropEvent(QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, *keys))
+
+
+def write_note(user, text):
+    user.shows("notes").note.setPlainText(text)
+
+
+def test_the_empty_window_offers_the_demo(new_user):
+    user = new_user()
+    user.clicks(user.window.welcome.demo)
+    assert len(user.column("model")) == 40
+    assert user.assessment.native is not None
+    assert "generated" in user.window.heading.facts.text()
+    assert user.window.status.priors.text() == "Priors: builtin"
+    assert {name for name, dock in user.window.docks.docks.items() if dock.in_front} == {
+        "table",
+        "structure",
+        "ranks",
+        "residues",
+    }
+
+
+def test_a_dropped_folder_opens_and_is_remembered(new_user, pool):
+    user = new_user()
+    drop(user.window, pool)
+    assert len(user.waits().assessment) == 10
+    user.chooses("Close Pool")
+    (link,) = (button for button in user.window.welcome.findChildren(QPushButton) if button.text() == pool.name)
+    assert len(user.clicks(link).assessment) == 10
+
+
+def test_rows_appear_while_scoring_and_cancel_keeps_them(half_scored):
+    user, gate = half_scored
+    assert user.window.status.bar.isVisible()
+    assert len(user.column("model")) == 10
+    assert sum(map(bool, user.column("hmm_z"))) == 3
+    user.clicks(user.window.status.cancel)
+    gate.set()
+    user.waits()
+    assert user.assessment.scored.sum() == 3
+    assert user.window.heading.verdict.text().startswith("Stopped after 3 of 10")
+    user.clicks_cell(0, "#star").clicks(user.window.heading.resume)
+    assert user.assessment.finished
+    assert len(user.workbench.marks) == 1
+
+
+def test_another_pool_opened_mid_scoring_gets_no_late_rows(half_scored, pool):
+    user, gate = half_scored
+    user.opens(pool / "model_01.pdb")
+    gate.set()
+    assert user.waits().column("model") == ["model_01.pdb"]
+
+
+def test_closing_mid_scoring_does_not_wait(half_scored):
+    user, _ = half_scored
+    assert user.window.close()
+    assert not user.waits().assessment.finished
+
+
+def test_a_bad_file_is_listed_and_a_bad_pool_leaves_the_open_one(user, pool, tmp_path):
+    (tmp_path / "empty.pdb").write_text("")
+    user.opens(tmp_path / "empty.pdb")
+    assert "empty.pdb" in user.answers("OK")
+    assert len(user.assessment) == 10
+    user.opens(pool / "model_01.pdb", tmp_path / "empty.pdb").clicks(user.window.heading.problems)
+    assert user.window.pane("files").problems.topLevelItem(0).text(0).endswith("empty.pdb")
+
+
+def test_unsaved_notes_are_asked_about_and_reopen_after_the_models_have_moved(new_user, pool, tmp_path):
+    user = new_user().opens(shutil.copytree(pool, tmp_path / "models"))
+    ranking = user.column("model")
+    write_note(user.clicks_cell(2), "worth a look")
+    assert not user.window.close()
+    user.answers("Cancel")
+    user.chooses("Open the Demo").answers("Cancel")
+    assert user.window.isVisible() and user.workbench.unsaved
+    user.window.close()
+    user.answers("Save")
+    user.names_file(tmp_path / "work")
+    assert not user.window.isVisible()
+
+    shutil.rmtree(tmp_path / "models")
+    later = new_user().opens(tmp_path / "work.decoylens")
+    assert later.column("model") == ranking
+    assert later.column("#note")[2] == "worth a look"
+    assert later.window.close()
+
+
+def test_a_failed_save_keeps_the_window_and_the_notes(user, tmp_path):
+    (tmp_path / "file").write_text("")
+    write_note(user, "precious")
+    user.workbench.project_path = tmp_path / "file" / "work.decoylens"
+    user.window.close()
+    user.answers("Save")
+    user.answers("OK")
+    assert user.window.isVisible() and user.workbench.unsaved
+
+
+def test_names_and_notes_stay_text(new_user, demo_text, tmp_path):
+    name = "<img src=x onerror=alert(1)> & 'a' \"b\".pdb" if sys.platform != "win32" else "&lt; & 'a'.pdb"
+    note = "=1+1\n<script>alert(1)</script>"
+    (tmp_path / name).write_text(demo_text(19))
+    user = new_user().opens(tmp_path)
+    write_note(user, note)
+    user.shows("table")
+    assert user.column("model") == [name]
+    cells, page = user.window.pane("table").cells, QTextDocument()
+    for section, text in ((2, name), (cells.columnCount() - 1, note)):
+        page.setHtml(cells.index(0, section).data(Qt.ItemDataRole.ToolTipRole))
+        assert page.toPlainText() == text
+    labels = [label for label in user.window.findChildren(QLabel) if name in label.text()]
+    assert labels and all(label.textFormat() == Qt.TextFormat.PlainText for label in labels)
+
+
+@pytest.mark.qt_no_exception_capture
+def test_an_unexpected_error_shows_details_to_copy_and_the_window_lives_on(user, monkeypatch):
+    monkeypatch.setattr(sys, "excepthook", show_unexpected_error)
+    QTimer.singleShot(0, lambda: 1 / 0)
+    user.workbench.run("Failing", lambda _: [][0], pytest.fail)
+    (dialog,) = user.waits().dialogs(ErrorDialog)
+    copy, close = dialog.findChildren(QPushButton)
+    user.clicks(copy)
+    assert "Traceback" in QApplication.clipboard().text()
+    assert user.clicks(close).clicks_cell(1).selected == [user.column("model")[1]]
+
+
+def test_the_layout_and_the_appearance_are_remembered(user, new_user, pool):
+    user.shows("heat_map")
+    user.window.docks.docks["notes"].close()
+    user.chooses("Dark")
+    assert user.window.pane("residues").figure.backgroundBrush().color().name() == theme.DARK.base
+    user.window.close()
+    later = new_user().opens(pool)
+    assert later.window.docks.docks["heat_map"].in_front
+    assert later.window.docks.docks["notes"].isHidden()
+    assert later.window.menus.actions["Dark"].isChecked()
+    later.chooses("Light").chooses("Reset Layout")
+    assert later.window.docks.docks["table"].in_front
+    assert not later.window.docks.docks["notes"].isHidden()
+
+
+def test_a_second_window_is_independent(user, new_user, pool):
+    before = user.selected
+    second = new_user(remembers=False, in_front=["geometry"]).opens(pool)
+    second.clicks_cell(4, "#star")
+    assert second.window.docks.docks["geometry"].in_front
+    assert (user.selected, user.workbench.marks) == (before, {})
+
+
+def test_settings_apply_to_the_pool_and_only_the_lasting_ones_are_remembered(user, pool):
+    (dialog,) = user.chooses("Settings").dialogs()
+    ok = dialog.buttons.button(QDialogButtonBox.StandardButton.Ok)
+    dialog.threads.setValue(1)
+    QTest.keyClicks(dialog.paths["native"], str(pool / "absent.pdb"))
+    user.clicks(ok)
+    assert "absent.pdb" in dialog.fault.text()
+    dialog.paths["native"].setText(f'"{pool / "model_19.pdb"}"')
+    user.clicks(ok)
+    assert "gdt_ts" in user.assessment.values
+    assert recall_settings(Settings(), frozenset()) == Settings(jobs=1)
+    assert recall_settings(Settings(jobs=5), frozenset({"jobs"})).jobs == 5
+    assert user.opens(pool).assessment.native is None
+
+
+def test_the_download_shows_progress_and_can_be_cancelled_or_fail(new_user, pool, monkeypatch):
+    cut = threading.Event()
+
+    def download(folder, progress):
+        while not cut.wait(0.01):
+            progress("Downloading ESM-2 (MB)", 120, 595)
+        raise EsmUnavailable("The connection was cut.")
+
+    monkeypatch.setattr(preparation, "esm_weights", download)
+    user = new_user()
+    user.workbench.open([pool / "model_01.pdb"], Settings(priors="esm", cache=False))
+    user.qtbot.waitUntil(lambda: "120 / 595" in user.window.status.stage.text(), timeout=240_000)
+    user.clicks(user.window.status.cancel)
+    assert user.workbench.activity is None
+    cut.set()
+    user.clicks(user.window.heading.resume)
+    assert user.window.status.priors.text() == "Priors: builtin (ESM-2 could not be had)"
+    assert "connection was cut" in user.window.status.priors.toolTip()
