@@ -16,7 +16,7 @@ _BLUR = 0.3
 
 
 class Expectation:
-    """The expected lDDT-CA of changed versions of the advised model, if each native distance is that of some witness."""
+    """The expected lDDT-CA of versions of the advised model, if each native distance is that of some witness."""
 
     def __init__(self, witnesses: Witnesses, ordered: Floats) -> None:
         self._ca = witnesses.ca[0]
