@@ -39,7 +39,7 @@ class Contacts:
     def by_interface(self, values: Floats | float = 1.0) -> Floats:
         """(C, C), symmetric: the weighted sum of (n,) values over each interface's contacts."""
         sums = np.bincount(self.pairs, self.weights * values, self.chains**2).reshape(self.chains, -1)
-        return sums + sums.T
+        return (sums + sums.T).astype(float)
 
     def mean_by_interface(self, values: Floats) -> Floats:
         """(C, C), 0 where chains do not touch."""
@@ -75,7 +75,7 @@ class InterfaceReferences:
         places = np.sort(self._place[model.position[rows]], axis=1)
         names, named = np.unique(places[:, 0] * self._length + places[:, 1], return_inverse=True)
         pairs = model.chain[rows].astype(np.int64) @ np.array([self._chains, 1])
-        return Contacts(rows, weights, pairs, names, named, np.bincount(named, weights), self._chains)
+        return Contacts(rows, weights, pairs, names, named, np.bincount(named, weights).astype(float), self._chains)
 
     def agreement(self, contacts: Contacts) -> Floats:
         """(C, C), 0 to 1: each interface's mean F1 score of contacts with the references.

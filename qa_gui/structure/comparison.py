@@ -61,7 +61,8 @@ class Comparison:
 def compare(model: Model, native: Model) -> Comparison:
     """All the measures. For a complex, first match the native's chains to the model's with `match_chains`."""
     rows, native_rows = shared_rows(model, native)
-    errors, scores, deviation = np.full((len(model), 6), np.nan, np.float32), np.zeros(6), np.nan
+    scores: Floats = np.zeros(6)
+    errors, deviation = np.full((len(model), 6), np.nan, np.float32), np.nan
     if len(rows):
         mobile, fixed = model.ca[rows], native.ca[native_rows]
         fits = best_fits(mobile, fixed, len(native))

@@ -49,7 +49,7 @@ def assign_secondary(model: Model) -> SecondaryStructure:
     acceptors, energies = np.full((count, 2), -1, np.int32), np.zeros((count, 2), np.float32)
     _best_acceptors(xyz, hydrogens, linked & (model.types != PRO), first, second, acceptors, energies)
     bonds = np.where(energies < BOND_ENERGY, acceptors, -1)
-    piece = np.cumsum(~linked)
+    piece = np.cumsum(~linked, dtype=np.int64)
     states, partners = np.full(count, COIL, np.int8), np.full((count, 2), -1, np.int32)
     _mark_strands(bonds, piece, first, second, np.empty((len(first), 3), np.int64), states, partners)
     _mark_helices(bonds, piece, states)

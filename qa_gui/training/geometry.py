@@ -21,7 +21,7 @@ _RIDGE = 0.1
 
 def fit(workspace: Workspace, progress: Progress) -> None:
     natives = [native for native in workspace.natives() if not native.held_out]
-    models = []
+    models: list[Model] = []
     for native in natives[:: max(1, len(natives) // _CHAINS)]:
         progress("Fitting stand-ins for missing atoms", len(models), _CHAINS)
         model = native.read()
