@@ -5,6 +5,7 @@ import io
 import math
 import re
 import sys
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -23,6 +24,8 @@ _PREAMBLE = re.compile(r"\A(?:(?:sep=.|#[^,;\t\r\n]*| *)[\r\n])*+")
 """Blank lines, comments and the line in which Excel names the separator."""
 _MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "-nan", "none", "null", "inf", "-inf"}
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
+_GROUPED = re.compile(r"[-+]?\d{1,3}(?P<mark>[,. '])\d{3}(?:(?P=mark)\d{3})*(?!(?P=mark))[.,]\d+")
+"""A number with its thousands marked. Its decimals show which mark is which."""
 _ROWS_TO_FIND_NAMES = 2000
 
 
@@ -89,6 +92,8 @@ def _join(entries: list[Entry], index: dict[str, int], origin: Origin) -> list[s
         if match:
             claims.setdefault(match[0], []).append((match[1], row))
     notes, disputed = [], []
+    numeric: set[str] = set()
+    texts: dict[str, str] = {}
     for at, claimed in claims.items():
         closest = max(depth for depth, _ in claimed)
         first, *others = (row for depth, row in claimed if depth == closest)
@@ -97,7 +102,10 @@ def _join(entries: list[Entry], index: dict[str, int], origin: Origin) -> list[s
             continue
         cells = {name: _cell(first[column], decimal_comma) for column, name in enumerate(header) if column != key}
         added = {name: value for name, value in cells.items() if value is not None}
+        numeric |= {name for name, value in added.items() if isinstance(value, float)}
+        texts |= {name: value for name, value in added.items() if isinstance(value, str)}
         entries[at] = replace(entries[at], columns={**entries[at].columns, **added})
+    notes += [f"{title}: {name} has '{text}' among its numbers." for name, text in texts.items() if name in numeric]
     if unmatched := [row[key] for row, match in zip(rows, matches, strict=True) if not match]:
         notes.append(f"{title}: {len(unmatched)} of its rows name no one model, the first being '{unmatched[0]}'.")
     if disputed:
@@ -155,7 +163,9 @@ def _score_file_rows(text: str) -> list[list[str]]:
 def _cell(text: str, decimal_comma: bool) -> float | str | None:
     if text.lower() in _MISSING:
         return None
-    number = text.replace("−", "-")
+    number = unicodedata.normalize("NFKC", text).replace("−", "-")
+    if grouped := _GROUPED.fullmatch(number):
+        number = number.replace(grouped["mark"], "").replace(",", ".")
     try:
         value = float(number.replace(",", ".") if decimal_comma and _DECIMAL_COMMA.fullmatch(number) else number)
     except ValueError:

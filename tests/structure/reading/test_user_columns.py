@@ -31,6 +31,12 @@ def test_table_joins_as_people_save_it(table, joined):
     assert joined(table) == ([{"energy": -1.5, "note": "good"}, {}, {"energy": 2.0}], ())
 
 
+@pytest.mark.parametrize("number", ["-1,234.5", "-1.234,5", "-1\xa0234,5", "-1'234.5"])
+def test_marked_thousands_are_read_and_other_text_among_numbers_is_reported(number, joined):
+    columns, notes = joined(f"model;energy\nS_1;{number}\na/S_2;#DIV/0!\n")
+    assert columns[0] == {"energy": -1234.5} and "#DIV/0!" in notes[0]
+
+
 def test_rows_that_fit_no_one_model_are_reported_and_not_guessed(joined):
     columns, notes = joined("model,energy\nS_1,1\nS_1,5\nS_2,2\na/S_2,3\n")
     assert columns == [{}, {"energy": 3.0}, {}]
