@@ -6,7 +6,7 @@ from qa_gui.assessment.result import Assessment
 
 POOR = 0.4
 """Below this GDT_TS, a model seldom has the right fold."""
-_GRADES = ((0.8, "probably accurate"), (0.6, "probably the right fold"), (POOR, "perhaps the right fold"))
+_GRADES = ((0.8, "is probably accurate"), (0.6, "probably has the right fold"), (POOR, "may have the right fold"))
 _TIE_SHARE = 0.5
 """The models tied at the top are the fewest that hold this share of the chance of being the best."""
 _MOST_NAMED_AS_TIED = 10
@@ -20,17 +20,26 @@ def verdict(assessment: Assessment) -> str:
         return f"Ranked by {assessment.column(assessment.ranked_by).title}, which gives an order but no accuracy."
     best = assessment.order[0]
     quality, low, high = (assessment.values[name][best] for name in ("quality", "quality_low", "quality_high"))
-    figures = f"expected GDT_TS {quality:.2f}, likely {low:.2f} to {high:.2f}"
-    subject = "This model" if len(assessment) == 1 else "The top model"
+    figures = f"{quality:.2f}, likely {low:.2f} to {high:.2f}"
+    subject = "this model" if len(assessment) == 1 else "the top model"
     if assessment.ranked_by != "quality":
-        return f"Ranked by {assessment.column(assessment.ranked_by).title}. {subject} has {figures}."
+        region = assessment.settings.region
+        by = f"the interface {region}" if region else assessment.column(assessment.ranked_by).title
+        return f"Ranked by {by}. As a whole, {subject} has a quality of {figures}."
+    if assessment.settings.region:
+        return f"In this region, {subject} has an expected lDDT-CA of {figures}. {_lead(assessment)}".strip()
+    if len(assessment.target.sequences) > 1:
+        caution = "For a complex, trust the order more than the values."
+        return " ".join(
+            filter(None, [f"{subject.capitalize()} has a quality of {figures}.", _lead(assessment), caution])
+        )
     if quality < POOR:
         lead = (
             "This model looks wrong" if len(assessment) == 1 else "Nothing in this pool looks good, even the top model"
         )
-        return f"{lead} ({figures})."
+        return f"{lead} (expected GDT_TS {figures})."
     grade = next(words for least, words in _GRADES if quality >= least)
-    return f"{subject} is {grade} ({figures}). {_lead(assessment)}".strip()
+    return f"{subject.capitalize()} {grade} (expected GDT_TS {figures}). {_lead(assessment)}".strip()
 
 
 def _lead(assessment: Assessment) -> str:

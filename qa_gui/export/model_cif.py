@@ -1,6 +1,8 @@
 """ModelCIF: the user's own atoms, with our estimates as global and local QA metrics."""
 
 from collections.abc import Sequence
+from itertools import count, product
+from string import ascii_uppercase
 from typing import Any
 
 import gemmi
@@ -45,7 +47,9 @@ def write_modelcif(request: Request) -> None:
 
     def table(category: str, items: str, rows: Sequence[Sequence[Any]]) -> None:
         if rows:
-            columns = [[str(value) for value in column] for column in zip(*rows, strict=True)]
+            columns = [
+                [value if value is False else str(value) for value in column] for column in zip(*rows, strict=True)
+            ]
             block.set_mmcif_category(category, dict(zip(items.split(), columns, strict=True)))
 
     entities = structure.entities
@@ -61,6 +65,8 @@ def write_modelcif(request: Request) -> None:
     table("_ma_target_entity", "entity_id data_id origin", targets)
     instances = [(asym, entity.name) for entity in entities for asym in entity.subchains]
     table("_ma_target_entity_instance", "asym_id entity_id", instances)
+    scheme = "asym_id entity_id seq_id mon_id pdb_seq_num pdb_mon_id pdb_strand_id pdb_ins_code"
+    table("_pdbx_poly_seq_scheme", scheme, _author_numbering(structure))
     table("_ma_model_list", "ordinal_id model_name data_id model_type", [(1, name, 1, "Other")])
     table("_ma_model_group", "id name", [(1, "Assessed models")])
     table("_ma_model_group_link", "group_id model_id", [(1, 1)])
@@ -93,6 +99,7 @@ def _label(atoms: UserAtoms, model: Model, target: Target) -> None:
     structure.entities.clear()
     structure.add_entity_types(overwrite=True)
     structure.assign_subchains(force=True)
+    _rename_subchains(structure[0])
     polymers: dict[str, list[tuple[gemmi.Residue, int]]] = {}
     residues = (residue for chain in structure[0] for residue in chain)
     for residue, row in zip(residues, atoms.rows.tolist(), strict=True):
@@ -107,6 +114,25 @@ def _label(atoms: UserAtoms, model: Model, target: Target) -> None:
     for number, entity in enumerate(structure.entities, 1):
         entity.name = str(number)
     structure.add_entity_ids(overwrite=True)
+
+
+def _rename_subchains(model: gemmi.Model) -> None:
+    """A, B and so on, with the polymers first, as in the PDB archive."""
+    letters = ("".join(name) for length in count(1) for name in product(ascii_uppercase, repeat=length))
+    for span in sorted(model.subchains(), key=lambda span: span[0].entity_type != gemmi.EntityType.Polymer):
+        name = next(letters)
+        for residue in span:
+            residue.subchain = name
+
+
+def _author_numbering(structure: gemmi.Structure) -> list[tuple[Any, ...]]:
+    """The rows of pdbx_poly_seq_scheme."""
+    return [
+        (r.subchain, r.entity_id, r.label_seq, r.name, r.seqid.num, r.name, chain.name, r.seqid.icode.strip() or False)
+        for chain in structure[0]
+        for r in chain
+        if r.label_seq
+    ]
 
 
 def _number_polymer(polymer: list[tuple[gemmi.Residue, int]], model: Model, target: Target) -> list[str]:

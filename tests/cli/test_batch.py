@@ -77,7 +77,7 @@ def test_results_cannot_go_among_the_pools(root, out):
 def test_a_cluster_that_loses_a_worker_gives_the_results_of_one_machine(root, tmp_path):
     distributed = pytest.importorskip("distributed")
     assert run_batch(root, tmp_path / "here") == 0
-    local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None, "silence_logs": 50}
+    local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     with distributed.LocalCluster(n_workers=0, processes=False, **local) as farm, distributed.Client(farm) as client:
         address = farm.scheduler_address
         options = ["--no-nanny", "--no-dashboard", "--nthreads", "1", "--host", "127.0.0.1"]

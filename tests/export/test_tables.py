@@ -60,7 +60,7 @@ def test_casp_qa_gives_a_score_and_an_error_for_each_position(tmp_path):
 def test_casp_qa_of_a_complex_lists_the_interface_residues(tmp_path):
     export("casp", assess([write_dimers(tmp_path)], OFFLINE), tmp_path / "qa.txt")
     text = (tmp_path / "qa.txt").read_text()
-    _, bound, _, apart = text.removesuffix("END\n").split("dimer_")
+    bound, _, apart = sorted(text.removesuffix("END\n").split("dimer_")[1:])
     assert {word[0] for word in bound.split()[3:]} == {"A", "B"}
     assert apart.split()[2:] == ["0.000"]
 
