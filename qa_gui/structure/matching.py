@@ -64,6 +64,8 @@ def place(model: Model, target: Target) -> Model:
 
 def locate(model: Model, target: Target) -> Placement:
     """Match the model's chains with the target's, best match first. Chain names and their order play no part."""
+    if len(model.chain_names) == 1 and target.sequences == (model.sequence,):
+        return Placement(np.arange(len(model), dtype=np.int32), ())
     position = np.full(len(model), -1, np.int32)
     taken = np.zeros(len(target), bool)
     candidates = [each for rows in _ordered_chains(model) for each in _candidates(model, rows, target)]

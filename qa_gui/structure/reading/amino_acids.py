@@ -1,7 +1,7 @@
 """Taking the amino acids out of a gemmi structure, as a `Model`."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import gemmi
 import numpy as np
@@ -17,7 +17,6 @@ FEWEST_RESIDUES = 3
 _LARGEST_COORDINATE = 1e5
 """Å. Single precision holds anything nearer to the origin to better than 0.01 Å."""
 _STANDARD_NAMES = np.array(RESIDUE_NAMES, "S8").view(np.uint64)
-_MIXERS = np.array([1, 2**21, 2**42])
 
 
 class Extracted(NamedTuple):
@@ -44,7 +43,8 @@ def extract_model(structure: gemmi.Structure) -> Extracted:
     slot = atom_slots(types[row], _packed(flat.atom_names))
     chosen = _choose_atoms(row, slot, flat.occ, len(firsts))
     keep = (chosen[:, CA] >= 0) & ((types != UNLISTED) | (chosen[:, [N, C]] >= 0).all(axis=1))
-    keep &= ~_minor_alternatives(np.cumsum(new_number)[firsts], chosen[:, CA], keep, flat)
+    if flat.altlocs.any():
+        keep &= ~_minor_alternatives(np.cumsum(new_number)[firsts], chosen[:, CA], keep, flat)
     rows = np.flatnonzero(keep)
     loose = (flat.het_flags.view(np.uint8)[firsts[rows]] == ord("H")) | (types[rows] == UNLISTED)
     if loose.any():  # an amino acid that is bonded to no other is a ligand
@@ -54,7 +54,10 @@ def extract_model(structure: gemmi.Structure) -> Extracted:
     chosen, firsts = chosen[rows], firsts[rows]
 
     present = np.ascontiguousarray(chosen[:, :SLOTS] >= 0)
-    xyz = np.vstack([flat.pos.clip(-1e9, 1e9), np.zeros(3)]).astype(np.float32)[chosen[:, :SLOTS]]
+    points = np.zeros((len(row) + 1, 3), np.float32)  # the last one is what an empty slot takes
+    with np.errstate(over="ignore"):
+        points[:-1] = flat.pos
+    xyz = points.take(chosen[:, :SLOTS], axis=0)
     if not np.abs(xyz).max() < _LARGEST_COORDINATE:
         raise InputError("some coordinates are not numbers (NaN), or are impossibly large")
     chain, chain_names = _chains([name for name, _ in parts], part[firsts], numbers[firsts], xyz[:, CA], chosen)
@@ -70,14 +73,14 @@ def extract_model(structure: gemmi.Structure) -> Extracted:
         b_column=b_column if b_column.any() else np.full_like(b_column, np.nan),
         chain_names=chain_names,
     )
-    if (np.diff(chain) < 0).any():
+    if (chain[1:] < chain[:-1]).any():
         model = replace(model.take(np.argsort(chain, kind="stable")), position=model.position)
     model, warning = _without_overlaps(model)
     renamed = (names[firsts] != _STANDARD_NAMES[np.maximum(types[rows], 0)]).any()
     return Extracted(model, warning, bool(renamed or np.count_nonzero(model.present) < len(row)))
 
 
-def _packed(strings: Array) -> Array:
+def _packed(strings: Any) -> Array:
     """(n, 8) characters as (n,) integers."""
     return np.ascontiguousarray(strings).view(np.uint64)[:, 0]
 
@@ -97,11 +100,14 @@ def _bonded(ca: Floats) -> Bools:
 def _choose_atoms(row: Ints, slot: Ints, occupancy: Floats, residues: int) -> Ints:
     """(residues, 15): the atom in each slot, or -1. Of alternate locations, the most occupied and then the first."""
     atoms = np.flatnonzero(slot >= 0)
-    atoms = atoms[np.argsort(-occupancy[atoms], kind="stable")]
-    cells, first = np.unique(row[atoms] * (CHAIN_END + 1) + slot[atoms], return_index=True)
-    chosen = np.full((residues, CHAIN_END + 1), -1)
-    chosen.flat[cells] = atoms[first]
-    return chosen
+    cells = (row * (CHAIN_END + 1) + slot)[atoms]
+    chosen = np.full(residues * (CHAIN_END + 1), -1)
+    chosen[cells] = atoms
+    if np.count_nonzero(chosen >= 0) < len(atoms):
+        order = np.argsort(-occupancy[atoms], kind="stable")
+        cells, first = np.unique(cells[order], return_index=True)
+        chosen[cells] = atoms[order[first]]
+    return chosen.reshape(residues, -1)
 
 
 def _minor_alternatives(site: Ints, alpha: Ints, candidates: Bools, flat: gemmi.FlatStructure) -> Bools:
@@ -116,6 +122,8 @@ def _minor_alternatives(site: Ints, alpha: Ints, candidates: Bools, flat: gemmi.
 def _chains(names: list[str], part: Ints, number: Ints, ca: Floats, chosen: Ints) -> tuple[Ints, tuple[str, ...]]:
     """Join the parts that TER records and interruptions made of one chain. Returns (L,) indices and their names."""
     chain = np.zeros(len(part), np.int16)
+    if len(names) == 1:
+        return chain, (names[0],)
     chain_names: list[str] = []
     last_row: dict[str, int] = {}
     starts = np.flatnonzero(np.diff(part, prepend=-1)).tolist()
@@ -138,8 +146,10 @@ def _chains(names: list[str], part: Ints, number: Ints, ca: Floats, chosen: Ints
 
 def _without_overlaps(model: Model) -> tuple[Model, str]:
     """Leave out atoms that share a point, as programs write those that they did not place. A lone CA stays."""
-    spots = np.rint(model.xyz[model.present].astype(float) * 1000).astype(np.int64) @ _MIXERS
-    if np.diff(np.sort(spots)).all():
+    x, y, z = np.rint(model.xyz.reshape(-1, 3).compress(model.present.ravel(), axis=0) * 1000).astype(np.int64).T
+    spots = x + (y << 21) + (z << 42)
+    ordered = np.sort(spots)
+    if (ordered[1:] != ordered[:-1]).all():
         return model, ""
     rows, slots = np.nonzero(model.present)
     _, spot, counts = np.unique(spots, return_inverse=True, return_counts=True)

@@ -13,14 +13,15 @@ from qa_gui.errors import InputError
 from qa_gui.structure.reading import limits
 
 _CHUNK = 2**19
-_WIDTH = 80
+_WIDTH = 81
+"""Columns, with one for the line's end."""
 _SPACE = ord(" ")
 _SEPARATOR = re.compile(rb"\n(?:MODEL|ENDMDL|END)(?![A-Za-z_])")
 _ATOM = re.compile(rb"\n(?:ATOM[ \d]|HETATM)")
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _COORDINATE = re.compile(rb" *[-+]?(0+\.0*|\.0+) *")
 _FOUR_LETTER_RESIDUES = [b"HISA", b"HISB", b"HISD", b"HISE", b"HISH", b"LYSH", b"CYSH", b"CYS2", b"ASPH", b"GLUH"]
-_TER = np.frombuffer(b"TER".ljust(_WIDTH), np.uint8)
+_TER = np.frombuffer(b"TER".ljust(_WIDTH - 1) + b"\n", np.uint8)
 
 
 def split_models(head: bytes, rest: IO[bytes]) -> Iterator[tuple[int, bytes]]:
@@ -68,10 +69,13 @@ def parse_pdb(text: bytes) -> gemmi.Structure:
     if len(text) > limits.MODEL_LINES and max(text.count(b"\n"), text.count(b"\r")) > limits.MODEL_LINES:
         raise InputError(f"one model has more lines than the limit of {limits.MODEL_LINES:,}")
     lines = text.splitlines()
-    table = np.array(lines, f"S{_WIDTH}").view(np.uint8).reshape(-1, _WIDTH).clip(_SPACE, ord("~"))
+    table = np.array(lines, f"S{_WIDTH}").view(np.uint8).reshape(-1, _WIDTH)
+    np.maximum(table, np.full(_WIDTH, _SPACE, np.uint8), out=table)
+    if not text.isascii():
+        table[table > ord("~")] = ord("?")
     record = _field(table, 0, 4)
     is_atom = ((record == b"ATOM") & (table[:, 4] <= ord("9"))) | (record == b"HETA")
-    atoms = table[is_atom]
+    atoms = table.compress(is_atom, axis=0)
     if not len(atoms):
         raise InputError("the file has no ATOM records")
     if len(atoms) > limits.ATOMS:
@@ -82,13 +86,13 @@ def parse_pdb(text: bytes) -> gemmi.Structure:
     after_ter = np.diff(np.cumsum(record == b"TER ")[is_atom], prepend=0) > 0
     starts = np.flatnonzero((after_ter | _unmarked_chain_starts(atoms))[1:]) + 1
     _tidy(atoms)
+    atoms[:, -1] = ord("\n")
     regular = np.insert(atoms, starts, _TER, axis=0) if len(starts) else atoms
-    newlines = np.full((len(regular), 1), ord("\n"), np.uint8)
-    return gemmi.read_pdb_string(np.hstack([regular, newlines]).tobytes(), split_chain_on_ter=True)
+    return gemmi.read_pdb_string(regular.tobytes(), split_chain_on_ter=True)
 
 
 def _field(table: Array, start: int, stop: int) -> Array:
-    """Columns of a (lines, 80) table of bytes, as one string a line."""
+    """Columns of a (lines, columns) table of bytes, as one string a line."""
     return table[:, start:stop].view(f"S{stop - start}")[:, 0]
 
 
@@ -102,7 +106,7 @@ def _is_cut_short(lines: list[bytes], is_atom: bool) -> bool:
 
 def _check_coordinates(atoms: Array) -> None:
     """gemmi reads anything that is not a number as 0, so look first. A file has only a few shapes of number."""
-    shapes = np.frombuffer(atoms[:, 30:54].tobytes().translate(_DIGITS_AS_ZERO), np.uint64)
+    shapes = np.frombuffer(_field(atoms, 30, 54).tobytes().translate(_DIGITS_AS_ZERO), np.uint64)
     ordered = np.sort(shapes)
     distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
     for shape in distinct:
@@ -137,14 +141,15 @@ def _unmarked_chain_starts(atoms: Array) -> Bools:
 
 def _tidy(atoms: Array) -> None:
     """Clear what old programs keep after the B value, and put names in the columns that imply their element."""
-    atoms[:, 66:76] = _SPACE
-    atoms[(atoms[:, 77] < ord("A")) & (atoms[:, 76] < ord("A")), 76:78] = _SPACE
+    _field(atoms, 66, 76)[:] = b" " * 10
+    element, charge = _field(atoms, 76, 78), _field(atoms, 78, 80)
+    element[(atoms[:, 77] < ord("A")) & (atoms[:, 76] < ord("A"))] = b"  "
     signed = (atoms[:, 79] == ord("+")) | (atoms[:, 79] == ord("-"))
-    atoms[~(signed & (atoms[:, 78] >= ord("0")) & (atoms[:, 78] <= ord("9"))), 78:] = _SPACE
+    charge[~(signed & (atoms[:, 78] >= ord("0")) & (atoms[:, 78] <= ord("9")))] = b"  "
     if (atoms[:, 20] != _SPACE).any():
         listed = np.isin(_field(atoms, 17, 21), _FOUR_LETTER_RESIDUES)
         chains = _field(atoms, 20, 22)
         atoms[listed & ~np.isin(chains, chains[~listed]), 20] = _SPACE  # unless the letter is a chain id's first
     left = np.flatnonzero((atoms[:, 12] >= ord("A")) & (atoms[:, 15] == _SPACE) & (atoms[:, 0] == ord("A")))
-    atoms[left, 13:16] = atoms[left, 12:15]
-    atoms[left, 12] = _SPACE
+    if len(left):
+        atoms[left, 12:16] = np.roll(atoms[left, 12:16], 1, axis=1)

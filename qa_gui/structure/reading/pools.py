@@ -147,7 +147,7 @@ def _nothing_readable(paths: Sequence[Path], problems: list[Problem]) -> InputEr
 
 
 def _groups(models: list[Model], sequence: Sequence[str] | Target | None, progress: Progress) -> list[Group]:
-    if sequence is None:
+    if not sequence:
         return group_models(models, progress)
     target = sequence if isinstance(sequence, Target) else named_target(sequence, models)
     members = []

@@ -125,7 +125,7 @@ def read_predictors(scan: Scan, progress: Progress) -> tuple[list[Found], list[s
     files = [_side_file(output, output.layout.figures, scan.members) for output in chosen]
     figures = _read({file for file in files if file}, parse_figures, notes, progress)
 
-    models = []
+    models: list[Found] = []
     for output, file in zip(chosen, files, strict=True):
         progress(STAGE, len(models), len(chosen))
         ranked = rankings.get(_beside(output.found.origin, _RANKING), {}).get(output.parts["tag"], {})

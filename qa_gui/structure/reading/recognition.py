@@ -46,7 +46,7 @@ def holds_models(name: str, head: bytes) -> bool:
     # CASP's files have no extension, so one such that cannot be read has probably been damaged.
     if COORDINATE_ENDING.search(name) or "." not in name.rpartition("/")[2]:
         return True
-    return (is_cif(head) and b"_atom_site" in head) or bool(_PDB_LINE.search(head))
+    return is_cif(head) or bool(_PDB_LINE.search(head))
 
 
 def signed_source(head: bytes) -> str:

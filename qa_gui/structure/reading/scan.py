@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from qa_gui.arrays import Array
 from qa_gui.errors import InputError
@@ -63,7 +63,7 @@ class SharedArrays:
         self._arrays: dict[tuple[str, bytes], Array] = {}
 
     def share(self, model: Model) -> Model:
-        shared = {}
+        shared: dict[str, Any] = {}
         for name in ("present", "types", "chain", "position", "number", "insertion"):
             array = getattr(model, name)
             shared[name] = self._arrays.setdefault((name, array.tobytes()), array)
