@@ -75,7 +75,7 @@ def plan_batch(root: Path, out: Path, settings: Settings, write: Writer, outputs
     if not pools:
         raise InputError(f"{root} holds no folder or archive. To score it as one pool, use `decoylens rank`.")
     write_text(out / BATCH_RECORD, json.dumps({"version": version(), "root": str(root)}) + "\n")
-    jobs = [Job(pool, out / pool.name, _settings_of(pool, settings), write, outputs, fingerprint()) for pool in pools]
+    jobs = [Job(pool, out / pool.name, settings_of(pool, settings), write, outputs, fingerprint()) for pool in pools]
     return jobs, sorted(path.name for path in set(paths) - set(pools))
 
 
@@ -132,7 +132,7 @@ def _finished(job: Job, key: list[str]) -> Outcome | None:
         return None
 
 
-def _settings_of(pool: Path, settings: Settings) -> Settings:
+def settings_of(pool: Path, settings: Settings) -> Settings:
     texts = {name: value for name, value in settings.to_json().items() if isinstance(value, str)}
     return Settings.from_json(
         settings.to_json() | {name: text.replace(POOL_NAME, pool.name) for name, text in texts.items()}

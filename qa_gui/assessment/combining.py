@@ -15,6 +15,7 @@ from qa_gui.assessment.threads import for_each
 from qa_gui.errors import InputError
 from qa_gui.progress import Progress
 from qa_gui.ranking.consensus import pool_consensus
+from qa_gui.ranking.integrated import integrated_scores
 from qa_gui.ranking.sampling import SAMPLED_SCORES, Sampling, draw_weights, z_scores
 
 
@@ -44,7 +45,8 @@ def _with_sampling(assessment: Assessment) -> Assessment:
     signs = [1 if known_columns()[name].better == "higher" else -1 for name in names]
     z = z_scores(np.column_stack([assessment.values[name] for name in names]) * signs)
     sampling = Sampling(z, draw_weights(len(names), assessment.settings.seed), names)
-    return replace(assessment, sampling=sampling).adding(sampling.features())
+    features = sampling.features()
+    return replace(assessment, sampling=sampling).adding(features | {"integrated_rbf": integrated_scores(features)})
 
 
 def _with_region(assessment: Assessment, text: str) -> Assessment:

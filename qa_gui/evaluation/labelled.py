@@ -1,0 +1,123 @@
+"""Finding pools whose truth is known, and giving each its scores, its truth and its peers' scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from qa_gui.assessment.columns import NATIVE, USER, Column, known_columns, known_tracks
+from qa_gui.assessment.intake import check_paths, read_groups
+from qa_gui.assessment.listing import described, listed
+from qa_gui.assessment.result import Assessment
+from qa_gui.assessment.run import assess
+from qa_gui.assessment.settings import Settings
+from qa_gui.assessment.truth import with_native
+from qa_gui.errors import InputError
+from qa_gui.evaluation.tables import model_table, ranking_table, residue_table
+from qa_gui.evaluation.trial import PEER
+from qa_gui.progress import Progress
+from qa_gui.structure.reading.files import is_hidden
+from qa_gui.structure.reading.naming import natural_order
+from qa_gui.structure.reading.pools import read_native
+
+LAYOUT = "A labelled pool is a folder with models/ and either native.pdb (or .cif) or truth.tsv."
+_NATIVES = tuple(f"native.{kind}{packing}" for kind in ("pdb", "cif") for packing in ("", ".gz"))
+_TABLES = ("truth.tsv", "truth_residues.tsv", "peers.tsv", "peers_residues.tsv")
+
+
+@dataclass(frozen=True)
+class LabelledFolder:
+    folder: Path
+    group: str
+    """The name of the folder of pools that it was found in, or '' if it was named by itself."""
+
+    @property
+    def native(self) -> Path | None:
+        return next((self.folder / name for name in _NATIVES if (self.folder / name).is_file()), None)
+
+    @property
+    def is_labelled(self) -> bool:
+        return (self.folder / "models").is_dir() and bool(self.native or (self.folder / "truth.tsv").is_file())
+
+    def results_in(self, ranked: Path, *, alone: bool) -> Path:
+        """Where `decoylens rank` wrote this pool: RANKED/SET/POOL, RANKED/POOL or, for a lone pool, RANKED itself."""
+        places = [ranked / self.folder.parent.name / self.folder.name, ranked / self.folder.name, *[ranked] * alone]
+        return next((place for place in places if (place / "ranking.csv").is_file()), places[0])
+
+
+def find_labelled(paths: Sequence[Path]) -> tuple[list[LabelledFolder], list[Path]]:
+    """The pools that the paths are or hold, and the sub-folders that are not labelled pools."""
+    found: dict[Path, LabelledFolder] = {}
+    others = []
+    for path in (path.resolve() for path in paths):
+        if (itself := LabelledFolder(path, "")).is_labelled:
+            found.setdefault(path, itself)
+            continue
+        folders = [folder for folder in path.glob("*") if folder.is_dir() and not is_hidden(folder.name)]
+        inside = [LabelledFolder(folder, path.name) for folder in sorted(folders, key=lambda f: natural_order(f.name))]
+        if not any(pool.is_labelled for pool in inside):
+            raise InputError(f"{path} holds no labelled pool. {LAYOUT} For any other pool, give --native.")
+        found |= {pool.folder: pool for pool in inside if pool.is_labelled}
+        others += [pool.folder for pool in inside if not pool.is_labelled]
+    labels: dict[tuple[str, str], Path] = {}
+    for pool in found.values():
+        if (twin := labels.setdefault((pool.group, pool.folder.name), pool.folder)) != pool.folder:
+            raise InputError(f"{twin} and {pool.folder} would go by the same name. Evaluate them apart.")
+    return list(found.values()), others
+
+
+def scored_pool(paths: Sequence[Path], settings: Settings, ranked: Path | None, progress: Progress) -> Assessment:
+    """The pool with its scores: computed, or taken from a folder that `decoylens rank` wrote."""
+    if ranked is None:
+        return assess(paths, settings, progress)
+    if not (ranked / "ranking.csv").is_file():
+        raise InputError(f"{ranked} holds no ranking.csv.")
+    check_paths(paths, settings)
+    pool = described(read_groups([path.absolute() for path in paths], settings, progress)[0])
+    names = {name for name, column in known_columns().items() if column.better and column.group != NATIVE}
+    values = ranking_table(pool, ranked / "ranking.csv", names)
+    tracks = {name for name, track in known_tracks().items() if track.better} - {"lddt_ca", "error"}
+    local = residue_table(pool, ranked / "residues.csv", tracks) if (ranked / "residues.csv").is_file() else {}
+    return listed(with_native(pool, pool.native, progress).adding(values, local))
+
+
+def open_labelled(pool: LabelledFolder, settings: Settings, ranked: Path | None, progress: Progress) -> Assessment:
+    """The truth is truth.tsv where there is one, and else comes from the native. No score sees either."""
+    truth, residue_truth, peers, residue_peers = tables = [pool.folder / name for name in _TABLES]
+    assessment = scored_pool([pool.folder / "models"], settings, ranked, progress)
+    native = read_native(pool.native, assessment.target) if pool.native else None
+    assessment = replace(assessment, native=native, inputs=assessment.inputs | set(map(str, tables)))
+    assessment = _with_truth(assessment, truth) if truth.is_file() else with_native(assessment, native, progress)
+    if residue_truth.is_file():
+        assessment = assessment.adding({}, residue_table(assessment, residue_truth, ["lddt_ca"]))
+    return _with_peers(assessment, peers, residue_peers)
+
+
+def _with_truth(assessment: Assessment, path: Path) -> Assessment:
+    columns, notes = model_table(assessment, path)
+    if (gdt_ts := {name.lower(): values for name, values in columns.items()}.get("gdt_ts")) is None:
+        raise InputError(f"{path} has no column of numbers named gdt_ts.")
+    if np.nanmin(gdt_ts) < 0 or np.nanmax(gdt_ts) > 100:
+        raise InputError(f"{path}: GDT_TS runs from 0 to 1, or to 100.")
+    if unknown := int(np.isnan(gdt_ts).sum()):
+        notes.append(f"{path.name} gives no GDT_TS for {unknown} of the models, which are not judged.")
+    assessment = replace(assessment, reading_notes=(*assessment.reading_notes, *notes))
+    return assessment.adding({"gdt_ts": gdt_ts / 100 if np.nanmax(gdt_ts) > 1 else gdt_ts})
+
+
+def _with_peers(assessment: Assessment, totals: Path, residues: Path) -> Assessment:
+    values, notes = model_table(assessment, totals) if totals.is_file() else ({}, [])
+    local = residue_table(assessment, residues) if residues.is_file() else {}
+    values = dict.fromkeys(local, np.full(len(assessment), np.nan)) | values
+    known = known_columns()
+    columns = [
+        Column(
+            PEER + name, PEER + name, "Another program's score.", known[name].better if name in known else None, USER
+        )
+        for name in values
+    ]
+    assessment = assessment.adding(*({PEER + name: array for name, array in each.items()} for each in (values, local)))
+    return replace(
+        assessment, columns=(*assessment.columns, *columns), reading_notes=(*assessment.reading_notes, *notes)
+    )

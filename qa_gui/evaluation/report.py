@@ -1,0 +1,181 @@
+"""An evaluation's output folder: CSV tables, SVG figures, and one page that shows them."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from urllib.parse import quote
+from xml.etree.ElementTree import Element, tostring
+
+import numpy as np
+
+from qa_gui.evaluation.accuracy import TRUTH, AccuracyTable, Mean, accuracy_table
+from qa_gui.evaluation.charts import BEST_OF_SEVEN, Chart, head_to_head, score_against_truth, target_ranges
+from qa_gui.evaluation.metrics import METRICS
+from qa_gui.evaluation.picks import Picks
+from qa_gui.evaluation.svg import add, svg_text
+from qa_gui.evaluation.trial import Trial
+from qa_gui.export.cells import Cell, write_csv
+from qa_gui.progress import Progress, silent
+from qa_gui.storage.atomic import write_text
+
+PAGE = "evaluation.html"
+ALL_SETS = "all sets"
+_MEAN_HEADER = ("mean", "low", "high", "targets")
+_DECIMALS = 4
+_STYLE = (
+    "body{font:14px sans-serif;margin:2em}table{border-collapse:collapse;margin:1em 0}img{display:block;margin:1em 0}"
+    "td,th{padding:2px 10px;text-align:right;white-space:nowrap}td:first-child,th:first-child{text-align:left}"
+    "th{border-bottom:1px solid}tr:nth-child(even){background:#f2f2f2}summary{cursor:pointer;padding:3px}"
+)
+
+Writers = dict[Path, Callable[[Path], None]]
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    trials: Sequence[Trial]
+    """`oriented`."""
+    picks: Sequence[Picks]
+    """One for each trial."""
+    compared: Sequence[str]
+    """The scores in the figures. The first is set against the others."""
+    notes: Sequence[str]
+    failures: Sequence[str]
+    """A line for each pool that is left out."""
+
+    @cached_property
+    def sets(self) -> dict[str, list[Trial]]:
+        """The trials by set, then all together if there are several sets."""
+        sets: dict[str, list[Trial]] = {}
+        for trial in self.trials:
+            sets.setdefault(trial.group or "pools", []).append(trial)
+        return sets | {ALL_SETS: list(self.trials)} if len(sets) > 1 else sets
+
+    @cached_property
+    def tables(self) -> dict[str, AccuracyTable]:
+        return {name: accuracy_table(trials) for name, trials in self.sets.items()}
+
+    def heading(self, name: str) -> str:
+        """Says what a set's table is of."""
+        trials = self.sets[name]
+        models = f"{sum(len(trial.models) for trial in trials):,} models"
+        if len(trials) == 1:
+            return f"{trials[0].label}: {models}"
+        return f"{name}: {len(trials):,} targets, {models}" + ", each set counting equally" * (name == ALL_SETS)
+
+
+def write_report(evaluation: Evaluation, folder: Path, progress: Progress = silent) -> None:
+    writers = _files(evaluation)
+    for done, (path, write) in enumerate(writers.items()):
+        progress("Writing tables and figures", done, len(writers))
+        write(folder / path)
+
+
+def _files(evaluation: Evaluation) -> Writers:
+    """For each file, by its path within the output folder: the function that writes it."""
+    writers: Writers = {
+        Path(name): partial(write_csv, header=header, rows=rows(evaluation)) for name, (header, rows) in TABLES.items()
+    }
+    page = Element("html", lang="en")
+    head, body = add(page, "head"), add(page, "body")
+    add(head, "meta", charset="utf-8")
+    add(head, "title", "DecoyLens evaluation")
+    add(head, "style", _STYLE)
+    add(body, "h1", "DecoyLens evaluation")
+    for note in (*evaluation.failures, *evaluation.notes):
+        add(body, "p", note)
+
+    def show(parent: Element, folder: Path, charts: Mapping[str, Chart]) -> None:
+        for name, chart in charts.items():
+            path = Path("figures", folder, re.sub(r"[^\w.-]", "_", name) + ".svg")
+            writers[path] = partial(_write_chart, chart)
+            add(parent, "img", src=quote(path.as_posix(), errors="surrogateescape"), alt=chart.title, loading="lazy")
+
+    for name, table in evaluation.tables.items():
+        add(body, "h2", evaluation.heading(name))
+        _add_table(body, table.header(), table.text_rows())
+        if further := table.further_rows():
+            _add_table(body, further[0], further[1:])
+        show(body, Path(name), dict(_set_charts(evaluation.sets[name], evaluation.compared)))
+    add(body, "h2", "Each target")
+    for trial, picks in zip(evaluation.trials, evaluation.picks, strict=True):
+        details = add(body, "details")
+        add(details, "summary", trial.label)
+        cells = zip(picks.titles, picks.names, picks.gdt_ts, strict=True)
+        rows = [[title, model, *(f"{value:.3f}" for value in values)] for title, model, values in cells]
+        _add_table(details, ["GDT_TS between the picks", "Model", *picks.titles], rows)
+        charts = {score: score_against_truth(trial, score) for score in evaluation.compared if trial.ranks_by(score)}
+        show(details, Path(trial.group or "pools", trial.name), charts)
+    add(body, "h2", "The columns")
+    add(body, "p", "± is half the width of the 95% bootstrap interval over targets.")
+    for metric in METRICS.values():
+        add(body, "div", f"{metric.title}: {metric.description}")
+    text = "<!DOCTYPE html>\n" + tostring(page, encoding="unicode", method="html") + "\n"
+    return writers | {Path(PAGE): partial(write_text, text=text)}
+
+
+def _write_chart(chart: Chart, path: Path) -> None:
+    write_text(path, svg_text(chart))
+
+
+def _set_charts(trials: Sequence[Trial], compared: Sequence[str]) -> Iterator[tuple[str, Chart]]:
+    scores = [score for score in compared if any(trial.ranks_by(score) for trial in trials)]
+    yield "ranges", target_ranges(trials, scores)
+    pairs = [(scores[0], rival) for rival in scores[1:]]
+    if "integrated_rbf" in scores and len(trials) > 1:
+        pairs.append(("integrated_rbf", BEST_OF_SEVEN))
+    for score, rival in pairs:
+        yield f"{score}-against-{rival}", head_to_head(trials, score, rival)
+
+
+def _add_table(parent: Element, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    table = add(parent, "table")
+    for tag, cells in [("th", header), *(("td", row) for row in rows)]:
+        line = add(table, "tr")
+        for cell in cells:
+            add(line, tag, cell)
+
+
+def _rounded(mean: Mean) -> list[Cell]:
+    return np.round(astuple(mean), _DECIMALS).tolist()
+
+
+def _accuracy_rows(evaluation: Evaluation) -> Iterator[list[Cell]]:
+    for name, table in evaluation.tables.items():
+        for score in table.scores:
+            yield from ([name, score, key, *_rounded(mean)] for key in METRICS if (mean := table.mean(score, key)))
+
+
+def _difference_rows(evaluation: Evaluation) -> Iterator[list[Cell]]:
+    for name, table in evaluation.tables.items():
+        for score in (score for score in evaluation.compared if score in table.scores):
+            for rival in (rival for rival in table.scores if rival not in (score, TRUTH)):
+                means = {metric: table.difference(score, rival, metric) for metric in METRICS}
+                yield from ([name, score, rival, metric, *_rounded(mean)] for metric, mean in means.items() if mean)
+
+
+def _target_rows(evaluation: Evaluation) -> Iterator[list[Cell]]:
+    for name, trials in evaluation.sets.items():
+        table = evaluation.tables[name]
+        for index, trial in enumerate(trials if name != ALL_SETS else ()):
+            for score in (score for score in table.scores if score in (TRUTH, *trial.scores)):
+                pick = trial.models[trial.pick(score)] if trial.ranks_by(score) else None
+                figures = [round(table.figures[score][metric][index], _DECIMALS) for metric in METRICS]
+                yield [name, trial.name, score, pick, *figures]
+
+
+def _pick_rows(evaluation: Evaluation) -> Iterator[list[Cell]]:
+    for trial, picks in zip(evaluation.trials, evaluation.picks, strict=True):
+        for a, b in zip(*np.triu_indices(len(picks.titles), 1), strict=True):
+            pair = picks.scores[a], picks.names[a], picks.scores[b], picks.names[b]
+            yield [trial.group or "pools", trial.name, *pair, round(picks.gdt_ts[a, b], _DECIMALS)]
+
+
+TABLES = {
+    "accuracy.csv": (("set", "score", "metric", *_MEAN_HEADER), _accuracy_rows),
+    "differences.csv": (("set", "score", "rival", "metric", *_MEAN_HEADER), _difference_rows),
+    "targets.csv": (("set", "pool", "score", "pick", *METRICS), _target_rows),
+    "picks.csv": (("set", "pool", "score", "model", "other_score", "other_model", "gdt_ts"), _pick_rows),
+}

@@ -1,0 +1,123 @@
+"""From a user's paths to an evaluation."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from qa_gui.assessment.batch import settings_of
+from qa_gui.assessment.opening import open_paths
+from qa_gui.assessment.plan import make_plan
+from qa_gui.assessment.project import find_projects
+from qa_gui.assessment.result import Assessment
+from qa_gui.assessment.settings import Settings
+from qa_gui.assessment.threads import within
+from qa_gui.errors import InputError
+from qa_gui.evaluation.labelled import LAYOUT, find_labelled, open_labelled, scored_pool
+from qa_gui.evaluation.picks import pairwise_picks
+from qa_gui.evaluation.report import Evaluation
+from qa_gui.evaluation.trial import oriented, score_titles, trial_of
+from qa_gui.export.selection import refuse_input
+from qa_gui.progress import Progress, silent
+
+COMPARED = ("quality", "integrated_rbf", "hmm_z", "dfire")
+"""The scores in the figures, unless others are named."""
+
+
+@dataclass(frozen=True)
+class _Source:
+    name: str
+    group: str
+    load: Callable[[Progress], Assessment]
+
+
+def evaluate(
+    paths: Sequence[Path],
+    choices: Mapping[str, Any],
+    *,
+    ranked: Path | None = None,
+    compared: Sequence[str] = (),
+    outputs: Sequence[Path] = (),
+    progress: Progress = silent,
+) -> Evaluation:
+    """Judge the scores of labelled pools, of projects that have a native, or of one pool with a native.
+
+    choices: the fields of `Settings` that the user gave. ranked: where `decoylens rank` wrote the scores.
+    outputs: files that are about to be written, and so must not be inputs. A pool that fails does not stop the others.
+    """
+    for path in (*paths, *filter(None, [ranked])):
+        if not path.exists():
+            raise InputError(f"{path}: there is no such file or folder.")
+    make_plan(Settings(**choices).scores)
+    trials, picks, failures = [], [], []
+    notes: list[str] = []
+    priors: Counter[str] = Counter()
+    sources = list(_sources(paths, choices, ranked, notes))
+    for done, source in enumerate(sources):
+        try:
+            assessment = source.load(within(progress, f"{source.name} ({done + 1} of {len(sources)})"))
+            [trial] = oriented([unoriented := trial_of(assessment, source.name, source.group)])
+        except InputError as error:
+            if len(sources) == 1:
+                raise
+            failures.append(f"{source.name} is left out: {error}")
+            continue
+        for path in outputs:
+            refuse_input(assessment, path)
+        trials.append(unoriented)
+        picks.append(pairwise_picks(assessment, trial, [name for name, each in trial.scores.items() if each.ours]))
+        priors[assessment.priors_source] += assessment.priors is not None
+        notes += [f"{trial.label}: {p.name} is not judged: {p.cause}" for p in assessment.problems if not p.ranked]
+        notes += [f"{trial.label}: {note}" for note in assessment.reading_notes]
+        notes += assessment.preparation_notes
+    if not trials:
+        raise InputError(f"No pool could be judged. {failures[0]}")
+    if ranked:
+        notes.insert(0, f"The scores are those in {ranked}.")
+    elif +priors:
+        notes.insert(0, f"Sequence predictions: {'; '.join(f'{name} ({n})' for name, n in (+priors).items())}.")
+    trials = oriented(trials)
+    usable = [name for name in score_titles(trials) if any(trial.ranks_by(name) for trial in trials)]
+    notes = list(dict.fromkeys(notes))
+    return Evaluation(trials, picks, _compared(compared, usable), notes, failures)
+
+
+def _compared(named: Sequence[str], usable: list[str]) -> list[str]:
+    spelling = {name.lower(): name for name in usable} | {name: name for name in usable}
+    if unknown := [name for name in named if name not in spelling]:
+        raise InputError(f"There is no score named {unknown[0]!r} to compare. These pools have {', '.join(usable)}.")
+    chosen = [spelling[name] for name in named] or [name for name in COMPARED if name in usable]
+    return list(dict.fromkeys(chosen if named or len(chosen) > 1 else [*chosen, *usable[: len(COMPARED)]]))
+
+
+def _sources(
+    paths: Sequence[Path], choices: Mapping[str, Any], ranked: Path | None, notes: list[str]
+) -> Iterator[_Source]:
+    settings, projects = Settings(**choices), [find_projects(path) for path in paths]
+    if all(projects):
+        if ranked:
+            raise InputError("A project holds its own scores, so --ranked has no use with one.")
+        for path, files in zip(paths, projects, strict=True):
+            for file in files:
+                name, group = (file.stem, "") if file == path else (file.resolve().parent.name, path.resolve().name)
+                own = {key: getattr(settings_of(Path(name), settings), key) for key in choices}
+                yield _Source(name, group, partial(_first_group, file, own))
+    elif settings.native:
+        yield _Source(paths[0].resolve().name, "", partial(scored_pool, paths, settings, ranked))
+    else:
+        pools, others = find_labelled(paths)
+        if others:
+            notes.append(
+                f"Passed over {', '.join(str(folder) for folder in others[:3])}{' and more' * (len(others) > 3)}."
+            )
+            notes.append(LAYOUT)
+        for pool in pools:
+            results = ranked and pool.results_in(ranked, alone=len(pools) == 1)
+            load = partial(open_labelled, pool, settings_of(pool.folder, settings), results)
+            yield _Source(pool.folder.name, pool.group, load)
+
+
+def _first_group(project: Path, choices: Mapping[str, Any], progress: Progress) -> Assessment:
+    return open_paths([project], choices, progress).groups[0]

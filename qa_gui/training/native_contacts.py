@@ -1,0 +1,20 @@
+"""The natives' average contact vectors (sampling paper, eqs. 8 and 9)."""
+
+import numpy as np
+
+from qa_gui.progress import Progress
+from qa_gui.scores.rbf_features import contact_vectors
+from qa_gui.storage.resources import save_parameters
+from qa_gui.training.data import Workspace
+
+CHAINS = 1400
+"""As in the paper."""
+
+
+def fit(workspace: Workspace, progress: Progress) -> None:
+    chains = sorted((chain for chain in workspace.natives() if not chain.cut_out), key=lambda chain: chain.resolution)
+    vectors = []
+    for done, chain in enumerate(chains[:CHAINS]):
+        progress("Counting the natives' contacts", done, CHAINS)
+        vectors.append(contact_vectors(chain.read()))
+    save_parameters("native_contacts", {name: np.mean([each[name] for each in vectors], axis=0) for name in vectors[0]})
