@@ -7,7 +7,7 @@ from pathlib import Path
 
 from qa_gui.assessment.cache import Inputs
 from qa_gui.assessment.groups import GroupSummary, group_overview
-from qa_gui.assessment.intake import check_paths
+from qa_gui.assessment.intake import checked_paths
 from qa_gui.assessment.plan import make_plan
 from qa_gui.assessment.project import BATCH_RECORD, Project
 from qa_gui.assessment.release import fingerprint, version
@@ -106,12 +106,12 @@ def _run(job: Job, progress: Progress) -> Outcome:
         raise InputError("a worker has another release of DecoyLens, or other parameters, than the command")
     if not (job.folder.parent / BATCH_RECORD).is_file():
         raise InputError(f"a worker cannot see {job.folder.parent}; all machines must share the pools and the results")
-    check_paths([job.pool], job.settings)
-    key = [Inputs([job.pool], job.settings, progress).digest, job.outputs]
+    paths = checked_paths([job.pool], job.settings)
+    key = [Inputs(paths, job.settings, progress).digest, job.outputs]
     if earlier := _finished(job, key):
         return earlier
     (job.folder / _RECEIPT).unlink(missing_ok=True)
-    groups = assess_groups([job.pool], job.settings, progress)
+    groups = assess_groups(paths, job.settings, progress)
     files = job.write(Project(tuple(groups)), job.folder, progress)
     problems = sum(len(group.problems) for group in groups)
     outcome = Outcome(job.pool.name, tuple(group_overview(groups)), groups[0].priors_source, problems)

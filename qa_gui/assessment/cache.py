@@ -34,6 +34,7 @@ LIMIT = 2 * 10**9
 
 _LARGEST_READ = 64 * 10**6
 """Bytes. A larger file is known by its size, inode and times, of which the change time cannot be set back."""
+_STAGE = "Checking the files"
 _BYTES_A_RESIDUE = 220
 _ABANDONED_SECONDS = 24 * 3600
 
@@ -42,12 +43,12 @@ class Inputs:
     """The state of every file that an assessment will read."""
 
     def __init__(self, paths: Sequence[Path], settings: Settings, progress: Progress) -> None:
-        self._list = lambda: input_files([*paths, *settings.files], progress)
+        self._list = lambda: input_files([*paths, *settings.files], lambda *step: progress(_STAGE, 0, 0))
         files = self._list()
         self._stamps = list(map(_stamp, files))
         contents = []
         for done, file in enumerate(files):
-            progress("Checking the files", done, len(files))
+            progress(_STAGE, done, len(files))
             contents.append(_content(file))
         choices = replace(settings, jobs=None, cache=True).to_json()
         self.digest = _digest(choices, list(map(str, paths)), list(map(str, files)), contents)

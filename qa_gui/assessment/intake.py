@@ -54,13 +54,15 @@ def read_groups(
     return groups
 
 
-def check_paths(paths: Sequence[Path], settings: Settings) -> None:
-    """A mistyped path is reported before any work is done."""
+def checked_paths(paths: Sequence[Path], settings: Settings) -> list[Path]:
+    """Absolute paths, the same from whichever folder they were typed. A mistyped one is reported before any work."""
     if not paths:
         raise InputError("Name at least one file, folder or archive of models.")
     for path in (*paths, *settings.files):
         if not path.exists():
             raise InputError(f"{path}: there is no such file or folder.")
+    # A link keeps its own name, which is the name that the user knows.
+    return [path.resolve() if path.name in ("", "..") else path.parent.resolve() / path.name for path in paths]
 
 
 def _inputs(paths: Sequence[Path], settings: Settings, pools: list[Pool]) -> frozenset[str]:

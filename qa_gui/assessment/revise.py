@@ -8,7 +8,7 @@ import numpy as np
 
 from qa_gui.assessment.combining import combine
 from qa_gui.assessment.complexes import matched
-from qa_gui.assessment.intake import check_paths, read_groups
+from qa_gui.assessment.intake import checked_paths, read_groups
 from qa_gui.assessment.listing import described, listed
 from qa_gui.assessment.preparation import find_predictor, prepare
 from qa_gui.assessment.region import check_region
@@ -59,10 +59,9 @@ def with_settings(assessment: Assessment, settings: Settings, progress: Progress
 
 def with_paths(assessment: Assessment, paths: Sequence[Path], progress: Progress = silent) -> Assessment:
     """With the models under more paths appended. A file that the pool already holds is not added twice."""
-    paths = [path.absolute() for path in paths]
     # The pool's own files, such as its native, may have moved since it was saved.
     settings = Settings(b_column=assessment.settings.b_column)
-    check_paths(paths, settings)
+    paths = checked_paths(paths, settings)
     (read,) = read_groups(paths, settings, progress, assessment.target)
     held = {entry.origin for entry in assessment.entries}
     new = [

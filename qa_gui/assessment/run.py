@@ -6,7 +6,7 @@ from pathlib import Path
 
 from qa_gui.assessment.cache import Inputs, load_groups, store_groups
 from qa_gui.assessment.combining import combine
-from qa_gui.assessment.intake import check_paths, read_groups
+from qa_gui.assessment.intake import checked_paths, read_groups
 from qa_gui.assessment.listing import described, listed
 from qa_gui.assessment.plan import make_plan
 from qa_gui.assessment.preparation import find_predictor, prepare
@@ -46,8 +46,7 @@ def _assess(
     on_rows: OnRows | None,
     choose: Callable[[list[Assessment]], list[Assessment]],
 ) -> list[Assessment]:
-    check_paths(paths, settings)
-    paths = [path.absolute() for path in paths]
+    paths = checked_paths(paths, settings)
     plan = make_plan(settings.scores)
     inputs = Inputs(paths, settings, progress) if settings.cache else None
 
