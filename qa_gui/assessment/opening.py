@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from qa_gui.assessment.project import Project, find_projects, open_project
+from qa_gui.assessment.project import Project, find_projects, open_projects
 from qa_gui.assessment.revise import with_paths, with_settings
 from qa_gui.assessment.run import assess_groups
 from qa_gui.assessment.settings import Settings
@@ -19,10 +19,11 @@ def open_paths(paths: Sequence[Path], choices: Mapping[str, Any], progress: Prog
     saved = [file for files in found.values() for file in files]
     if not saved:
         return Project(tuple(assess_groups(paths, Settings(**choices), progress)))
-    if len(saved) > 1:
-        raise InputError(f"That names {len(saved):,} projects. Give one of them, such as {saved[0]}.")
-    project = open_project(saved[0], progress)
+    added = [path for path in paths if not found[path]]
+    if added and len(saved) > 1:
+        raise InputError(f"Models can be added to one project, and that names {len(saved):,}.")
+    project = open_projects(saved, progress)
     groups = [with_settings(group, replace(group.settings, **choices), progress) for group in project.groups]
-    if added := [path for path in paths if not found[path]]:
+    if added:
         groups[0] = with_paths(groups[0], added, progress)
     return replace(project, groups=tuple(groups))

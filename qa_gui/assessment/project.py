@@ -1,12 +1,15 @@
 """Project files: assessments with the user's stars and notes, whole in themselves."""
 
 import hashlib
+import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
+
+import numpy as np
 
 from qa_gui.assessment.marks import Mark
 from qa_gui.assessment.release import version
@@ -16,6 +19,7 @@ from qa_gui.errors import Cancelled, InputError
 from qa_gui.progress import Progress, silent
 from qa_gui.structure.pool import Entry, Origin, Problem
 from qa_gui.structure.reading.files import explained
+from qa_gui.structure.reading.naming import unique
 from qa_gui.structure.reading.origins import open_origins
 
 SUFFIX = ".decoylens"
@@ -71,6 +75,34 @@ def open_project(path: Path, progress: Progress = silent) -> Project:
     return Project(tuple(replace(group, inputs=inputs) for group in moved), marks)
 
 
+def open_projects(paths: Sequence[Path], progress: Progress = silent) -> Project:
+    """Several as one, such as those of a batch. Each model's name then starts with that of its pool."""
+    if len(paths) == 1:
+        return open_project(paths[0], progress)
+    stems = [path.stem for path in paths]
+    pools = stems if len(set(stems)) == len(stems) else [path.absolute().parent.name for path in paths]
+    groups: list[Assessment] = []
+    marks: dict[str, Mark] = {}
+    for done, (path, pool) in enumerate(zip(paths, unique(pools), strict=True)):
+        progress("Opening", done, len(paths))
+        project = open_project(path)
+        groups += [_within_pool(group, pool) for group in project.groups]
+        marks |= {f"{pool}/{name}": mark for name, mark in project.marks.items()}
+    inputs = frozenset().union(*(group.inputs for group in groups))
+    return Project(tuple(replace(group, inputs=inputs) for group in groups), marks)
+
+
+def saved_marks(path: Path) -> dict[str, Mark]:
+    """The stars and notes in a project file; none if there is no such project."""
+    try:
+        with reading(path) as folder:
+            return {
+                name: Mark(row["starred"], row["note"]) for name, row in folder.read_json("project")["marks"].items()
+            }
+    except (OSError, ValueError, KeyError, zipfile.BadZipFile):
+        return {}
+
+
 def find_projects(path: Path) -> list[Path]:
     """The project that a path names, or those in the output of a batch or of one of its pools. Else none."""
     if not path.is_dir():
@@ -78,6 +110,18 @@ def find_projects(path: Path) -> list[Path]:
     if (path / BATCH_RECORD).is_file():
         return sorted(path.glob(f"*/*{SUFFIX}"))
     return sorted(path.glob(f"*{SUFFIX}")) if (path.absolute().parent / BATCH_RECORD).is_file() else []
+
+
+def _within_pool(group: Assessment, pool: str) -> Assessment:
+    entries = [replace(e, name=f"{pool}/{e.name}", copy_of=e.copy_of and f"{pool}/{e.copy_of}") for e in group.entries]
+    names = {"model": np.array([e.name for e in entries]), "copy_of": np.array([e.copy_of for e in entries])}
+    return replace(
+        group,
+        label=f"{pool} {group.label}".strip(),
+        entries=tuple(entries),
+        values={name: names.get(name, array) for name, array in group.values.items()},
+        problems=tuple(replace(problem, name=f"{pool}/{problem.name}") for problem in group.problems),
+    )
 
 
 def _needed(entry: Entry) -> list[Origin]:

@@ -10,6 +10,7 @@ from qa_gui.assessment.measures import Measure, planned_measures
 from qa_gui.assessment.plan import Plan
 from qa_gui.assessment.threads import await_all, thread_pool
 from qa_gui.progress import Progress
+from qa_gui.ranking.consensus import References
 from qa_gui.scores.subject import Context, Subject
 from qa_gui.sequence.predict import predict_priors
 from qa_gui.storage.resources import resource_path
@@ -29,6 +30,8 @@ def warming_up(plan: Plan) -> Iterator[Callable[[Progress], None]]:
     with thread_pool(1) as executor:
         measures = [] if plan in _warm else planned_measures(plan, chains=1)
         steps = [executor.submit(_try_out, measure) for measure in measures]
+        if measures and "consensus" in plan:
+            steps.append(executor.submit(_try_consensus))
 
         def wait(progress: Progress) -> None:
             if steps:
@@ -41,6 +44,10 @@ def warming_up(plan: Plan) -> Iterator[Callable[[Progress], None]]:
 
 def _try_out(measure: Measure) -> None:
     measure(_small_subject())
+
+
+def _try_consensus() -> None:
+    References(_small_subject().model.ca[None])
 
 
 @cache

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from qa_gui.assessment.groups import GroupSummary, group_overview
-from qa_gui.assessment.project import SUFFIX, Project, save_project
+from qa_gui.assessment.project import SUFFIX, Project, save_project, saved_marks
 from qa_gui.assessment.release import version
 from qa_gui.assessment.result import Assessment
 from qa_gui.errors import InputError
@@ -63,7 +63,9 @@ def write_results(
         rows = map(astuple, group_overview(groups))
         writers[folder / "groups.csv"] = partial(write_csv, header=GROUP_HEADER, rows=rows)
     if "project" in extras:
-        writers[folder / PROJECT_FILE] = partial(save_project, project, progress=progress)
+        # The user may have added stars and notes to the project of an earlier run.
+        marks = saved_marks(folder / PROJECT_FILE) | dict(project.marks)
+        writers[folder / PROJECT_FILE] = partial(save_project, Project(groups, marks), progress=progress)
     for path in writers:
         refuse_input(groups[0], path)
     for path, write in writers.items():

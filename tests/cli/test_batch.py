@@ -60,6 +60,18 @@ def test_a_stopped_batch_resumes_and_redoes_only_what_is_unfinished_or_changed(r
     assert [row["models"] for row in read_csv(tmp_path / "out" / "summary.csv")] == ["3", "2", "2"]
 
 
+def test_notes_survive_a_rerun_and_stay_with_their_own_pool_when_all_are_opened(root, tmp_path):
+    copy_models(root / "t1", MODELS[:1])
+    run_batch(root, tmp_path / "out")
+    project, mark = tmp_path / "out" / "t0" / "project.decoylens", api.Mark(True, "mine")
+    api.save(api.Project(api.load(project).groups, {"model_01.pdb.gz": mark}), project)
+    run_batch(root, tmp_path / "out", "--seed", 1)
+    opened = api.load(tmp_path / "out")
+    assert opened.marks == {"t0/model_01.pdb.gz": mark}
+    assert [(group.label, group.settings.seed) for group in opened.groups] == [("t0", 1), ("t1", 1), ("t2", 1)]
+    assert opened.groups[1].values["model"][0] == "t1/model_01.pdb.gz"
+
+
 def test_each_pool_can_have_its_own_native(root, tmp_path):
     for name in ("t0", "t1", "t2"):
         shutil.copy(NATIVE, tmp_path / f"{name}.pdb")
