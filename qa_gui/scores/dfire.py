@@ -3,25 +3,26 @@
 import numpy as np
 
 from qa_gui.arrays import Floats
-from qa_gui.scores.pair_energies import PairEnergies, summed_energy
+from qa_gui.scores.pair_energies import PairEnergies, pair_energies
+from qa_gui.scores.partial import charged_atom_energy
 from qa_gui.scores.subject import Score, ScoreValue, Subject
 from qa_gui.structure.model import Model
 
-WORST_RESIDUE = 30.0
-"""kT; see `charged_sum`."""
+WORST_RESIDUE = 40.0
+"""kT; see scores/partial.py."""
 
 
 def dfire(subject: Subject) -> ScoreValue | None:
-    return summed_energy(subject, lambda pairs: pairs.dfire, WORST_RESIDUE)
+    pairs = subject.once(pair_energies)
+    return None if pairs is None else charged_atom_energy(subject, [pairs.dfire], WORST_RESIDUE)
 
 
 def chain_pair_dfire(model: Model, pairs: PairEnergies) -> Floats:
     """(chains, chains), symmetric with a zero diagonal: the energy in kT between each two chains of the model."""
     chains = len(model.chain_names)
-    first, second = model.chain[pairs.rows].astype(np.intp)
-    energies = np.bincount(first * chains + second, pairs.pair_dfire * (first != second), chains**2).reshape(
-        chains, chains
-    )
+    first, second = model.chain[pairs.dfire.rows].astype(np.intp)
+    between = pairs.dfire.energies * (first != second)
+    energies = np.bincount(first * chains + second, between, chains**2).reshape(chains, chains)
     return energies + energies.T
 
 

@@ -1,14 +1,16 @@
 """GOAP (Zhou and Skolnick 2011): DFIRE plus five angles between the frames of each two atoms."""
 
-from qa_gui.scores.pair_energies import summed_energy
+from qa_gui.scores.pair_energies import pair_energies
+from qa_gui.scores.partial import charged_atom_energy
 from qa_gui.scores.subject import Score, ScoreValue, Subject
 
-WORST_RESIDUE = 60.0
-"""kT; see `charged_sum`."""
+WORST_RESIDUE = 40.0
+"""kT; see scores/partial.py."""
 
 
 def goap(subject: Subject) -> ScoreValue | None:
-    return summed_energy(subject, lambda pairs: pairs.dfire + pairs.angles, WORST_RESIDUE)
+    pairs = subject.once(pair_energies)
+    return None if pairs is None else charged_atom_energy(subject, [pairs.dfire, pairs.angles], WORST_RESIDUE)
 
 
 SCORE = Score(

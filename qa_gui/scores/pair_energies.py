@@ -1,15 +1,14 @@
 """The one pass over atom pairs that DFIRE, RAPDF, RW and GOAP share."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
-from qa_gui.arrays import Array, Floats, Ints
+from qa_gui.arrays import Ints
 from qa_gui.scores.atom_pairs import DISTANCE_SHAPE, AtomPairs, empty_angle_table
-from qa_gui.scores.partial import charged_sum
-from qa_gui.scores.subject import ScoreValue, Subject
+from qa_gui.scores.partial import Interactions
+from qa_gui.scores.subject import Subject
 from qa_gui.storage.resources import load_parameters
 from qa_gui.structure.model import Model
 
@@ -27,22 +26,13 @@ _FIELD = 21
 
 @dataclass(frozen=True, eq=False)
 class PairEnergies:
-    """Energies in kT. The arrays named after a potential are (L,)."""
+    """Energies in kT of the residue pairs within reach."""
 
-    dfire: Floats
-    rapdf: Floats
-    rw: Floats
-    angles: Floats
+    dfire: Interactions
+    rapdf: Interactions
+    rw: Interactions
+    angles: Interactions
     """GOAP's orientation term."""
-    rows: Ints
-    """(2, n): the residue pairs within reach."""
-    pair_dfire: Floats
-    """(n,)."""
-
-
-def per_residue(rows: Ints, energies: Array, residues: int) -> Floats:
-    """(residues,): the (n,) energies of (k, n) groups of rows, each shared equally among its k residues."""
-    return np.sum([np.bincount(members, energies, residues) for members in rows], axis=0) / len(rows)
 
 
 @cache
@@ -65,21 +55,12 @@ def model_energies(model: Model) -> PairEnergies:
     fields = []
     for _ in DISTANCE_POTENTIALS:
         lowest = packed << (64 - _FIELD) >> (64 - _FIELD)
-        fields.append(lowest * DISTANCE_UNIT)
+        fields.append(Interactions(rows, lowest * DISTANCE_UNIT))
         packed = (packed - lowest) >> _FIELD
-    dfire, rapdf, rw = (per_residue(rows, field, len(model)) for field in fields)
-    oriented = per_residue(*pairs.angles(angles), len(model)) * ANGLE_UNIT
-    return PairEnergies(dfire, rapdf, rw, oriented, rows, fields[0])
+    dfire, rapdf, rw = fields
+    return PairEnergies(dfire, rapdf, rw, Interactions(*pairs.angles(angles)).weighted(ANGLE_UNIT))
 
 
 def pair_energies(subject: Subject) -> PairEnergies | None:
     """For `subject.once`. None for a CA trace."""
     return model_energies(subject.model) if subject.model.has_backbone else None
-
-
-def summed_energy(subject: Subject, select: Callable[[PairEnergies], Floats], worst: float) -> ScoreValue | None:
-    """The score that one of the pair energies makes."""
-    pairs = subject.once(pair_energies)
-    if pairs is None:
-        return None
-    return charged_sum(subject, select(pairs), worst, all_atom=True)

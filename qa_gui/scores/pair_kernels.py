@@ -14,7 +14,7 @@ DISTANCE_CELLS = 41
 """Steps up to 20 Å, and one cell for all that lies beyond."""
 
 FIRST_SHELL = 3
-SHELLS = 12
+SHELLS = 9
 """Angles are tabulated in shells of 1 Å from FIRST_SHELL on. The first shell takes all closer pairs too."""
 ANGLES, ANGLE_BINS = 5, 12
 LINE = 64

@@ -1,14 +1,16 @@
 """RAPDF (Samudrala and Moult 1998): each pair of atom types' distances against those of all atoms."""
 
-from qa_gui.scores.pair_energies import summed_energy
+from qa_gui.scores.pair_energies import pair_energies
+from qa_gui.scores.partial import charged_atom_energy
 from qa_gui.scores.subject import Score, ScoreValue, Subject
 
-WORST_RESIDUE = 40.0
-"""kT; see `charged_sum`."""
+WORST_RESIDUE = 20.0
+"""kT; see scores/partial.py."""
 
 
 def rapdf(subject: Subject) -> ScoreValue | None:
-    return summed_energy(subject, lambda pairs: pairs.rapdf, WORST_RESIDUE)
+    pairs = subject.once(pair_energies)
+    return None if pairs is None else charged_atom_energy(subject, [pairs.rapdf], WORST_RESIDUE)
 
 
 SCORE = Score(

@@ -1,14 +1,16 @@
 """RW (Zhang and Zhang 2010): atom distances against those of a random-walk chain."""
 
-from qa_gui.scores.pair_energies import summed_energy
+from qa_gui.scores.pair_energies import pair_energies
+from qa_gui.scores.partial import charged_atom_energy
 from qa_gui.scores.subject import Score, ScoreValue, Subject
 
-WORST_RESIDUE = 30.0
-"""kT; see `charged_sum`."""
+WORST_RESIDUE = 40.0
+"""kT; see scores/partial.py."""
 
 
 def rw(subject: Subject) -> ScoreValue | None:
-    return summed_energy(subject, lambda pairs: pairs.rw, WORST_RESIDUE)
+    pairs = subject.once(pair_energies)
+    return None if pairs is None else charged_atom_energy(subject, [pairs.rw], WORST_RESIDUE)
 
 
 SCORE = Score(
