@@ -62,7 +62,7 @@ class Heading(QWidget):
         facts = [counted(len(assessment), "model"), counted(len(assessment.target), "residue")]
         facts += [counted(chains, "chain")] * (chains > 1) + ["native given"] * (assessment.native is not None)
         if assessment in groups and len(groups) > 1:
-            facts.insert(0, f"sequence {groups.index(assessment) + 1} of {len(groups):,} {assessment.label}".strip())
+            facts.insert(0, f"sequence {groups.index(assessment) + 1} of {len(groups):,} ({assessment.label})")
         return facts + ["models generated from the native, not predicted"] * self._workbench.is_demo
 
 

@@ -39,9 +39,10 @@ class Colouring:
         return scale_colours(1 - fractions if self.track.better == "lower" else fractions)
 
     def describe(self, model: int, position: int) -> str:
+        """As in "Quality 0.71"; empty where there is no value."""
         value = self.values[model, position]
         if value < 0 if self.classes else np.isnan(value):
-            return f"no {self.track.title}"
+            return ""
         return f"{self.track.title} {self.classes[value][0] if self.classes else format(value, '.2f')}"
 
 

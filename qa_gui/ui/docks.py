@@ -100,6 +100,8 @@ class Docks(QMainWindow):
 
     def bring_forward(self, name: str, *, focus: bool = False) -> None:
         dock = self.docks[name]
+        if not dock.applies:
+            return
         dock.closed_by_user = False
         dock.show()
         dock.raise_()

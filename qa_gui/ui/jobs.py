@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 _REPORT_SECONDS = 0.05
 _COLLECT_MILLISECONDS = 300
+_SLOW_COLLECTION_SECONDS = 0.01
 
 
 @dataclass(eq=False)
@@ -124,13 +125,18 @@ def _courier() -> _Courier:
     return _Courier()
 
 
-def collect_garbage_on_this_thread() -> QTimer:
-    """Python collects cycles on whichever thread allocates, and a Qt object that dies on a worker crashes Qt.
-
-    Only young objects are collected as time passes, since a full collection of a large pool is a visible pause.
-    """
+def collect_garbage_on_this_thread() -> None:
+    """Python collects cycles on whichever thread allocates, and a Qt object that dies on a worker crashes Qt."""
     gc.disable()
     timer = QTimer(QCoreApplication.instance(), interval=_COLLECT_MILLISECONDS)
-    timer.timeout.connect(lambda: gc.collect(1))
+    timer.timeout.connect(_collect)
     timer.start()
-    return timer
+
+
+def _collect() -> None:
+    """What survives a slow collection, such as a large pool, is not looked at again, so the next is quick."""
+    if gc.get_count()[0] > gc.get_threshold()[0]:
+        start = time.thread_time()
+        gc.collect()
+        if time.thread_time() - start > _SLOW_COLLECTION_SECONDS:
+            gc.freeze()

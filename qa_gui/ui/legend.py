@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -50,20 +50,23 @@ class Legend(QWidget):
         return QSize(0, self.fontMetrics().height() + 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        em = self.fontMetrics().height()
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            x = 0.0
-            if self.ends:
-                x = self._write(painter, x, self.ends[0]) + em / 3
-                gradient = QLinearGradient(x, 0, x + 6 * em, 0)
-                for place, colour in enumerate(self._stops.tolist()):
-                    gradient.setColorAt(place / (len(self._stops) - 1), QColor(*colour))
-                x = self._write(painter, self._block(painter, x, 6 * em, gradient), self.ends[1]) + em
-            room = self._room_for_a_name(self.width() - x)
-            for name, colour in self.swatches:
-                text = self.fontMetrics().elidedText(" ".join(name.split()), Qt.TextElideMode.ElideLeft, room)
-                x = self._write(painter, self._block(painter, x, 0.6 * em, QColor(colour)), text) + em / 2
+            self.paint(painter, self.width())
+
+    def paint(self, painter: QPainter, width: int) -> None:
+        em, x = self.fontMetrics().height(), 0.0
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(self.font())
+        if self.ends:
+            x = self._write(painter, x, self.ends[0]) + em / 3
+            gradient = QLinearGradient(x, 0, x + 6 * em, 0)
+            for place, colour in enumerate(self._stops.tolist()):
+                gradient.setColorAt(place / (len(self._stops) - 1), QColor(*colour))
+            x = self._write(painter, self._block(painter, x, 6 * em, gradient), self.ends[1]) + em
+        room = self._room_for_a_name(width - x)
+        for name, colour in self.swatches:
+            text = self.fontMetrics().elidedText(" ".join(name.split()), Qt.TextElideMode.ElideMiddle, room)
+            x = self._write(painter, self._block(painter, x, 0.6 * em, QColor(colour)), text) + em / 2
 
     def _room_for_a_name(self, width: float) -> int:
         """Short names stay whole, and the long ones share what they leave."""
@@ -76,12 +79,12 @@ class Legend(QWidget):
 
     def _write(self, painter: QPainter, x: float, text: str) -> float:
         painter.setPen(QColor(current_theme().muted))
-        painter.drawText(QRectF(x, 0, self.width(), self.height()), Qt.AlignmentFlag.AlignVCenter, text)
+        painter.drawText(QPointF(x, self.fontMetrics().ascent() + 1), text)
         return x + self.fontMetrics().horizontalAdvance(text)
 
     def _block(self, painter: QPainter, x: float, width: float, fill: QColor | QLinearGradient) -> float:
         em = self.fontMetrics().height()
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(fill)
-        painter.drawRoundedRect(QRectF(x, (self.height() - 0.6 * em) / 2, width, 0.6 * em), 2, 2)
+        painter.drawRoundedRect(QRectF(x, 1 + 0.2 * em, width, 0.6 * em), 2, 2)
         return x + width + em / 3

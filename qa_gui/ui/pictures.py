@@ -3,16 +3,18 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QRectF
+from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSize
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsView
 
 from qa_gui.errors import InputError
 from qa_gui.storage.atomic import atomic_file
+from qa_gui.ui.legend import Legend
 
 PLOT_KINDS = {".png": "PNG picture", ".svg": "SVG drawing"}
 _PLOT_SCALE = 3
+_MARGIN = 8
 _DOTS_PER_METRE = 11811  # 300 to the inch
 
 
@@ -26,29 +28,31 @@ def write_image(image: QImage, path: Path) -> None:
     _write(buffer, path)
 
 
-def plot_writer(plot: QGraphicsView, path: Path) -> Callable[[], None]:
+def plot_writer(plot: QGraphicsView, key: Legend, path: Path) -> Callable[[], None]:
     """Draw the plot now, as SVG or PNG by the suffix. The function returned writes it, from any thread."""
-    size = plot.viewport().size()
+    area = plot.viewport().rect()
+    size = area.size() + QSize(0, key.sizeHint().height() * 3 // 2 if key.ends or key.swatches else 0)
+
+    def render(device: QImage | QSvgGenerator) -> None:
+        with QPainter(device) as painter:
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+            painter.fillRect(QRect(QPoint(), size), plot.backgroundBrush())
+            QGraphicsView.render(plot, painter, QRectF(area), area)
+            painter.translate(_MARGIN, area.height())
+            key.paint(painter, area.width() - _MARGIN)
+
     if path.suffix.lower() == ".svg":
         buffer, drawing = QBuffer(), QSvgGenerator()
         drawing.setOutputDevice(buffer)
         drawing.setSize(size)
-        drawing.setViewBox(plot.viewport().rect())
+        drawing.setViewBox(QRect(QPoint(), size))
         drawing.setResolution(plot.logicalDpiX())
-        _render(plot, drawing)
+        render(drawing)
         return lambda: _write(buffer, path)
     image = QImage(size * _PLOT_SCALE, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(_PLOT_SCALE)
-    _render(plot, image)
+    render(image)
     return lambda: write_image(image, path)
-
-
-def _render(plot: QGraphicsView, device: QImage | QSvgGenerator) -> None:
-    area = plot.viewport().rect()
-    with QPainter(device) as painter:
-        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
-        painter.fillRect(area, plot.backgroundBrush())
-        QGraphicsView.render(plot, painter, QRectF(area), area)
 
 
 def _write(buffer: QBuffer, path: Path) -> None:

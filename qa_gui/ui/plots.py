@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCursor, QFont, QFontMetrics, QResizeEvent
-from PySide6.QtWidgets import QApplication, QPushButton, QToolTip
+from PySide6.QtWidgets import QApplication, QPushButton, QSizePolicy, QToolTip
 
 from qa_gui.arrays import Floats
 from qa_gui.assessment.numbering import Numbering
 from qa_gui.ui.dialogs import ask_where_to_save
+from qa_gui.ui.legend import Legend
 from qa_gui.ui.pictures import PLOT_KINDS, plot_writer
 from qa_gui.ui.theme import current_theme
 from qa_gui.ui.widgets import button, tooltip
@@ -20,7 +21,6 @@ from qa_gui.ui.workbench import Workbench
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 
 _NEAR_PIXELS = 10
-_LEAST_WIDTH = 120
 
 
 class Figure(pg.GraphicsLayoutWidget):
@@ -34,11 +34,13 @@ class Figure(pg.GraphicsLayoutWidget):
         super().__init__()
         self._workbench, self._name = workbench, name
         self._plots: list[Plot] = []
+        self.key = Legend()
+        """For its pane to place and fill. A saved picture has it underneath."""
         self.setAccessibleName(name)
         self.setAcceptDrops(False)
-        self.setMinimumSize(_LEAST_WIDTH, 80)
+        self.setMinimumSize(120, 80)
         self.ci.setContentsMargins(0, 0, 0, 0)
-        self.ci.setSpacing(2)
+        self.ci.setSpacing(4)
         self.scene().sigMouseMoved.connect(self._moved)
 
     def add_plot(self, bottom: str = "", left: str = "", *, row: int = 0, column: int = 0) -> "Plot":
@@ -55,15 +57,15 @@ class Figure(pg.GraphicsLayoutWidget):
     def keep_square(self) -> None:
         """Be as wide as it is high, where there is room."""
         self._square = True
-        policy = self.sizePolicy()
-        policy.setHorizontalStretch(10)
-        self.setSizePolicy(policy)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Ignored)
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.height() + 10, self.height()) if self._square else QSize(400, 200)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         if self._square:
-            # Not at once: Qt is in the middle of laying it out.
-            QTimer.singleShot(0, self, lambda: self.setMaximumWidth(max(_LEAST_WIDTH, self.height() + 10)))
+            QTimer.singleShot(0, self, self.updateGeometry)  # not at once: Qt is in the middle of laying it out
 
     def save_button(self) -> QPushButton:
         def ask() -> None:
@@ -72,7 +74,7 @@ class Figure(pg.GraphicsLayoutWidget):
         return button("Save…", ask, "Save this plot as PNG or SVG", flat=True)
 
     def save(self, path: Path) -> None:
-        write = plot_writer(self, path)
+        write = plot_writer(self, self.key, path)
         self._workbench.run("Saving the plot", lambda _: write(), lambda _: self._workbench.said.emit(f"Saved {path}"))
 
     def explain(self, text: str) -> None:
@@ -124,6 +126,9 @@ class Area(pg.ViewBox):
         distances = np.nan_to_num(np.hypot(*((points - (x, y)) / self.viewPixelSize()).T), nan=np.inf)
         return int(distances.argmin()) if len(points) and distances.min() < _NEAR_PIXELS else None
 
+    def hoverEvent(self, event: Any) -> None:
+        event.acceptClicks(Qt.MouseButton.LeftButton)  # or a dot under the pointer would swallow the click
+
     def mouseClickEvent(self, event: Any) -> None:
         event.accept()
         if event.double() and self._home:
@@ -148,6 +153,7 @@ class Axis(pg.AxisItem):
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=3)
         self.whole = False
+        self.highest = np.inf
         self._numbering: Numbering | None = None
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, hideOverlappingLabels=side == "bottom")
@@ -166,7 +172,7 @@ class Axis(pg.AxisItem):
             shown = np.arange(max(0, int(np.ceil(low))), min(len(self._numbering.number), int(high) + 1))
             ticks = shown[self._numbering.number[shown] % max(1, int(step)) == 0]
             return [(step, ticks[np.diff(ticks, prepend=-np.inf) >= 0.8 * step].tolist())]
-        step = max(step, 1) if self.whole else step
+        step, high = max(step, 1) if self.whole else step, min(high, self.highest)
         return [(step, (np.arange(np.ceil(low / step), np.floor(high / step + 1e-9) + 1) * step + 0.0).tolist())]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:

@@ -29,6 +29,8 @@ def prepare_system(*, needs_display: bool) -> None:
             flags.append("--no-sandbox")  # Chromium will not start as root with it
         _check_linux(needs_display)
     os.environ["QTWEBENGINE_CHROMIUM_FLAGS"] = " ".join(flags)
+    # On a software renderer Qt warns of each faster way that it could not use.
+    os.environ.setdefault("QT_LOGGING_RULES", "qt.webenginecontext*=false;qt.vulkan=false;qt.rhi*=false")
 
 
 def installation_advice(error: Exception, *libraries: str) -> str:

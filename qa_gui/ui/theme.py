@@ -52,7 +52,7 @@ QAbstractItemView, QTextBrowser, QScrollArea {{ border: none; }}
 QTableView, QTreeView, QListView {{ outline: 0; }}
 QHeaderView {{ background: {base}; }}
 QHeaderView::section {{ background: {base}; color: {muted}; border: none; border-bottom: 1px solid {line};
-    padding: 4px 6px; }}
+    padding: 4px 3px; }}
 QLineEdit, QPlainTextEdit {{ background: {base}; border: 1px solid {line}; border-radius: 4px; padding: 3px 5px; }}
 QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {accent}; }}
 QPushButton, QComboBox {{ background: {base}; border: 1px solid {line}; border-radius: 4px; padding: 3px 9px; }}

@@ -34,11 +34,12 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
 class Line(QLabel):
     """One line of text that is cut short where there is no room, and whole in its tooltip."""
 
-    def __init__(self, role: str = "", *, stretches: bool = True) -> None:
+    def __init__(self, role: str = "", text: str = "", *, stretches: bool = True) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
         self.setProperty("role", role)
         width = QSizePolicy.Policy.Expanding if stretches else QSizePolicy.Policy.Maximum
         self.setSizePolicy(width, QSizePolicy.Policy.Fixed)
+        self.setText(text)
 
     def setText(self, text: str) -> None:
         super().setText(" ".join(text.splitlines()))
@@ -52,7 +53,9 @@ class Line(QLabel):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+            # Strong lines are names, and those differ at the end.
+            cut = Qt.TextElideMode.ElideMiddle if self.property("role") == "strong" else Qt.TextElideMode.ElideRight
+            text = self.fontMetrics().elidedText(self.text(), cut, self.width())
             painter.drawText(self.rect(), self.alignment(), text)
 
 
@@ -105,6 +108,7 @@ class Listing(QTreeWidget):
     def __init__(self, titles: Sequence[str], chosen: Callable[[int], object] | None = None) -> None:
         super().__init__(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
         self.setHeaderLabels(list(titles))
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.header().setDefaultSectionSize(40)
         if chosen is None:
             self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)

@@ -1,10 +1,9 @@
 """What one window holds: its pool, the user's marks, and the work under way."""
 
-import gc
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
@@ -16,6 +15,10 @@ from qa_gui.storage.resources import resource_path
 from qa_gui.ui.jobs import Jobs
 from qa_gui.ui.preferences import LASTING_SETTINGS
 from qa_gui.ui.selection import Change, Selection
+from qa_gui.ui.widgets import counted
+
+if TYPE_CHECKING:
+    from qa_gui.assessment.project import Project
 
 T = TypeVar("T")
 Revision = Callable[[Assessment, Progress], Assessment]
@@ -54,7 +57,7 @@ class Workbench(QObject):
         self.project_path: Path | None = None
         self.history: list[tuple[str, Assessment]] = []
         """What can be undone, latest last: its title, and the result before it."""
-        self._saved_marks: dict[str, Mark] = {}
+        self._saved_marks: Mapping[str, Mark] = {}
         self._activities: dict[object, Activity] = {}
 
     @property
@@ -113,7 +116,9 @@ class Workbench(QObject):
     def close_pool(self) -> None:
         self.jobs.cancel(_POOL)
         self._activities.pop(_POOL, None)
-        self._begin("", None, demo=False)
+        self._clear("", demo=False)
+        self.selection.show(None)
+        self.state_changed.emit()
 
     def show_group(self, group: Assessment) -> None:
         if group is not self.selection.assessment and not self.scoring:
@@ -133,6 +138,11 @@ class Workbench(QObject):
             self._replace(after)
             if then is not None:
                 then(after)
+            news = [note for note in after.notes if note not in before.notes]
+            if (unread := len(after.problems) - len(before.problems)) > 0:
+                news.append(f"See the Files pane for {counted(unread, 'new problem')}.")
+            if news:
+                self.said.emit(" ".join(news))
 
         self.run(title, lambda progress: revision(before, progress), done, _POOL)
 
@@ -169,15 +179,15 @@ class Workbench(QObject):
             self.mark(indices, starred=not self.mark_of(indices[0]).starred)
 
     def save(self, path: Path, then: Callable[[], object] | None = None) -> None:
-        groups, marks = self.groups, dict(self.marks)
+        groups, marks, own_marks = self.groups, dict(self.marks), self.marks
 
-        def work(progress: Progress) -> None:
+        def work(progress: Progress) -> Path:
             from qa_gui.assessment.project import Project, save_project
 
-            save_project(Project(groups, marks), path, progress)
+            return save_project(Project(groups, marks), path, progress)
 
-        def done(_: None) -> None:
-            if groups is self.groups:
+        def done(path: Path) -> None:
+            if own_marks is self.marks:  # else another pool has been opened meanwhile
                 self.project_path, self._saved_marks = path, marks
             self.opened.emit([path])
             self.said.emit(f"Saved {path}")
@@ -187,49 +197,36 @@ class Workbench(QObject):
         self.run("Saving", work, done)
 
     def _open(self, paths: list[Path], settings: Settings, *, demo: bool, shown: bool = False) -> None:
-        def show(assessment: Assessment) -> None:
+        def show(assessment: Assessment, whole: "Project | None" = None) -> None:
             nonlocal shown
-            if shown:
-                self.selection.show(assessment, same_pool=True)
-                return
-            shown = True
-            self._begin("Demo pool" if demo else pool_title(paths), assessment, demo=demo)
-            if not demo:
+            first, shown = not shown, True
+            if first:
+                self._clear("Demo pool" if demo else pool_title(paths), demo=demo)
+            if whole is not None:
+                self.groups, self.marks, self._saved_marks = whole.groups, {**whole.marks, **self.marks}, whole.marks
+            self.selection.show(assessment, same_pool=not first)
+            self.state_changed.emit()
+            if first and not demo:
                 lasting = {name: getattr(self.next_settings, name) for name in (*LASTING_SETTINGS, "cache", "seed")}
                 self.next_settings = Settings(**lasting)
                 self.opened.emit(paths)
 
-        def work(progress: Progress) -> tuple[tuple[Assessment, ...], dict[str, Mark], Path | None]:
-            from qa_gui.assessment.project import find_projects, open_project
-            from qa_gui.assessment.run import assess_groups
+        def work(progress: Progress) -> "Project":
+            relay = self.jobs.relay(_POOL, show)
+            project = _read(paths, settings, progress, lambda rows: relay(_readied(rows)))
+            return replace(project, groups=tuple(map(_readied, project.groups)))
 
-            files = [file for path in paths for file in find_projects(path)]
-            if not files:
-                relay = self.jobs.relay(_POOL, show)
-                groups = assess_groups(paths, settings, progress, lambda rows: relay(_readied(rows)))
-                return tuple(map(_readied, groups)), {}, None
-            projects = [open_project(file, progress) for file in files]
-            marks = {name: mark for project in projects for name, mark in project.marks.items()}
-            groups = [group for project in projects for group in project.groups]
-            return tuple(map(_readied, groups)), marks, files[0] if files == paths[:1] == paths else None
+        def done(project: "Project") -> None:
+            from qa_gui.assessment.project import SUFFIX
 
-        def done(outcome: tuple[tuple[Assessment, ...], dict[str, Mark], Path | None]) -> None:
-            groups, marks, project_path = outcome
-            show(groups[0])
-            self.groups, self.project_path = groups, project_path
-            self.marks, self._saved_marks = marks | self.marks, marks
-            self.selection.changed.emit(Change.MARKS)
+            show(project.groups[0], project)
+            self.project_path = paths[0] if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX else None
 
         self.run("Reading", work, done, _POOL)
 
-    def _begin(self, title: str, assessment: Assessment | None, *, demo: bool) -> None:
-        had_pool = self.selection.assessment is not None
+    def _clear(self, title: str, *, demo: bool) -> None:
         self.title, self.is_demo, self.groups, self.project_path = title, demo, (), None
         self.marks, self._saved_marks, self.history = {}, {}, []
-        self.selection.show(assessment)
-        self.state_changed.emit()
-        if had_pool:
-            gc.collect()
 
     def _replace(self, after: Assessment) -> None:
         self.groups = tuple(after if group is self.selection.assessment else group for group in self.groups)
@@ -242,6 +239,20 @@ def pool_title(paths: Sequence[Path]) -> str:
     # Many folders are called just "models", so the folder above names them.
     name = f"{first.parent.name}/{first.name}" if first.name.lower() in ("models", "decoys", "output") else first.name
     return name if len(paths) == 1 else f"{name} and {len(paths) - 1:,} more"
+
+
+def _read(
+    paths: list[Path], settings: Settings, progress: Progress, on_rows: Callable[[Assessment], None]
+) -> "Project":
+    """A project keeps its own settings, but for those of its target that the user has just given."""
+    from qa_gui.assessment.opening import open_paths
+    from qa_gui.assessment.project import Project, find_projects
+    from qa_gui.assessment.run import DEFAULTS, assess_groups
+
+    if not any(map(find_projects, paths)):
+        return Project(tuple(assess_groups(paths, settings, progress, on_rows)))
+    given = {name: value for name, value in vars(settings).items() if value != getattr(DEFAULTS, name)}
+    return open_paths(paths, {name: given[name] for name in given.keys() - set(LASTING_SETTINGS)}, progress)
 
 
 def _readied(assessment: Assessment) -> Assessment:

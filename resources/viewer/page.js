@@ -2,6 +2,7 @@
 "use strict";
 
 const PICK_PIXELS = 16;
+const AMBIENT_LIGHT = 0.45;
 const FIELD_OF_VIEW = (20 * Math.PI) / 180; // 3Dmol's
 const CAMERA_Z = 150; // 3Dmol's
 
@@ -11,6 +12,13 @@ let alphaCarbons = []; // of the current model, by row
 let pointed = null;
 let reach = 50; // Å
 let framing = null; // kept until the user moves the camera, so that the structure goes on fitting a resized view
+
+// 3Dmol has no ambient light, and without some its colours are far darker than the legend's.
+for (const shader of [$3Dmol.ShaderLib.lambert, $3Dmol.ShaderLib.lambertdouble]) {
+  shader.vertexShader = shader.vertexShader
+    .replaceAll(/(vLight\w+) = vec3\( 0\.0 \)/g, `$1 = vec3(${AMBIENT_LIGHT})`)
+    .replaceAll(/(vLight\w+) \+= /g, `$1 += ${1 - AMBIENT_LIGHT} * `);
+}
 
 // Residues are numbered by row. `pieces` keeps the cartoon from crossing a chain break.
 function annotate(index, secondary, pieces) {

@@ -5,11 +5,16 @@ from collections import Counter
 from qa_gui.assessment.result import Assessment
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.selection import Change
-from qa_gui.ui.widgets import Choice, Line, Listing, counted, label, row
+from qa_gui.ui.widgets import STRETCH, Choice, Listing, counted, label, row
 from qa_gui.ui.workbench import Workbench
 
-_B_READINGS = (("auto", "Decide for each file"), ("plddt", "pLDDT"), ("error", "An error in Å"), ("ignore", "Nothing"))
-_B_KINDS = {"plddt": "as pLDDT", "error": "as an error in Å", "ignore": "as nothing"}
+_B_READINGS = (
+    ("auto", "Decide for each file"),
+    ("plddt", "pLDDT"),
+    ("error", "An error in Å"),
+    ("ignore", "Nothing useful"),
+)
+_B_KINDS = {"plddt": "read as pLDDT", "error": "read as an error in Å", "ignore": "ignored"}
 _MOST_LISTED, _MOST_NOTES = 1000, 5
 
 
@@ -18,11 +23,13 @@ class FilesPane(Pane):
         super().__init__(workbench)
         self.b_column = Choice("What the B column holds", self._read_b_column_as, _B_READINGS)
         self.b_summary, self.b_model, self.notes = label(wrap=True), label(role="muted", wrap=True), label(wrap=True)
-        self._heading = Line("strong")
+        self._heading = label(role="strong")
+        self._heading.setContentsMargins(0, 10, 0, 0)
         self.problems = Listing(("File", "Ranked", "Cause"))
-        title = Line("strong")
-        title.setText("The B column holds")
-        self.arrange(row(title, self.b_column), self.b_summary, self.b_model, self.notes, self._heading, self.problems)
+        title = label("The B column holds", "strong")
+        self.arrange(
+            row(title, self.b_column, STRETCH), self.b_summary, self.b_model, self.notes, self._heading, self.problems
+        )
 
     def obstacle(self, assessment: Assessment) -> None:
         return None
@@ -36,7 +43,7 @@ class FilesPane(Pane):
         self.b_column.setEnabled(assessment.finished)
         kinds = Counter(entry.b_kind for entry in assessment.entries).most_common()
         readings = ", ".join(f"{_B_KINDS[kind]} in {counted(count, 'model')}" for kind, count in kinds)
-        self.b_summary.setText(f"It is read {readings}. A predictor's confidence counts towards Quality.")
+        self.b_summary.setText(f"It is {readings}. A predictor's confidence counts towards Quality.")
         notes = [*assessment.notes[:_MOST_NOTES]]
         notes += [f"… and {len(assessment.notes) - _MOST_NOTES:,} more."] * (len(assessment.notes) > _MOST_NOTES)
         self.notes.setText("\n".join(notes))

@@ -6,7 +6,6 @@ from PySide6.QtCore import QRectF, QTimer
 
 from qa_gui.assessment.result import Assessment
 from qa_gui.ui.colouring import Colouring, colouring_of, colouring_options, residue_name
-from qa_gui.ui.legend import Legend
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes.residue_marks import ResidueMarks, mark_chain_ends, position_at
 from qa_gui.ui.plots import Figure, is_adding
@@ -41,9 +40,8 @@ class HeatMapPane(Pane):
         self._recolour = QTimer(self, singleShot=True, interval=30)
         self._recolour.timeout.connect(self._colour_view)
         self.plot.vb.sigYRangeChanged.connect(lambda: self._recolour.start())
-        self.colour, self.readout, self.legend = Choice("Colour by", self.selection.colour_by), Line("muted"), Legend()
-        self.readout.setText(_HINT)
-        self.arrange(row(self.readout, self.colour), self.figure, row(self.legend, self.figure.save_button()))
+        self.colour, self.readout = Choice("Colour by", self.selection.colour_by), Line("muted", _HINT)
+        self.arrange(row(self.readout, self.colour), self.figure, row(self.figure.key, self.figure.save_button()))
 
     def obstacle(self, assessment: Assessment) -> None:
         return None
@@ -55,7 +53,7 @@ class HeatMapPane(Pane):
             colouring = colouring_of(assessment, self.selection.colouring)
             self._drawn = assessment, colouring
             self.colour.offer(colouring_options(assessment), self.selection.colouring)
-            self.legend.show_colouring(colouring)
+            self.figure.key.show_colouring(colouring)
             self.plot.getAxis("bottom").show_residues(assessment.numbering)
             self.plot.vb.set_extent((-0.5, len(assessment.target) - 0.5), (0.5, len(assessment) + 0.5))
             self._colour_view()
@@ -88,7 +86,7 @@ class HeatMapPane(Pane):
             assessment, colouring = self._drawn
             model, position = self._cell(assessment, x, y)
             parts = residue_name(assessment, position), colouring.describe(model, position)
-            self.readout.setText(" · ".join([*parts, assessment.entries[model].name]))
+            self.readout.setText(" · ".join(filter(None, [*parts, assessment.entries[model].name])))
             self.selection.point_at(position)
 
     def _leave(self) -> None:

@@ -47,25 +47,25 @@ class ModelDots:
 
     def show_selected(self) -> None:
         self._rings.clear()
-        for place, index in enumerate(self._selection.compared if self._is_current() else ()):
+        for place, index in enumerate(self._selection.compared if self.is_current() else ()):
             if np.isfinite(self.points[index, 0]):
                 self._rings.addPoints(
                     pos=self.points[[index]], size=15, pen=pg.mkPen(model_colour(place), width=2), brush=None
                 )
 
-    def _is_current(self) -> bool:
+    def is_current(self) -> bool:
         return self._owner is self._selection.assessment
 
-    def _under(self, x: float, y: float) -> int | None:
-        return self._plot.vb.nearest(self.points, x, y) if self._is_current() else None
+    def under(self, x: float, y: float) -> int | None:
+        return self._plot.vb.nearest(self.points, x, y) if self.is_current() else None
 
     def _hover(self, x: float, y: float) -> None:
-        assessment, index = self._selection.assessment, self._under(x, y)
+        assessment, index = self._selection.assessment, self.under(x, y)
         if assessment is None or index is None:
             self._figure.explain("")
         else:
             self._figure.explain(f"{assessment.entries[index].name}\nRank {assessment.values['rank'][index]:,.0f}")
 
     def _click(self, x: float, y: float) -> None:
-        if (index := self._under(x, y)) is not None:
+        if (index := self.under(x, y)) is not None:
             self._selection.click_model(index, adding=is_adding())

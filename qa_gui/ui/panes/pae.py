@@ -3,6 +3,7 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from qa_gui.arrays import Floats, Ints
 from qa_gui.assessment.result import Assessment
@@ -10,7 +11,6 @@ from qa_gui.errors import InputError
 from qa_gui.progress import Progress
 from qa_gui.structure.reading.side_files import load_pae
 from qa_gui.ui.colouring import residue_name
-from qa_gui.ui.legend import Legend
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes.residue_marks import ResidueMarks, mark_chain_ends, position_at, positions_between
 from qa_gui.ui.plots import Figure
@@ -22,6 +22,7 @@ _HINT = (
     "How far off the predictor expects one residue to be when the model is aligned on another. Dark blocks move as "
     "one piece.\n\nDrag over a block to see its residues in 3D."
 )
+_MARKS = "#f5a623"  # seen on both ends of the scale
 _LARGEST = 30.0  # Å
 _SHADES = pg.ColorMap([0, 0.35, 1], [(10, 75, 50), (70, 165, 115), (247, 251, 248)]).getLookupTable(nPts=256)
 
@@ -46,11 +47,13 @@ class PaePane(Pane):
         self.image = pg.ImageItem()
         self.image.setZValue(-1)
         self.plot.vb.addItem(self.image, ignoreBounds=True)
-        self._marks = [ResidueMarks(self.plot, self.selection, way) for way in ("vertical", "horizontal")]
-        self.figures, self.readout, legend = label(role="strong", wrap=True), label(wrap=True), Legend()
-        legend.show_scale(("0 Å", f"{_LARGEST:.0f} Å"), _SHADES[::32])
-        hint = label(_HINT, "muted", wrap=True)
-        side = column(self.figures, hint, self.readout, STRETCH, row(legend, self.figure.save_button()), margin=6)
+        self._marks = [ResidueMarks(self.plot, self.selection, way, _MARKS) for way in ("vertical", "horizontal")]
+        self.figures, self.readout = label(role="strong", wrap=True), label(wrap=True)
+        self.figure.key.show_scale(("0 Å", f"{_LARGEST:.0f} Å"), _SHADES[::32])
+        side = QWidget(minimumWidth=17 * self.fontMetrics().height())
+        side.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        footer = row(self.figure.key, self.figure.save_button())
+        side.setLayout(column(self.figures, label(_HINT, "muted", wrap=True), self.readout, STRETCH, footer, margin=6))
         self.arrange(row(self.figure, side))
 
     def obstacle(self, assessment: Assessment) -> str | None:

@@ -10,7 +10,6 @@ from qa_gui.assessment.result import Assessment
 from qa_gui.export.colours import NO_VALUE, scale_colours
 from qa_gui.ranking.clusters import PoolMap, map_pool
 from qa_gui.ui.colouring import rgb
-from qa_gui.ui.legend import Legend
 from qa_gui.ui.pane import STILL_SCORING, Pane
 from qa_gui.ui.panes.model_dots import ModelDots
 from qa_gui.ui.plots import Figure, is_adding
@@ -37,9 +36,11 @@ class PoolMapPane(Pane):
         self.clusters = Listing(("Cluster", "Models", "Best rank"), self._choose_cluster)
         self.clusters.setToolTip("Click a cluster to select its representative")
         self.compare = button("Compare representatives", self._compare, "Superpose one model of each cluster")
-        self._hint, self._legend = Line("muted"), Legend()
+        self._hint = Line("muted")
         side = column(self.clusters, self.compare)
-        self.arrange(row(self._hint, self.colour), row(self.figure, side), row(self._legend, self.figure.save_button()))
+        self.arrange(
+            row(self._hint, self.colour), row(self.figure, side), row(self.figure.key, self.figure.save_button())
+        )
 
     def obstacle(self, assessment: Assessment) -> str | None:
         return None if assessment.finished else STILL_SCORING
@@ -73,10 +74,10 @@ class PoolMapPane(Pane):
         if self.colour.currentData() == "cluster":
             colours: Ints = np.array([*map(rgb, names), NO_VALUE])[pool_map.clusters]
             key = [(str(cluster), colour) for cluster, colour in enumerate(names, 1)]
-            self._legend.show_swatches([*key, ("in no cluster", pg.mkColor(NO_VALUE).name())])
+            self.figure.key.show_swatches([*key, ("in no cluster", pg.mkColor(NO_VALUE).name())])
         else:
             colours = scale_colours((1 - (ranks - 1) / max(len(ranks) - 1, 1)).round(2))
-            self._legend.show_scale((f"rank {len(ranks):,}", "1"), scale_colours(np.linspace(0, 1, 9)))
+            self.figure.key.show_scale((f"rank {len(ranks):,}", "1"), scale_colours(np.linspace(0, 1, 9)))
         self.dots.draw(pool_map.xy, colours)
         self.plot.clear()
         for cluster, (x, y) in enumerate(pool_map.xy[pool_map.representatives].tolist(), 1):

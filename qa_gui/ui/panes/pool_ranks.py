@@ -20,9 +20,7 @@ class PoolRanksPane(Pane):
         self.figure = Figure(workbench, "f_top and r_top")
         self.plots = {name: self.figure.add_plot(column=place) for place, name in enumerate(("f_top", "r_top"))}
         self.dots = {name: ModelDots(self.figure, plot, self.selection) for name, plot in self.plots.items()}
-        hint = Line("muted")
-        hint.setText(_HINT)
-        self.arrange(row(hint, self.figure.save_button()), self.figure)
+        self.arrange(row(Line("muted", _HINT), self.figure.save_button()), self.figure)
 
     def obstacle(self, assessment: Assessment) -> str | None:
         return sampling_obstacle(assessment)

@@ -31,6 +31,7 @@ class RanksPane(Pane):
         self.figure = Figure(workbench, "sampled ranks")
         self.plot = self.figure.add_plot("Rank", "Share of weightings")
         self.plot.getAxis("bottom").whole = True
+        self.plot.getAxis("left").highest = 1
         self.bars, self._peak = (pg.BarGraphItem(x=[0], height=[0], width=1, pen=pg.mkPen(None)) for _ in range(2))
         self._guides, self.r_top, self.f_top = pg.PlotCurveItem(), Caption(), Caption()
         for item in (self.bars, self._peak, self._guides, self.r_top, self.f_top):

@@ -12,7 +12,9 @@ _MOST_BANDS = 100
 
 
 class ResidueMarks:
-    def __init__(self, plot: Plot, selection: Selection, orientation: str = "vertical") -> None:
+    def __init__(self, plot: Plot, selection: Selection, orientation: str = "vertical", colour: str = "") -> None:
+        """Without a colour, they take the theme's."""
+        self._colour = colour
         self._plot, self._selection, self._orientation = plot, selection, orientation
         self._bands: list[pg.LinearRegionItem] = []
         # On the view itself, so that clearing the plot leaves them.
@@ -22,13 +24,13 @@ class ResidueMarks:
 
     def show_hover(self) -> None:
         self.line.setVisible(self._selection.hover is not None)
-        self.line.setPen(current_theme().text)
+        self.line.setPen(self._colour or current_theme().text)
         self.line.setPos(self._selection.hover or 0)
 
     def show_picked(self) -> None:
         for band in self._bands:
             self._plot.vb.removeItem(band)
-        picked, accent = self._selection.residues, current_theme().accent
+        picked, accent = self._selection.residues, self._colour or current_theme().accent
         runs = np.split(picked, np.flatnonzero(np.diff(picked) > 1) + 1) if len(picked) else []
         self._bands = [
             pg.LinearRegionItem(

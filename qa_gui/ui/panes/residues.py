@@ -9,7 +9,6 @@ from qa_gui.assessment.region import describe_region
 from qa_gui.assessment.result import Assessment
 from qa_gui.structure.residues import AMINO_ACIDS
 from qa_gui.ui.colouring import Colouring, colouring_of, residue_name
-from qa_gui.ui.legend import Legend
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes.residue_items import Bars, Strip, Strips
 from qa_gui.ui.panes.residue_marks import ResidueMarks, mark_chain_ends, position_at, positions_between
@@ -20,8 +19,9 @@ from qa_gui.ui.widgets import Line, button, counted, row
 from qa_gui.ui.workbench import Workbench
 
 _HINT = "Point at a residue to find it in 3D. Drag to pick a region."
+_LONGEST_REGION = 30  # characters
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
-_TRUTH = "lddt_ca"
+_TRUTH, _TRUTH_KEY = "lddt_ca", "The line is the true lDDT-CA"
 _ESTIMATES_OF_TRUTH = ("quality", "quality_single", "consensus", "plddt")
 
 
@@ -35,6 +35,7 @@ class ResiduesPane(Pane):
         self._marks = [ResidueMarks(plot, self.selection) for plot in self.plots]
         self._colourings: list[Colouring] = []
         self._positions = 1
+        self._shows_truth = False
         for plot in self.plots:
             plot.vb.drag_selects = True
             plot.vb.setMouseEnabled(x=True)
@@ -49,7 +50,7 @@ class ResiduesPane(Pane):
         self.figure.ci.layout.setRowStretchFactor(0, 5)
         self.figure.ci.layout.setRowStretchFactor(1, 3)
         self.figure.left.connect(lambda: self.selection.point_at(None))
-        self.readout, self.key = Line("muted"), Legend()
+        self.readout = Line("muted")
         self.zoom = button(
             "Zoom in 3D", lambda: self.selection.pick_residues(self.selection.residues, zoom=True), flat=True
         )
@@ -59,7 +60,7 @@ class ResiduesPane(Pane):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.figure.setFocusProxy(self)
         self.arrange(
-            row(self.readout, self.zoom, self.rank, self.figure.save_button(), spacing=0), self.figure, self.key
+            row(self.readout, self.zoom, self.rank, self.figure.save_button(), spacing=0), self.figure, self.figure.key
         )
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
@@ -109,12 +110,12 @@ class ResiduesPane(Pane):
         self.strips.vb.set_extent((-0.5, self._positions - 0.5), (0, len(strips)))
         compared = self.selection.compared
         key = [(assessment.entries[index].name, model_colour(place)) for place, index in enumerate(compared)]
-        self.key.show_swatches(key)
-        self.key.setVisible(len(key) > 1)
-        if len(compared) == 1 and chosen in _ESTIMATES_OF_TRUTH and _TRUTH in assessment.local:
+        self._shows_truth = len(compared) == 1 and chosen in _ESTIMATES_OF_TRUTH and _TRUTH in assessment.local
+        if self._shows_truth:
             truth = assessment.local[_TRUTH][compared[0]]
             self.upper.plot(truth, pen=pg.mkPen(current_theme().text, width=1.2), connect="finite")
-            self.upper.write("— true lDDT-CA", -0.5, 0, (0, 1)).fill = pg.mkBrush(current_theme().base)
+        self.figure.key.show_swatches(key if len(key) > 1 else [(_TRUTH_KEY, current_theme().text)] * self._shows_truth)
+        self.figure.key.setVisible(len(key) > 1)
 
     def _draw_track(self, plot: Plot, colouring: Colouring) -> None:
         curves = colouring.values[list(self.selection.compared)]
@@ -141,24 +142,31 @@ class ResiduesPane(Pane):
         return strips
 
     def _reading(self, assessment: Assessment) -> str:
-        position, picked, model = self.selection.hover, self.selection.residues, self.selection.models[0]
-        if position is None and len(picked) == 1:
-            position = int(picked[0])
-        if position is not None:
-            if position not in assessment.entries[model].model.position:
-                return f"{residue_name(assessment, position)} is missing from this model"
-            names = [name for name in ("hmm_state", "plddt", _TRUTH) if name in assessment.local]
-            shown = {colouring.track.name: colouring for colouring in self._colourings}
-            shown |= {name: colouring_of(assessment, name) for name in names}
-            values = [colouring.describe(model, position) for colouring in shown.values()]
-            return " · ".join(
-                [residue_name(assessment, position), *(text for text in values if not text.startswith("no "))]
-            )
-        if not len(picked):
-            return _HINT
-        parts = [describe_region(picked, assessment.numbering), counted(len(picked), "residue")]
+        picked, hover = self.selection.residues, self.selection.hover
+        position = int(picked[0]) if hover is None and len(picked) == 1 else hover
+        parts = [self._about_region(assessment)] if len(picked) > 1 else []
+        parts += [] if position is None else [self._about_residue(assessment, position)]
+        return "    |    ".join(parts) or (f"{_HINT} {_TRUTH_KEY}." if self._shows_truth else _HINT)
+
+    def _about_residue(self, assessment: Assessment, position: int) -> str:
+        model = self.selection.models[0]
+        if position not in assessment.entries[model].model.position:
+            return f"{residue_name(assessment, position)} is missing from this model"
+        shown = {colouring.track.name: colouring for colouring in self._colourings}
+        shown |= {
+            name: colouring_of(assessment, name) for name in ("hmm_state", "plddt", _TRUTH) if name in assessment.local
+        }
+        values = [colouring.describe(model, position) for colouring in shown.values()]
+        return " · ".join(filter(None, [residue_name(assessment, position), *values]))
+
+    def _about_region(self, assessment: Assessment) -> str:
+        picked = self.selection.residues
+        region = describe_region(picked, assessment.numbering)
+        parts = [region if len(region) < _LONGEST_REGION else counted(len(picked), "residue")]
         for name in dict.fromkeys([*(colouring.track.name for colouring in self._colourings[:1]), "plddt", _TRUTH]):
-            values = assessment.local[name][model, picked] if name in assessment.local else np.zeros(0)
+            values = (
+                assessment.local[name][self.selection.models[0], picked] if name in assessment.local else np.zeros(0)
+            )
             if np.isfinite(values).any():
                 parts.append(f"mean {assessment.track(name).title} {np.nanmean(values):.2f}")
         return " · ".join(parts)

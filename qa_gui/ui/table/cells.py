@@ -106,7 +106,7 @@ class Cells(QAbstractTableModel):
     def _tip(self, assessment: Assessment, model: int, column: Column) -> str | None:
         if self.has_interval(column) and np.isfinite(self.values["quality"][model]):
             low, high = self.values["quality_low"][model], self.values["quality_high"][model]
-            return tooltip(f"The true GDT_TS lies between {low:.2f} and {high:.2f}, 8 times in 10.")
+            return tooltip(f"The true value lies between {low:.2f} and {high:.2f}, 8 times in 10.")
         if column.name == "model" and (original := assessment.entries[model].copy_of):
             return tooltip(f"{assessment.entries[model].name}\nhas the same coordinates as {original}")
         text = str(self.values[column.name][model])

@@ -5,13 +5,27 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtWidgets import QMenu
 
-from qa_gui.assessment.columns import COMPLEX, ENERGIES, GEOMETRY, GROUPS, NATIVE, PAPERS, SAMPLING, USER, Column
+from qa_gui.assessment.columns import (
+    COMPLEX,
+    ENERGIES,
+    GEOMETRY,
+    GROUPS,
+    NATIVE,
+    PAPERS,
+    PREDICTOR,
+    QUALITY,
+    SAMPLING,
+    USER,
+    Column,
+)
 from qa_gui.assessment.result import Assessment
 from qa_gui.ui.table.cells import describe_column
 from qa_gui.ui.widgets import literal
 
 OVERVIEW, EVERY = "Overview", "All columns"
 _VIEWS = {
+    QUALITY: (QUALITY,),
+    PREDICTOR: (PREDICTOR,),
     PAPERS: (PAPERS, ENERGIES),
     SAMPLING: (SAMPLING,),
     GEOMETRY: (GEOMETRY,),
@@ -19,7 +33,19 @@ _VIEWS = {
     NATIVE: (NATIVE,),
     USER: (USER,),
 }
-_TELLING = ("region", "quality", "p_best", "interface", "iptm", "plddt", "gdt_ts", "dockq", "source", "consensus")
+_TELLING = (
+    "region",
+    "quality",
+    "p_best",
+    "interface",
+    "iptm",
+    "plddt",
+    "gdt_ts",
+    "dockq",
+    "source",
+    "ptm",
+    "consensus",
+)
 _MEANWHILE = ("quality_single", "integrated_rbf", "hmm_z", "dfire", "rank_median")
 """These fill the overview of a pool that has little else, such as one that is still being scored."""
 _FEWEST, _MOST, _MOST_OF_THE_USERS = 3, 5, 3

@@ -48,7 +48,7 @@ class StructurePane(Pane):
         self._framing: Callable[[], Framing] | None = None
         self.colour = Choice("Colour by", self.selection.colour_by)
         self.drawing_style = Choice("Style", lambda _: self._draw(), STYLES)
-        self.native = QCheckBox("Native", toolTip="Superpose the experimental structure, in grey")
+        self.native = QCheckBox("Native", toolTip="Superpose the experimental structure, as a thin line")
         self.native.toggled.connect(lambda: self._note(Change.MODELS))
         self.legend, self._key, self._caption, self._remark = Legend(), Legend(), Line("strong"), Line("muted")
         self._remark.hide()
@@ -162,7 +162,7 @@ class StructurePane(Pane):
             rest = ~np.isin(np.arange(len(colours)), picked)
             colours[rest] = colours[rest] * (1 - _FADE) + np.multiply(rgb(current_theme().line), _FADE)
         plain = [
-            current_theme().muted if shape.role == "native" else model_colour(place)
+            current_theme().text if shape.role == "native" else model_colour(place)
             for place, shape in enumerate(others, 1)
         ]
         filled = [
@@ -185,7 +185,7 @@ class StructurePane(Pane):
             self.view.point_at(None, "")
             return
         value = colouring_of(assessment, self.selection.colouring).describe(self.selection.models[0], position)
-        self.view.point_at(int(rows[0]), f"{residue_name(assessment, position)} · {value}")
+        self.view.point_at(int(rows[0]), " · ".join(filter(None, [residue_name(assessment, position), value])))
 
     def _picked_rows(self) -> Ints:
         return np.flatnonzero(np.isin(self._shapes[0].model.position, self.selection.residues))

@@ -22,7 +22,7 @@ _MOST_RESTARTS = 3
 _CARTOONS = {
     "current": {"arrows": True},
     "other": {"arrows": True, "thickness": 0.25},
-    "native": {"arrows": True, "thickness": 0.15, "opacity": 0.75},
+    "native": {"thickness": 0.2, "width": 0.25},
 }
 _ELEMENT_COLOURS = {"prop": "elem", "map": {"N": 0x4060E0, "O": 0xE03A30, "S": 0xE0C030}}
 _NUCLEOTIDES = ["A", "C", "G", "U", "DA", "DC", "DG", "DT"]

@@ -1,0 +1,81 @@
+"""A complex's chains and interfaces, each with its own value."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qa_gui.arrays import Ints
+from qa_gui.assessment.complexes import PAIR_SCORES
+from qa_gui.assessment.result import Assessment
+from qa_gui.ranking.interface import VALIDATION
+from qa_gui.structure.interfaces import find_interfaces
+from qa_gui.ui.pane import STILL_SCORING, Pane
+from qa_gui.ui.selection import Change
+from qa_gui.ui.widgets import Line, Listing, button, counted, label, row
+from qa_gui.ui.workbench import Workbench
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    title: str
+    region: str
+    positions: Ints
+    score: float
+    detail: str
+
+
+class ChainsPane(Pane):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self.parts: list[Part] = []
+        self._chosen: str | None = None
+        self.listing = Listing(("Part", "Score", "Detail"), self._choose)
+        self.listing.setToolTip("A chain's score is its expected GDT_TS. An interface's runs from 0 to 1.")
+        self.rank = button("Rank by this part", self._rank, "Rank the pool by the chosen chain or interface alone")
+        hint = Line("muted", "Click a chain or an interface to see it in 3D.")
+        self.setFocusProxy(self.listing)
+        self.arrange(row(hint, self.rank), self.listing, label(VALIDATION, "warning", wrap=True))
+
+    def obstacle(self, assessment: Assessment) -> str | None:
+        return super().obstacle(assessment) if assessment.finished else STILL_SCORING
+
+    def refresh(self, assessment: Assessment, changes: Change) -> None:
+        if changes & Change.POOL:
+            self._chosen = None
+            self._show([])
+        index = self.selection.models[0]
+        self.compute(lambda _: _parts(assessment, index), self._show)
+
+    def _show(self, parts: list[Part]) -> None:
+        self.parts = parts
+        regions = [part.region for part in parts]
+        rows = [(part.title, f"{part.score:.2f}" if np.isfinite(part.score) else "", part.detail) for part in parts]
+        self.listing.fill(rows, regions.index(self._chosen) if self._chosen in regions else None)
+        self.rank.setEnabled(self._chosen in regions)
+
+    def _choose(self, place: int) -> None:
+        self._chosen = self.parts[place].region
+        self.rank.setEnabled(True)
+        self.selection.pick_residues(self.parts[place].positions, zoom=True)
+
+    def _rank(self) -> None:
+        self.workbench.change_settings(f"Rank by {self._chosen}", region=self._chosen)
+
+
+def _parts(assessment: Assessment, index: int) -> list[Part]:
+    """The model's interfaces, then its chains, under the pool's chain names."""
+    model, names, values = assessment.entries[index].model, assessment.numbering.chain_names, assessment.values
+    parts = []
+    for interface in find_interfaces(model):
+        region = "/".join(sorted(names[chain] for chain in interface.chains))
+        score = values[PAIR_SCORES][index, *interface.chains] if PAIR_SCORES in values else np.nan
+        detail = f"{counted(len(interface.contacts), 'contact')} among {counted(len(interface.rows), 'residue')}"
+        parts.append(Part(f"Interface {region}", region, model.position[interface.rows], score, detail))
+    for chain, name in sorted(enumerate(names), key=lambda item: item[1]):
+        positions = model.position[model.chain == chain]
+        score = values[f"chain_{name}"][index] if f"chain_{name}" in values else np.nan
+        detail = f"{len(positions):,} of {counted(len(assessment.target.sequences[chain]), 'residue')}"
+        if len(positions) and model.chain_names[chain].strip() not in ("", name):
+            detail += f"; chain {model.chain_names[chain]} in this model's file"
+        parts.append(Part(f"Chain {name}", name, positions, score, detail))
+    return parts

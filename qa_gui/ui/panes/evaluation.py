@@ -1,0 +1,140 @@
+"""How well each score did, where a native is given: the papers' tables and charts."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QStackedWidget
+
+from qa_gui.assessment.result import Assessment
+from qa_gui.evaluation.accuracy import TRUTH, accuracy_table
+from qa_gui.evaluation.charts import BEST_OF_SEVEN, Chart, head_to_head, score_against_truth, target_ranges
+from qa_gui.evaluation.metrics import PAPER_METRICS
+from qa_gui.evaluation.picks import pairwise_picks
+from qa_gui.evaluation.trial import Trial, oriented, score_titles, trial_of
+from qa_gui.progress import Progress
+from qa_gui.ui.pane import STILL_SCORING, Pane
+from qa_gui.ui.panes.chart_view import ChartView
+from qa_gui.ui.selection import Change
+from qa_gui.ui.widgets import STRETCH, Choice, Line, Listing, row
+from qa_gui.ui.workbench import Workbench
+
+_VIEWS = (
+    ("table", "Accuracy of each score"),
+    ("truth", "Score against the truth"),
+    ("duel", "Head to head"),
+    ("ranges", "Range and picks"),
+    ("picks", "Likeness of the picks"),
+)
+_LEADING_SCORES = ("quality", "quality_single", "consensus", "integrated_rbf", "hmm_z", "dfire", "goap", "rw")
+
+
+@dataclass(frozen=True)
+class _Table:
+    caption: str
+    header: list[str]
+    rows: list[list[str]]
+    models: list[int | None]
+    """The one that a click on each row selects."""
+
+
+class EvaluationPane(Pane):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self._trials: list[Trial] = []
+        """The shown pool's first."""
+        self._row_models: list[int | None] = []
+        self.view = Choice("What to show", lambda _: self._ask(), _VIEWS)
+        self.score, self.rival = (
+            Choice(tip, lambda _: self._ask()) for tip in ("The score", "The score to compare with")
+        )
+        self.table, self.chart = Listing((), self._choose_row), ChartView(workbench)
+        self.caption, self._save = Line("muted"), self.chart.save_button()
+        self._views = QStackedWidget()
+        self._views.addWidget(self.table)
+        self._views.addWidget(self.chart)
+        self.arrange(
+            row(self.view, self.score, self.rival, STRETCH, self._save), self.caption, self._views, self.chart.key
+        )
+
+    def obstacle(self, assessment: Assessment) -> str | None:
+        if not assessment.finished:
+            return STILL_SCORING
+        return None if _has_truth(assessment) else "This needs a native: see Pool > Compare with a Native."
+
+    def refresh(self, assessment: Assessment, changes: Change) -> None:
+        if changes & Change.SCORES:
+            groups = self.workbench.groups if assessment in self.workbench.groups else ()
+            pools = [assessment, *(group for group in groups if group is not assessment and _has_truth(group))]
+            self._trials, self._row_models = [], []
+            self.compute(lambda _: oriented([trial_of(pool) for pool in pools]), self._offer)
+        elif changes & Change.THEME:
+            self._ask()
+        else:
+            self.chart.dots.show_selected()
+
+    def _offer(self, trials: list[Trial]) -> None:
+        self._trials = trials
+        titles = [(name, title) for name, title in score_titles(trials[:1]).items() if trials[0].ranks_by(name)]
+        self.score.offer(titles)
+        rivals = [*titles, (BEST_OF_SEVEN, "The best of the seven")]
+        self.rival.offer(rivals, self.rival.currentData() or "dfire")
+        self._ask()
+
+    def _ask(self) -> None:
+        view, assessment = self.view.currentData(), self.selection.assessment
+        self.score.setVisible(view in ("truth", "duel") or (view == "ranges" and len(self._trials) > 1))
+        self.rival.setVisible(view == "duel" or (view == "ranges" and len(self._trials) > 1))
+        if self._trials and assessment is not None:
+            scores = self.score.currentData(), self.rival.currentData()
+            self.compute(partial(_evaluate, view, assessment, self._trials, *scores), self._show)
+
+    def _show(self, result: _Table | Chart) -> None:
+        self.caption.setText(result.caption)
+        self._views.setCurrentWidget(self.chart if isinstance(result, Chart) else self.table)
+        for widget in (self.chart.key, self._save):
+            widget.setVisible(isinstance(result, Chart))
+        if isinstance(result, Chart):
+            self.chart.draw(result)
+            return
+        self._row_models = result.models
+        self.table.setColumnCount(len(result.header))
+        self.table.setHeaderLabels(result.header)
+        tips = {metric.title: metric.description for metric in PAPER_METRICS.values()}
+        for place, title in enumerate(result.header):
+            self.table.headerItem().setToolTip(place, tips.get(title, ""))
+        self.table.fill(result.rows)
+
+    def _choose_row(self, place: int) -> None:
+        if self._row_models and (model := self._row_models[place]) is not None:
+            self.selection.choose_models([model])
+
+
+def _has_truth(assessment: Assessment) -> bool:
+    return "gdt_ts" in assessment.values and bool(np.isfinite(assessment.values["gdt_ts"]).any())
+
+
+def _evaluate(
+    view: str, assessment: Assessment, trials: list[Trial], score: str | None, rival: str, progress: Progress
+) -> _Table | Chart:
+    trial = trials[0]
+    leading = [name for name in _LEADING_SCORES if trial.ranks_by(name)] or list(trial.scores)[: len(_LEADING_SCORES)]
+    if view == "table" or score is None:
+        table = accuracy_table(trials)
+        picks = {name: trial.pick(name) for name in trial.scores if trial.ranks_by(name)}
+        picks[TRUTH] = int(np.nanargmax(trial.gdt_ts))
+        caption = "Each score judged by the true GDT_TS, best first. Click a row to select its pick."
+        return _Table(caption, table.header(), table.text_rows(), [picks.get(name) for name in table.scores])
+    if view == "picks":
+        found = pairwise_picks(assessment, trial, leading)
+        rows = [
+            [f"{number}  {title}", *(f"{value:.2f}" for value in values), name]
+            for number, (title, values, name) in enumerate(zip(found.titles, found.gdt_ts, found.names, strict=True), 1)
+        ]
+        header = ["Pick of", *map(str, range(1, len(rows) + 1)), "Model"]
+        return _Table("GDT_TS between the models that the scores rank first.", header, rows, list(found.models))
+    if view == "truth":
+        return score_against_truth(trial, score)
+    if view == "duel":
+        return head_to_head(trials, score, rival)
+    return target_ranges(trials, leading if len(trials) == 1 else [score, rival])
