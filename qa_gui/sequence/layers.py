@@ -47,32 +47,35 @@ class Layers:
 
     A network is a plain function of a `Layers`, so the one definition runs here in numpy and, for fitting, on a
     subclass that uses PyTorch. `width` is a layer's number of outputs: fitted weights already have it.
+
+    An ensemble runs as one network: its dense weights are (members, inputs, width), its biases (members, 1, width),
+    and its tensors (members, rows, channels).
     """
 
-    def __init__(self, weights: Mapping[str, Any], prefix: str = "") -> None:
+    def __init__(self, weights: Mapping[str, Any]) -> None:
         self.weights = weights
-        self.prefix = prefix
 
     def dense(self, x: Tensor, name: str, width: int) -> Tensor:
-        y = x.reshape(-1, x.shape[-1]) @ self.weights[f"{self.prefix}{name}.weight"]
-        y += self.weights[f"{self.prefix}{name}.bias"]
-        return y.reshape(*x.shape[:-1], width)
+        weight = self.weights[f"{name}.weight"]
+        y = x @ weight if weight.ndim == 3 else (x.reshape(-1, len(weight)) @ weight).reshape(*x.shape[:-1], width)
+        y += self.weights[f"{name}.bias"]
+        return y
 
     def convolve_pairs(self, x: Tensor, name: str, dilation: int) -> Tensor:
         """A 3 x 3 convolution of (L, L, width), with zeros beyond the edges."""
         length, _, width = x.shape
         padded = np.pad(x, ((dilation, dilation), (dilation, dilation), (0, 0)))
         rows = np.concatenate([padded[:, k * dilation :][:, :length] for k in range(3)], axis=-1)
-        weight = self.weights[f"{self.prefix}{name}.weight"].reshape(3, 3 * width, width)
+        weight = self.weights[f"{name}.weight"].reshape(3, 3 * width, width)
         y = sum(rows[k * dilation :][:length].reshape(-1, 3 * width) @ weight[k] for k in range(3))
-        return (y + self.weights[f"{self.prefix}{name}.bias"]).reshape(x.shape)
+        return (y + self.weights[f"{name}.bias"]).reshape(x.shape)
 
     def shifted(self, x: Tensor, offsets: Sequence[int]) -> Tensor:
-        """For each row of (L, width), the rows at these offsets side by side, with zeros beyond the ends."""
+        """For each row of (..., L, width), the rows at these offsets side by side, with zeros beyond the ends."""
         reach = max(map(abs, offsets))
-        margin = self.zeros(reach, x.shape[1])
-        padded = self.join([margin, x, margin], axis=0)
-        return self.join([padded[reach + offset : reach + offset + len(x)] for offset in offsets])
+        margin = self.zeros(*x.shape[:-2], reach, x.shape[-1])
+        padded = self.join([margin, x, margin], axis=-2)
+        return self.join([padded[..., reach + offset : reach + offset + x.shape[-2], :] for offset in offsets])
 
     def zeros(self, *shape: int) -> Tensor:
         return np.zeros(shape, np.float32)

@@ -1,0 +1,102 @@
+"""The per-residue evidence that one model offers about its own quality."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qa_gui.arrays import Bools, Floats
+from qa_gui.ranking.distance_evidence import DistanceTable, distance_evidence, distance_table
+from qa_gui.ranking.order import expected_order, sequence_evidence
+from qa_gui.scores import dfire, goap, opus_ca, opus_psp, rapdf
+from qa_gui.scores.subject import Context, Subject
+from qa_gui.structure.alphabet import WEIGHTS, log_densities
+from qa_gui.structure.angles import angle_triplets
+from qa_gui.structure.atom_contacts import residue_clashes
+from qa_gui.structure.ramachandran import ramachandran
+
+
+@dataclass(frozen=True, eq=False)
+class ChainEvidence:
+    """About one chain of the target, on its n positions. Where the model has no residue, its evidence is NaN."""
+
+    features: Floats
+    """(n, features)."""
+    columns: dict[str, slice]
+    """Where each kind of evidence that depends on the model lies among the features."""
+    present: Bools
+    ca: Floats
+    """(n, 3)."""
+    ordered: Floats
+
+
+def chain_evidence(subject: Subject) -> list[ChainEvidence]:
+    """One for each of the target's chains."""
+    model, context = subject.model, subject.context
+    kinds = {
+        "distances": _distances(subject),
+        "backbone": _backbone(subject),
+        "burial": _burial(subject),
+        "packing": _packing(subject),
+        "geometry": _geometry(subject),
+    }
+    ends = np.cumsum([values.shape[1] for values in kinds.values()])
+    columns = {kind: slice(end - kinds[kind].shape[1], end) for kind, end in zip(kinds, ends, strict=True)}
+    ordered, ca = context.once(expected_order), context.target.spread(model, model.ca)
+    present = ~np.isnan(ca[:, 0])
+    atoms = np.broadcast_to([model.has_backbone, model.has_side_chains], (len(present), 2))
+    own = context.target.spread(model, np.hstack(list(kinds.values())))
+    features = np.hstack([own, context.once(sequence_evidence), ordered[:, None], present[:, None], atoms])
+    return [
+        ChainEvidence(features[chain], columns, present[chain], ca[chain], ordered[chain])
+        for chain in context.target.chain_slices
+    ]
+
+
+def _distance_tables(context: Context) -> list[DistanceTable]:
+    tables = {pairs: distance_table(pairs) for pairs in set(context.priors.pairs)}
+    return [tables[pairs] for pairs in context.priors.pairs]
+
+
+def _distances(subject: Subject) -> Floats:
+    model, context = subject.model, subject.context
+    ca, ordered, chains = model.ca, context.once(expected_order), []
+    for chain, table in zip(context.target.chain_slices, context.once(_distance_tables), strict=True):
+        rows = slice(*np.searchsorted(model.position, [chain.start, chain.stop]))
+        chains.append(distance_evidence(ca[rows], model.position[rows] - np.int32(chain.start), table, ordered[chain]))
+    return np.concatenate(chains)
+
+
+def _backbone(subject: Subject) -> Floats:
+    """Secondary structure and local shape, against what the sequence predicts."""
+    model, priors, states = subject.model, subject.context.priors, subject.secondary.states
+    densities = np.exp(log_densities(angle_triplets(model)).clip(min=-20))
+    expected, usual = np.einsum("ij,ij->i", densities, priors.shape[model.position]), densities @ WEIGHTS
+    agreement = priors.secondary[model.position, states]
+    shape = [np.log(usual + 1e-3), np.log((expected + 1e-3) / (usual + 1e-3))]
+    return np.column_stack([states == 0, states == 1, agreement, np.log(agreement + 0.02), *shape])
+
+
+def _burial(subject: Subject) -> Floats:
+    exposed, expected = subject.accessibility, subject.context.priors.accessibility[subject.model.position]
+    excess = np.sqrt(exposed + 0.01) - np.sqrt(expected + 0.01)
+    return np.column_stack([exposed, excess, np.abs(excess)])
+
+
+def _packing(subject: Subject) -> Floats:
+    values = [subject.once(score.SCORE.compute) for score in (dfire, goap, rapdf, opus_psp, opus_ca)]
+    energies = np.column_stack([np.full(len(subject.model), np.nan) if v is None else v.residues for v in values])
+    energies[:, 1] -= energies[:, 0]
+    return energies
+
+
+def _geometry(subject: Subject) -> Floats:
+    model, secondary = subject.model, subject.secondary
+    overlap = residue_clashes(model)
+    step = np.linalg.norm(np.diff(model.ca, axis=0, prepend=np.nan), axis=1)
+    stretch = np.where(np.diff(model.position, prepend=-2) == 1, np.abs(step - 3.8), np.nan)
+    stretch[1:][np.diff(model.chain) != 0] = np.nan
+    donated = secondary.energies[:, 0].clip(-3, 0)
+    accepted = np.bincount(secondary.acceptors[:, 0].clip(min=0), donated, len(model)).clip(min=-4)
+    bridges = (secondary.partners >= 0).sum(axis=1)
+    torsions = ramachandran(model).log_density.clip(min=-8)
+    return np.column_stack([np.sqrt(overlap), np.clip(stretch - 0.15, 0, 1), donated, accepted, bridges, torsions])

@@ -1,0 +1,135 @@
+"""Why a model or a residue got its `quality`: the part that each kind of evidence played."""
+
+from dataclasses import dataclass, replace
+from math import comb
+
+import numpy as np
+
+from qa_gui.arrays import Floats
+from qa_gui.ranking.evidence import ChainEvidence, chain_evidence
+from qa_gui.ranking.order import ordered_mean
+from qa_gui.ranking.quality import Panel, witness_of
+from qa_gui.ranking.single import SingleEstimate, estimate_chain
+from qa_gui.scores.subject import Subject
+
+EVIDENCE = {
+    "distances": (
+        "Expected contacts",
+        "Distances between residues match those that the sequence predicts.",
+        "Contacts that the sequence predicts are missing, or others stand in their place.",
+    ),
+    "backbone": (
+        "Backbone shape",
+        "Secondary structure and local shape are those that the sequence predicts.",
+        "Secondary structure or local shape is unlikely for this sequence.",
+    ),
+    "burial": (
+        "Burial",
+        "Residues are buried or exposed as the sequence predicts.",
+        "Residues that should be buried are exposed, or the reverse.",
+    ),
+    "packing": (
+        "Packing",
+        "Atoms pack as they do in experimental structures.",
+        "Atoms pack worse than in most models.",
+    ),
+    "geometry": (
+        "Geometry",
+        "Torsions and hydrogen bonds are sound, with few clashes.",
+        "Clashes, strained torsions, broken links or missing hydrogen bonds count against it.",
+    ),
+    "missing": ("Missing residues", "It lacks nothing that is expected to be ordered.", "It lacks part of the target."),
+    "confidence": (
+        "Predictor's confidence",
+        "The predictor's own confidence is higher than the structure alone suggests.",
+        "The predictor's own confidence is lower than the structure alone suggests.",
+    ),
+    "pool": (
+        "Agreement with the pool",
+        "Other models, the better ones above all, agree with it.",
+        "The rest of the pool gives it little support.",
+    ),
+}
+"""For each kind: its label, and what it means when it raises and when it lowers the estimate."""
+
+
+@dataclass(frozen=True)
+class Reason:
+    key: str
+    label: str
+    effect: float
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    baseline: float
+    """The estimate for an average model of this sequence. The effects add up from here to `value`."""
+    value: float
+    reasons: tuple[Reason, ...]
+    """The largest effect first."""
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    """Of one model. Arrays are (2, N): the expected lDDT-CA, and the share of GDT_TS thresholds."""
+
+    subject: Subject
+    baseline: Floats
+    effects: dict[str, Floats]
+
+    def explain(self, position: int | None = None) -> Explanation:
+        """For the residue at a position of the target, which the model has, or for the whole model."""
+        context = self.subject.context
+
+        def pick(values: Floats) -> float:
+            return float(ordered_mean(context, values[1]) if position is None else values[0, position])
+
+        baseline, effects = pick(self.baseline), {key: pick(values) for key, values in self.effects.items()}
+        if position is None and len(self.subject.model) < len(context.target):
+            complete = baseline / float(ordered_mean(context, ~np.isnan(self.baseline[1])))
+            baseline, effects["missing"] = complete, baseline - complete
+        reasons = [
+            Reason(key, EVIDENCE[key][0], effect, EVIDENCE[key][1 if effect >= 0 else 2])
+            for key, effect in sorted(effects.items(), key=lambda item: -abs(item[1]))
+        ]
+        return Explanation(baseline, baseline + sum(effects.values()), tuple(reasons))
+
+
+def break_down(panel: Panel, subject: Subject, plddt: Floats | None, from_error: bool = False) -> Breakdown:
+    """The model's own evidence is shared out by Shapley values. Its confidence is added next, and the pool last."""
+    model, context, chains = subject.model, subject.context, chain_evidence(subject)
+    kinds = list(chains[0].columns)
+    # Bit k of a subset says whether kind k is known.
+    subsets = range(1 << len(kinds))
+    estimates = [np.concatenate([_knowing(chain, subset) for chain in chains]).T for subset in subsets]
+    effects = {
+        kind: np.sum(
+            [
+                (estimates[subset | 1 << k] - estimates[subset])
+                / (len(kinds) * comb(len(kinds) - 1, subset.bit_count()))
+                for subset in subsets
+                if not subset >> k & 1
+            ],
+            axis=0,
+        )
+        for k, kind in enumerate(kinds)
+    }
+    residues, placed = estimates[-1][:, model.position]
+    witness = witness_of(context, model, SingleEstimate(np.nan, residues, placed), plddt, from_error)
+    alone = estimates[-1]
+    if plddt is not None:
+        alone = Panel(context, [witness]).estimate(witness)[:2]
+        effects["confidence"] = alone - estimates[-1]
+    rest = panel.estimate(witness)[:2] - alone
+    if panel.references > 1:
+        return Breakdown(subject, estimates[0], effects | {"pool": rest})
+    return Breakdown(subject, estimates[0] + rest, effects)
+
+
+def _knowing(chain: ChainEvidence, subset: int) -> Floats:
+    features = chain.features.copy()
+    for k, columns in enumerate(chain.columns.values()):
+        if not subset >> k & 1:
+            features[:, columns] = np.nan
+    return estimate_chain(replace(chain, features=features))

@@ -1,0 +1,108 @@
+"""What the quality estimates are fitted on: each labelled pool's models and altered copies, with evidence and truth."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+import numpy as np
+
+from qa_gui.arrays import Bools, Floats, Ints
+from qa_gui.ranking.evidence import chain_evidence
+from qa_gui.scores.subject import Subject
+from qa_gui.sequence.predict import Predictor
+from qa_gui.storage.resources import read_arrays, write_arrays
+from qa_gui.structure.comparison import compare
+from qa_gui.structure.model import Model
+from qa_gui.structure.pool import Entry, Pool
+from qa_gui.structure.residues import CA, CB, SLOTS
+from qa_gui.training.data import Workspace
+from qa_gui.training.pools import LabelledPool, cached_context
+
+MOST_MODELS = 140
+
+
+class Kind(IntEnum):
+    REAL = 0
+    NATIVE = 1
+    BACKBONE = 2
+    TRACE = 3
+    PARTIAL = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """K models of one target of N positions, judged with one source of priors. NaN marks what is absent or unknown."""
+
+    pool: LabelledPool
+    predictor: Predictor
+    kinds: Ints
+    features: Floats
+    """(K, N, features)."""
+    ca: Floats
+    plddt: Floats
+    """(K, N)."""
+    from_error: Bools
+    """(K,): whether the pLDDT was converted from an error in Å."""
+    lddt: Floats
+    placed: Floats
+    gdt_ts: Floats
+    ordered: Floats
+    """(N,), as predicted."""
+    seen: Bools
+    """(N,): the native's residues."""
+
+
+def load_examples(workspace: Workspace, labelled: LabelledPool, predictor: Predictor) -> Examples:
+    path = workspace.work / f"examples_{predictor}" / f"{labelled.name}.npz"
+    if not path.exists():
+        write_arrays(path, _make_examples(workspace, labelled, predictor), compress=False)
+    return Examples(labelled, predictor, **read_arrays(path))
+
+
+def _make_examples(workspace: Workspace, labelled: LabelledPool, predictor: Predictor) -> dict[str, Floats]:
+    context = cached_context(workspace, labelled.sequence, predictor)
+    (pool, truth), target = labelled.read(), context.target
+    rng = np.random.default_rng(zlib.crc32(f"{labelled.name} {predictor}".encode()))
+    rows = []
+    for kind, entry, gdt_ts in _variants(pool, truth, rng):
+        model, unknown = entry.model, np.full(len(entry.model), np.nan)
+        lddt = placed = unknown
+        if pool.native is not None:
+            true = compare(model, pool.native)
+            lddt, gdt_ts = true.residue_lddt, true.gdt_ts
+            placed = np.where(np.isnan(lddt), np.nan, (true.gdt_errors[:, 1:] <= [1, 2, 4, 8]).mean(axis=1))
+        [chain] = chain_evidence(Subject(model, context))
+        local = {"plddt": unknown if entry.plddt is None else entry.plddt, "lddt": lddt, "placed": placed}
+        rows.append(
+            {"kinds": kind, "features": chain.features.astype(np.float16), "ca": chain.ca, "gdt_ts": np.float32(gdt_ts)}
+            | {name: target.spread(model, values) for name, values in local.items()}
+            | {"from_error": entry.b_kind == "error"}
+        )
+    seen = np.isin(np.arange(len(target)), pool.native.position) if pool.native else np.ones(len(target), bool)
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]} | {"ordered": chain.ordered, "seen": seen}
+
+
+def _variants(pool: Pool, truth: Floats, rng: np.random.Generator) -> Iterator[tuple[Kind, Entry, float]]:
+    """Atoms and residues are taken out of some models, so that the estimates stay calibrated for such models."""
+    share = min(1, 10 / len(pool.entries)) / 8
+    for index in np.sort(rng.permutation(len(pool.entries))[:MOST_MODELS]):
+        entry, gdt_ts = pool.entries[index], truth[index]
+        model = entry.model
+        yield Kind.REAL, entry, gdt_ts
+        if model.has_side_chains and rng.random() < share:
+            kept = np.arange(SLOTS) < rng.choice([CB, CB + 1])
+            yield Kind.BACKBONE, replace(entry, model=_with_slots(model, kept)), gdt_ts
+        if model.has_backbone and rng.random() < share:
+            yield Kind.TRACE, replace(entry, model=_with_slots(model, np.arange(SLOTS) == CA)), gdt_ts
+        if pool.native is not None and rng.random() < share:
+            size = int(len(model) * rng.uniform(0.05, 0.6))
+            start = rng.choice([0, len(model) - size, rng.integers(len(model) - size)])
+            rows = np.delete(np.arange(len(model)), np.arange(start, start + size))
+            yield Kind.PARTIAL, replace(entry, model=model.take(rows)), np.nan
+    if pool.native is not None and rng.random() < 0.5:
+        yield Kind.NATIVE, Entry("native", pool.native), 1
+
+
+def _with_slots(model: Model, kept: Bools) -> Model:
+    return replace(model, xyz=model.xyz * kept[:, None], present=model.present & kept)

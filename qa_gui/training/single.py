@@ -1,0 +1,72 @@
+"""Fitting `quality_single`: one network for each fold, each judged on the fold that it did not see."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+
+from qa_gui.arrays import Floats, Ints
+from qa_gui.progress import Progress
+from qa_gui.ranking.network import neighbourhoods, standardised
+from qa_gui.ranking.single import single_network
+from qa_gui.sequence.layers import Layers, Tensor, sigmoid
+from qa_gui.storage.resources import load_parameters, save_parameters
+from qa_gui.training.data import Workspace
+from qa_gui.training.descent import TorchLayers, descend
+from qa_gui.training.estimators import accuracy_table, ensemble, estimate_loss, feature_scales, pool_weights
+from qa_gui.training.examples import Examples, load_examples
+from qa_gui.training.pools import FOLDS, labelled_pools
+
+STEPS = 1200
+POOLS_A_STEP = 3
+RESIDUES_A_POOL = 1000
+
+
+def fit(workspace: Workspace, progress: Progress) -> None:
+    pools = all_examples(workspace, progress)
+    scales = feature_scales(examples.features[0] for examples in pools)
+    members = [fit_fold([e for e in pools if e.pool.fold != fold], scales, fold, progress) for fold in range(FOLDS)]
+    save_parameters("quality_single", ensemble(members) | scales)
+    print(accuracy_table((e, np.arange(len(e.kinds)), held_out_estimates(e)) for e in pools))
+
+
+def all_examples(workspace: Workspace, progress: Progress) -> list[Examples]:
+    labelled, pools = labelled_pools(workspace, progress), []
+    for done, pool in enumerate(labelled):
+        progress("Gathering evidence", done, len(labelled))
+        pools += [load_examples(workspace, pool, predictor) for predictor in pool.predictors]
+    return pools
+
+
+def fit_fold(
+    pools: Sequence[Examples], scales: Mapping[str, Floats], seed: int, progress: Progress
+) -> dict[str, Floats]:
+    layers, rng, weights = TorchLayers(seed), np.random.default_rng(seed), pool_weights(pools)
+
+    def pool_loss(examples: Examples) -> Tensor:
+        chosen = rng.permutation(len(examples.kinds))[: max(2, RESIDUES_A_POOL // len(examples.ordered))]
+        features, shares, *graphs = map(torch.from_numpy, _inputs(examples, chosen, scales))
+        return estimate_loss(single_network(layers, features, shares, graphs), examples, chosen).loss
+
+    def loss(step: int) -> Tensor:
+        return sum(pool_loss(pools[k]) for k in rng.choice(len(pools), POOLS_A_STEP, p=weights)) / POOLS_A_STEP
+
+    descend(layers, loss, STEPS, progress, rate=4e-3, decay=0.3)
+    return layers.arrays()
+
+
+def held_out_estimates(examples: Examples, parameters: Mapping[str, Floats] | None = None) -> Floats:
+    """(K, N, 2), from the member of the ensemble that was not fitted on this pool."""
+    parameters = parameters or load_parameters("quality_single")
+    layers = Layers({name: value[examples.pool.fold] for name, value in parameters.items() if value.ndim == 3})
+    estimates = []
+    for chosen in np.array_split(np.arange(len(examples.kinds)), 1 + len(examples.kinds) // 16):
+        features, shares, *graphs = _inputs(examples, chosen, parameters)
+        estimates.append(sigmoid(single_network(layers, features, shares, graphs)))
+    return np.where(np.isnan(examples.ca[..., :1]), np.nan, np.concatenate(estimates))
+
+
+def _inputs(examples: Examples, chosen: Ints, scales: Mapping[str, Floats]) -> list[Floats]:
+    features = standardised(torch.from_numpy(examples.features[chosen]).float().numpy(), scales)
+    shares = examples.ordered[None] / examples.ordered.sum()
+    return [features, shares, *neighbourhoods(examples.ca[chosen], examples.ordered)]

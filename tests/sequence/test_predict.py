@@ -1,0 +1,46 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.signal import correlate2d
+
+from qa_gui.errors import InputError
+from qa_gui.sequence.layers import Layers
+from qa_gui.sequence.predict import LONGEST_CHAIN, predict_priors
+from qa_gui.structure.accessibility import relative_accessibility
+from qa_gui.structure.dssp import assign_secondary
+from qa_gui.structure.parsing import read_model
+from qa_gui.structure.target import Target
+
+NATIVE = read_model(Path(__file__).parents[1] / "fixtures" / "1a7g.pdb")
+
+
+def test_builtin_priors_follow_an_experimental_structure():
+    priors = predict_priors(Target((NATIVE.sequence,)), None)
+    assert (priors.secondary.argmax(axis=1) == assign_secondary(NATIVE).states).mean() > 0.55
+    assert np.corrcoef(priors.accessibility, relative_accessibility(NATIVE))[0, 1] > 0.4
+    near = np.linalg.norm(NATIVE.ca[:, None] - NATIVE.ca, axis=-1) < 12
+    apart = np.triu(np.ones_like(near), 12)
+    chances = priors.pairs[0].closer_than(12)
+    assert chances[near & apart].mean() > 1.2 * chances[~near & apart].mean()
+
+
+def test_identical_chains_share_their_predictions():
+    priors = predict_priors(Target((NATIVE.sequence, "G", NATIVE.sequence)), None)
+    assert priors.pairs[0] is priors.pairs[2]
+    np.testing.assert_array_equal(priors.secondary[: len(NATIVE)], priors.secondary[len(NATIVE) + 1 :])
+
+
+def test_an_overlong_chain_is_refused():
+    with pytest.raises(InputError, match="limit"):
+        predict_priors(Target(("A" * (LONGEST_CHAIN + 1),)), None)
+
+
+def test_pair_convolution_equals_scipys():
+    rng = np.random.default_rng(0)
+    x, filters = rng.normal(size=(7, 7, 2)), rng.normal(size=(3, 3, 2, 2))
+    dilated = np.zeros((5, 5, 2, 2))
+    dilated[::2, ::2] = filters
+    expected = [sum(correlate2d(x[..., i], dilated[..., i, o], "same") for i in range(2)) for o in range(2)]
+    layers = Layers({"c.weight": filters.reshape(18, 2), "c.bias": np.zeros(2)})
+    np.testing.assert_allclose(layers.convolve_pairs(x, "c", 2), np.stack(expected, axis=-1))
