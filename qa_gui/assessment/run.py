@@ -8,7 +8,7 @@ from qa_gui.assessment.cache import Inputs, load_groups, store_groups
 from qa_gui.assessment.combining import combine
 from qa_gui.assessment.intake import checked_paths, read_groups
 from qa_gui.assessment.listing import described, listed
-from qa_gui.assessment.plan import make_plan
+from qa_gui.assessment.plan import check_settings, make_plan
 from qa_gui.assessment.preparation import find_predictor, prepare
 from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.scoring import OnRows, measure_models
@@ -29,7 +29,7 @@ def assess(
     Both callbacks run on the calling thread, and either stops the work by raising `Cancelled`. `on_rows` gets an
     unfinished assessment once the files are read, and then a few times a second.
     """
-    return _assess(paths, settings, progress, on_rows, _largest)[0]
+    return _assess(paths, settings, progress, on_rows, largest_group)[0]
 
 
 def assess_groups(
@@ -47,16 +47,16 @@ def _assess(
     choose: Callable[[list[Assessment]], list[Assessment]],
 ) -> list[Assessment]:
     paths = checked_paths(paths, settings)
-    plan = make_plan(settings.scores)
+    check_settings(settings)
     inputs = Inputs(paths, settings, progress) if settings.cache else None
 
     def cached(predictor: str) -> list[Assessment]:
         groups = load_groups(inputs, predictor, progress) if inputs else None
-        return choose([replace(group, settings=settings) for group in groups]) if groups else []
+        return choose([replace(group, settings=replace(group.settings, jobs=settings.jobs)) for group in groups]) if groups else []
 
     if groups := cached(settings.priors):
         return groups
-    with warming_up(plan) as warmed_up:
+    with warming_up(make_plan(settings.scores)) as warmed_up:
         every_group = read_groups(paths, settings, progress)
         groups = choose(every_group)
         if on_rows:
@@ -77,7 +77,7 @@ def _assess(
     return groups
 
 
-def _largest(groups: list[Assessment]) -> list[Assessment]:
+def largest_group(groups: list[Assessment]) -> list[Assessment]:
     apart = [
         Problem(entry.name, f"it has another sequence than most of the pool ({group.label})")
         for group in groups[1:]

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from qa_gui.assessment.columns import NATIVE, USER, Column, known_columns, known_tracks
-from qa_gui.assessment.intake import check_paths, read_groups
+from qa_gui.assessment.intake import checked_paths, read_groups
 from qa_gui.assessment.listing import described, listed
 from qa_gui.assessment.result import Assessment
-from qa_gui.assessment.run import assess
+from qa_gui.assessment.run import assess, largest_group
 from qa_gui.assessment.settings import Settings
 from qa_gui.assessment.truth import with_native
 from qa_gui.errors import InputError
@@ -73,8 +73,7 @@ def scored_pool(paths: Sequence[Path], settings: Settings, ranked: Path | None, 
         return assess(paths, settings, progress)
     if not (ranked / "ranking.csv").is_file():
         raise InputError(f"{ranked} holds no ranking.csv.")
-    check_paths(paths, settings)
-    pool = described(read_groups([path.absolute() for path in paths], settings, progress)[0])
+    pool = described(largest_group(read_groups(checked_paths(paths, settings), settings, progress))[0])
     names = {name for name, column in known_columns().items() if column.better and column.group != NATIVE}
     values = ranking_table(pool, ranked / "ranking.csv", names)
     tracks = {name for name, track in known_tracks().items() if track.better} - {"lddt_ca", "error"}

@@ -39,7 +39,7 @@ def svg_text(chart: Chart) -> str:
     under = 30 + 5 * min(max(map(len, chart.ticks), default=0), 40)
     size = {"width": str(_LEFT + _WIDTH + _LEGEND), "height": str(bottom + under + 25)}
     svg = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "font-family": "sans-serif", "font-size": "12"} | size)
-    add(svg, "rect", width="100%", height="100%", fill="white")
+    add(svg, "rect", "", fill="white", **size)
     add(svg, "text", chart.title, x=_LEFT, y=24, font_size=16, font_weight="bold")
     add(svg, "text", chart.caption, x=_LEFT, y=44)
 

@@ -33,7 +33,7 @@ class Entrant:
     sign: int
     """1 where higher is better, -1 where lower is, and 0 until that is known."""
     ours: bool = True
-    """A model that our score has no value for ranks last. Other scores are judged on the models that they have."""
+    """A gap in our score counts as its worst value. Other scores are judged on the models that they have."""
     local: Mapping[str, float] = field(default_factory=dict)
     """Per-residue correlations, as if higher were better."""
     errors: Mapping[str, float] = field(default_factory=dict)
