@@ -8,7 +8,7 @@ from pathlib import Path
 from qa_gui.assessment.cache import Inputs
 from qa_gui.assessment.groups import GroupSummary, group_overview
 from qa_gui.assessment.intake import checked_paths
-from qa_gui.assessment.plan import make_plan
+from qa_gui.assessment.plan import check_settings
 from qa_gui.assessment.project import BATCH_RECORD, Project
 from qa_gui.assessment.release import fingerprint, version
 from qa_gui.assessment.run import assess_groups
@@ -60,7 +60,7 @@ def plan_batch(root: Path, out: Path, settings: Settings, write: Writer, outputs
     root, out = root.absolute(), out.absolute()
     if not root.is_dir():
         raise InputError(f"{root} is not a folder. A batch is a folder that holds one folder or archive for each pool.")
-    make_plan(settings.scores)
+    check_settings(settings)
     for path in settings.files:
         if POOL_NAME not in str(path) and not path.exists():
             raise InputError(f"{path}: there is no such file. For a file of each pool, put {POOL_NAME} in its path.")

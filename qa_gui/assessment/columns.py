@@ -58,7 +58,7 @@ _COLUMNS = (
     Column("model", "Model", "The file's path within the pool.", None, MODEL, None),
     Column("coverage", "Coverage", "The share of the target's residues that the model has.", "higher", MODEL, 2),
     Column("copy_of", "Copy of", "Another model with the same coordinates.", None, MODEL, None),
-    Column("region", "Region", "Expected lDDT-CA over the chosen region; a missing residue counts as 0.", "higher",
+    Column("region", "Region", "The chosen interface's score, or the chosen residues' mean local score.", "higher",
            QUALITY),
     Column("quality", "Quality", "Expected GDT_TS, 0 to 1, from all the evidence.", "higher", QUALITY),
     Column("quality_low", "Low", "The lower end of the 80% interval of Quality.", "higher", QUALITY),

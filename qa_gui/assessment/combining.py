@@ -5,14 +5,15 @@ from functools import partial
 
 import numpy as np
 
-from qa_gui.assessment.columns import known_columns, known_tracks
+from qa_gui.arrays import Floats, Ints
+from qa_gui.assessment.columns import known_columns
 from qa_gui.assessment.complexes import PAIR_SCORES, with_interfaces
+from qa_gui.assessment.estimates import with_quality, with_single_totals
 from qa_gui.assessment.listing import listed
 from qa_gui.assessment.plan import make_plan
 from qa_gui.assessment.region import region_interface, region_positions
 from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.threads import for_each
-from qa_gui.errors import InputError
 from qa_gui.progress import Progress
 from qa_gui.ranking.consensus import pool_consensus
 from qa_gui.ranking.integrated import integrated_scores
@@ -22,15 +23,24 @@ from qa_gui.ranking.sampling import SAMPLED_SCORES, Sampling, draw_weights, z_sc
 def combine(assessment: Assessment, progress: Progress) -> Assessment:
     """Finish an assessment whose models are measured and described."""
     plan = make_plan(assessment.settings.scores)
+    text = assessment.settings.region
+    interface = region_interface(text, assessment.numbering) if text else None
+    region = region_positions(text, assessment.numbering) if text and not interface else None
     if "interface" in plan and len(assessment.target.sequences) > 1:
         assessment = with_interfaces(assessment, progress)
-    if "consensus" in plan:
+    if "quality_single" in plan:
+        assessment = with_single_totals(assessment, region)
+    if "quality" in plan:
+        assessment = with_quality(assessment, region, progress)
+    elif "consensus" in plan:
         assessment = _with_consensus(assessment, progress)
     if "rank_median" in plan:
         progress("Sampling ranks", 0, 1)
         assessment = _with_sampling(assessment)
-    if assessment.settings.region:
-        assessment = _with_region(assessment, assessment.settings.region)
+    if interface:
+        assessment = assessment.adding({"region": assessment.values[PAIR_SCORES][:, *interface]})
+    elif region is not None and "quality_single" not in plan:
+        assessment = assessment.adding({"region": _mean_over(assessment, region)})
     return listed(replace(assessment, finished=True))
 
 
@@ -49,14 +59,7 @@ def _with_sampling(assessment: Assessment) -> Assessment:
     return replace(assessment, sampling=sampling).adding(features | {"integrated_rbf": integrated_scores(features)})
 
 
-def _with_region(assessment: Assessment, text: str) -> Assessment:
-    if chains := region_interface(text, assessment.numbering):
-        if PAIR_SCORES not in assessment.values:
-            raise InputError("Ranking by an interface needs the score interface.")
-        return assessment.adding({"region": assessment.values[PAIR_SCORES][:, *chains]})
-    positions = region_positions(text, assessment.numbering)
-    if (track := assessment.main_track) is None:
-        raise InputError("Ranking by a region needs one of the scores quality, quality_single, consensus and hmm_z.")
-    local = assessment.local[track][:, positions]
-    lowest = 0 if known_tracks()[track].limits else np.nanmin(assessment.local[track])
-    return assessment.adding({"region": np.nan_to_num(local, nan=lowest).mean(axis=1)})
+def _mean_over(assessment: Assessment, region: Ints) -> Floats:
+    """A missing residue gets the worst value that there is."""
+    track = assessment.local[assessment.main_track or "hmm"]
+    return np.nan_to_num(track[:, region], nan=np.nanmin(track, initial=0)).mean(axis=1)

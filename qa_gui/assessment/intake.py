@@ -14,7 +14,7 @@ from qa_gui.errors import InputError
 from qa_gui.progress import Progress
 from qa_gui.ranking.interface import VALIDATION
 from qa_gui.sequence.fasta import read_fasta
-from qa_gui.structure.pool import Pool
+from qa_gui.structure.pool import Pool, Problem
 from qa_gui.structure.reading.pools import read_pools
 from qa_gui.structure.target import Target
 
@@ -51,6 +51,7 @@ def read_groups(
         groups = [replace(group, entries=matched(group.entries, group, progress)) for group in groups]
     if settings.region:
         check_region(settings.region, groups[0].numbering)
+        groups[1:] = [_with_usable_region(group, settings.region) for group in groups[1:]]
     return groups
 
 
@@ -63,6 +64,15 @@ def checked_paths(paths: Sequence[Path], settings: Settings) -> list[Path]:
             raise InputError(f"{path}: there is no such file or folder.")
     # A link keeps its own name, which is the name that the user knows.
     return [path.resolve() if path.name in ("", "..") else path.parent.resolve() / path.name for path in paths]
+
+
+def _with_usable_region(group: Assessment, region: str) -> Assessment:
+    try:
+        check_region(region, group.numbering)
+    except InputError as error:
+        note = Problem(group.label, f"this group is ranked whole. {error}", ranked=True)
+        return replace(group, settings=replace(group.settings, region=None), problems=(*group.problems, note))
+    return group
 
 
 def _inputs(paths: Sequence[Path], settings: Settings, pools: list[Pool]) -> frozenset[str]:

@@ -61,7 +61,7 @@ def listed(assessment: Assessment) -> Assessment:
     columns = [*known.values(), *(column for column in particular if column.name not in known)]
     assessment = replace(
         assessment,
-        columns=in_groups([column for column in columns if column.name in names]),
+        columns=in_groups([_reworded(column, assessment) for column in columns if column.name in names]),
         tracks=tuple(track for track in known_tracks().values() if track.name in assessment.local),
     )
     keys = _ranking_columns(assessment)
@@ -71,6 +71,16 @@ def listed(assessment: Assessment) -> Assessment:
     rank = np.empty(len(assessment))
     rank[order] = np.arange(1, len(assessment) + 1)
     return replace(assessment, values={**assessment.values, "rank": rank}, ranked_by=keys[0].name if keys else "")
+
+
+def _reworded(column: Column, assessment: Assessment) -> Column:
+    """Quality means something else for a region, and for a complex."""
+    region = assessment.settings.region
+    if column.name in ("quality", "quality_single") and region and "/" not in region:
+        return replace(column, description=column.description.replace("GDT_TS", f"lDDT-CA over {region}"))
+    if column.name == "quality" and len(assessment.target.sequences) > 1:
+        return replace(column, description="The chains' expected GDT_TS, lowered where the interfaces are doubtful.")
+    return column
 
 
 def _ranking_columns(assessment: Assessment) -> list[Column]:

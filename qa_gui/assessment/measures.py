@@ -7,6 +7,7 @@ import numpy as np
 
 from qa_gui.assessment.columns import HMM_SCORE
 from qa_gui.assessment.complexes import measure_energies
+from qa_gui.assessment.estimates import measure_single
 from qa_gui.assessment.plan import Plan
 from qa_gui.assessment.table import Measurement
 from qa_gui.scores.registry import SCORES
@@ -18,6 +19,8 @@ Measure = Callable[[Subject], Measurement]
 
 def planned_measures(plan: Plan, chains: int) -> list[Measure]:
     measures: list[Measure] = [partial(_score, score) for name, score in SCORES.items() if name in plan]
+    if "quality_single" in plan:
+        measures.append(measure_single)
     if any(check.name in plan for check in CHECKS):
         measures.append(_geometry)
     if "interface" in plan and chains > 1:

@@ -2,7 +2,8 @@
 
 from difflib import get_close_matches
 
-from qa_gui.assessment.columns import ENERGIES, SAMPLING, known_columns
+from qa_gui.assessment.columns import ENERGIES, HMM_SCORE, SAMPLING, known_columns
+from qa_gui.assessment.settings import Settings
 from qa_gui.errors import InputError
 from qa_gui.ranking.sampling import SAMPLED_SCORES
 
@@ -32,6 +33,15 @@ def make_plan(names: tuple[str, ...] | None) -> Plan:
             plan.add(name)
             waiting += [leading_column(name), *_NEEDS.get(name, ())]
     return frozenset(plan)
+
+
+def check_settings(settings: Settings) -> None:
+    """Raise `InputError` for an unknown score, or for a region that none of the chosen scores can rank by."""
+    plan = make_plan(settings.scores)
+    if settings.region:
+        able = ["interface"] if "/" in settings.region else ["quality_single", "consensus", HMM_SCORE]
+        if plan.isdisjoint(able):
+            raise InputError(f"Ranking by {settings.region} needs one of the scores quality, {', '.join(able)}.")
 
 
 def leading_column(name: str) -> str:

@@ -10,6 +10,7 @@ from qa_gui.assessment.combining import combine
 from qa_gui.assessment.complexes import matched
 from qa_gui.assessment.intake import checked_paths, read_groups
 from qa_gui.assessment.listing import described, listed
+from qa_gui.assessment.plan import check_settings
 from qa_gui.assessment.preparation import find_predictor, prepare
 from qa_gui.assessment.region import check_region
 from qa_gui.assessment.release import fingerprint
@@ -35,6 +36,8 @@ def with_settings(assessment: Assessment, settings: Settings, progress: Progress
     """Only a new `sequence` needs the models' files again."""
     names = [field.name for field in fields(Settings)]
     changed = {name for name in names if getattr(settings, name) != getattr(assessment.settings, name)} - _NO_EFFECT
+    if changed:
+        check_settings(settings)
     if "sequence" in changed:
         return assess(assessment.paths, settings, progress)
     revised = replace(assessment, settings=settings, inputs=assessment.inputs | set(map(str, settings.files)))

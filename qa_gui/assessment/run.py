@@ -52,7 +52,11 @@ def _assess(
 
     def cached(predictor: str) -> list[Assessment]:
         groups = load_groups(inputs, predictor, progress) if inputs else None
-        return choose([replace(group, settings=replace(group.settings, jobs=settings.jobs)) for group in groups]) if groups else []
+        return (
+            choose([replace(group, settings=replace(group.settings, jobs=settings.jobs)) for group in groups])
+            if groups
+            else []
+        )
 
     if groups := cached(settings.priors):
         return groups

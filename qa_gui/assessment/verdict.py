@@ -33,11 +33,6 @@ def verdict(assessment: Assessment) -> str:
         return " ".join(
             filter(None, [f"{subject.capitalize()} has a quality of {figures}.", _lead(assessment), caution])
         )
-    if region:
-        return f"Ranked by {region} alone. {subject} has {figures}. {_lead(assessment)}".strip()
-    if is_complex:
-        interface = f"interface {assessment.values['interface'][best]:.2f}"
-        return f"{subject} has {figures} ({interface}). {_lead(assessment)}".strip()
     if quality < POOR:
         lead = (
             "This model looks wrong" if len(assessment) == 1 else "Nothing in this pool looks good, even the top model"

@@ -16,6 +16,7 @@ COMMANDS = {
     "library": "index a folder of structures as templates for the HMM",
     "batch": "score each sub-folder of a folder as a pool; it resumes, and can run on a Dask cluster",
     "evaluate": "judge every score against the truth, in the papers' tables and figures",
+    "train": "refit the shipped parameters from reference data",
     "columns": "list the columns of ranking.csv and what they mean",
 }
 """Each is a module of this package with `add_arguments` and `run`. Only the one that is used is imported."""

@@ -1,0 +1,53 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from qa_gui.assessment.explaining import explain_model
+from qa_gui.assessment.revise import with_settings, without_models
+from qa_gui.assessment.run import assess
+from qa_gui.assessment.verdict import verdict
+from tests.small_pools import OFFLINE, demo, write_dimers
+
+
+@pytest.fixture(scope="module")
+def dimers(tmp_path_factory):
+    return assess([write_dimers(tmp_path_factory.mktemp("dimers"))], replace(OFFLINE, scores=("quality",)))
+
+
+@pytest.fixture(scope="module")
+def by_region():
+    return with_settings(demo(), replace(OFFLINE, region="A:10-30"))
+
+
+def test_a_complex_whose_chains_are_apart_loses_to_the_same_chains_bound(dimers):
+    values = dimers.values
+    assert values["chain_A"][2] == pytest.approx(values["chain_A"][0], abs=0.1)
+    assert values["quality"][2] < values["quality"][0] / 2
+    assert ((values["quality_low"] <= values["quality"]) & (values["quality"] <= values["quality_high"])).all()
+    assert (values["p_best"].sum(), values["p_best"].argmin()) == (pytest.approx(1), 2)
+
+
+def test_an_explanation_adds_up_to_the_value_in_the_table(dimers, by_region):
+    for pool, extra in ((demo(), "pool"), (dimers, "interface"), (by_region, "region")):
+        whole, residue = explain_model(pool, 1), explain_model(pool, 1, 20)
+        total = whole.baseline + sum(reason.effect for reason in whole.reasons)
+        assert total == pytest.approx(pool.values["quality"][1], abs=1e-3)
+        assert residue.value == pytest.approx(pool.local["quality"][1, 20], abs=1e-3)
+        assert extra in {reason.key for reason in whole.reasons}
+
+
+def test_the_verdict_and_the_tooltip_say_what_quality_measures(dimers, by_region):
+    assert "expected GDT_TS" in verdict(demo())
+    assert "GDT_TS" not in verdict(dimers) + verdict(by_region) + by_region.column("quality").description
+    assert verdict(without_models(demo(), range(1, 6))).startswith("This model")
+
+
+@pytest.mark.parametrize(
+    ("quality", "chances", "words"),
+    [(0.9, [0.9, 0.1], "It leads"), (0.9, [0.4, 0.35, 0.25], "top 2 are close"), (0.2, [1], "Nothing in this pool")],
+)
+def test_the_verdict_tells_a_winner_from_a_tie_and_from_a_poor_pool(quality, chances, words):
+    p_best = np.zeros(6)
+    p_best[demo().order[: len(chances)]] = chances
+    assert words in verdict(demo().adding({"quality": np.full(6, quality), "p_best": p_best}))
