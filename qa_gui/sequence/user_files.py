@@ -19,7 +19,7 @@ from qa_gui.structure.target import Target
 _WANTED = {
     "profile": "profile. Give an a3m, aligned FASTA, Stockholm or Clustal alignment, or a PSI-BLAST text PSSM",
     "secondary": "secondary structure with its sequence. Give PSIPRED, SPINE-X or SPIDER output, or NetSurfP's CSV",
-    "accessibility": "accessibility with its sequence. Give SPINE-X or SPIDER output, or NetSurfP's CSV, with its header",
+    "accessibility": "accessibility with its sequence. Give SPINE-X or SPIDER output, or NetSurfP's CSV",
 }
 
 

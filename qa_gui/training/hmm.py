@@ -5,17 +5,25 @@ from dataclasses import replace
 import numpy as np
 
 from qa_gui.progress import Progress
-from qa_gui.scores.fitness import ENVIRONMENTS
+from qa_gui.scores.fitness import ENVIRONMENTS, subject_environments
 from qa_gui.scores.hmm.em import starting_hmm, train
 from qa_gui.scores.hmm.emission import Observations, join, observe
+from qa_gui.scores.hmm.local import along_chain
+from qa_gui.scores.hmm.score import read
+from qa_gui.scores.subject import Subject
 from qa_gui.sequence.profiles import pseudocount_profile
 from qa_gui.sequence.user_files import read_stretches
 from qa_gui.storage.resources import save_parameters
+from qa_gui.structure.comparison import lddt
 from qa_gui.structure.model import Model
 from qa_gui.training.data import Workspace
+from qa_gui.training.pools import cached_context, labelled_pools
 from qa_gui.training.readings import cached_reading, whole_chains
 
 DEFAULT_CHAINS = 800
+VARIED_SETS = ("cameo/", "casp", "homology/", "rosetta", "ab_initio/", "other/")
+"""The training sets whose models come from many kinds of predictor, and have side chains."""
+_MODELS_A_POOL, _LONGEST_TARGET = 12, 350
 
 
 def default_set(workspace: Workspace) -> list[Model]:
@@ -47,16 +55,46 @@ def fit_fitness(models: list[Model], chains: list[Observations]) -> None:
     save_parameters("fitness", {"odds": counts * counts.sum() / np.outer(counts.sum(axis=1), counts.sum(axis=0))})
 
 
+def fit_background(workspace: Workspace, progress: Progress) -> None:
+    """Least squares for the local score's background, against true lDDT-CA standardised within each model."""
+    pools = [pool for pool in labelled_pools(workspace, progress) if pool.name.startswith(VARIED_SETS)]
+    pools = [pool for pool in pools if len(pool.sequence) <= _LONGEST_TARGET]
+    rows, truths, weights, means = [], [], [], []
+    for done, labelled in enumerate(pools):
+        progress("Fitting the HMM's local score", done, len(pools))
+        pool, _ = labelled.read()
+        if pool.native is None:
+            continue
+        context = cached_context(workspace, labelled.sequence, "builtin")
+        entries = pool.entries[:: -(-len(pool.entries) // _MODELS_A_POOL)]
+        for model in (entry.model for entry in entries):
+            subject, truth = Subject(model, context), lddt(model, pool.native).residues
+            terms = read(subject).log_odds, *np.eye(ENVIRONMENTS)[subject_environments(subject)].T
+            known = np.isfinite(truth)
+            columns = np.column_stack([along_chain(model, each) for each in terms])
+            columns, truth = columns[known], truth[known]
+            means.append(columns.mean(axis=0))
+            rows.append(columns - means[-1])
+            truths.append((truth - truth.mean()) / (truth.std() + 1e-6))
+            # A local score matters most in the models that have the most wrong with them.
+            weights.append(np.full(len(truth), labelled.weight * (1 - truth.mean()) / len(entries) / len(truth)))
+    scale = np.sqrt(np.concatenate(weights))
+    slopes = np.linalg.lstsq(np.concatenate(rows) * scale[:, None], np.concatenate(truths) * scale)[0]
+    slopes /= slopes[0]
+    save_parameters("hmm_background", {"offsets": slopes[1:], "mean": np.mean(means, axis=0) @ slopes})
+
+
 def fit(workspace: Workspace, progress: Progress) -> None:
     models = default_set(workspace)
-    lone, read = [], []
+    lone, with_esm = [], []
     for done, model in enumerate(models):
         progress("Observing the HMM's training chains", done, len(models))
         lone.append(observe(model, pseudocount_profile(model.types)))
-        read.append(replace(lone[-1], profile=np.exp(cached_reading(workspace, model.sequence).log_probabilities)))
+        with_esm.append(replace(lone[-1], profile=np.exp(cached_reading(workspace, model.sequence).log_probabilities)))
     fit_fitness(models, lone)
     parameters = {}
-    for kind, chains in {"sequence": lone, "esm": read, "alignment": aligned_chains(workspace)}.items():
+    for kind, chains in {"sequence": lone, "esm": with_esm, "alignment": aligned_chains(workspace)}.items():
         counts = train(starting_hmm(), join(chains), progress=progress).counts * (1 / len(chains))
         parameters |= {f"{kind}_{name}": array for name, array in counts.arrays.items()}
     save_parameters("hmm", parameters)
+    fit_background(workspace, progress)

@@ -7,10 +7,16 @@ import numpy as np
 
 from qa_gui.arrays import Floats
 from qa_gui.progress import Progress, silent
-from qa_gui.scores.hmm.emission import Observations, residue_evidence, shape_evidence, symbol_evidence
+from qa_gui.scores.hmm.emission import (
+    SYMBOL_BACKGROUND,
+    Observations,
+    residue_evidence,
+    shape_evidence,
+    symbol_evidence,
+)
 from qa_gui.scores.hmm.model import Counts, Hmm
 from qa_gui.scores.hmm.paths import posteriors
-from qa_gui.sequence.profiles import COMPOSITION, MEAN_INDEL
+from qa_gui.sequence.profiles import COMPOSITION
 
 MOST_STEPS = 100
 TOLERANCE = 1e-4
@@ -65,12 +71,11 @@ def starting_hmm(states: int = 17, seed: int = 0) -> Hmm:
     rng = np.random.default_rng(seed)
     fewer = min(states, 17)
     dealt = np.arange(states)[:, None] % fewer == np.arange(17) % fewer
-    symbols = np.append(COMPOSITION * (1 - MEAN_INDEL), MEAN_INDEL)
     weights = {
         "initial": np.ones(states),
         "transitions": np.ones((states, states)),
         "shapes": dealt + 0.002,
-        "symbols": np.tile(symbols, (states, 1)),
+        "symbols": np.tile(SYMBOL_BACKGROUND, (states, 1)),
         "residues": np.tile(COMPOSITION, (states, 1)),
     }
     # States that start on the same Gaussian part only if they differ a little.

@@ -1,7 +1,7 @@
 """What the HMM sees of a chain, and the three terms of its emission (HMM paper, eq. 4).
 
-The two sequence terms are odds against the background composition. As plain probabilities, EM would move every
-state's weight to the commonest amino acids.
+Each term is odds against a background that no state affects. With plain probabilities, EM moves every state's weight
+to the commonest amino acids, and the score mostly counts helical residues, whose Gaussians are the narrowest.
 """
 
 from collections.abc import Sequence
@@ -10,11 +10,11 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from qa_gui.arrays import Bools, Floats, Ints
-from qa_gui.scores.fitness import environment_odds, environments
+from qa_gui.scores.fitness import ENVIRONMENTS, environment_odds, environments
 from qa_gui.scores.hmm.model import Hmm
 from qa_gui.sequence.profiles import COMPOSITION, MEAN_INDEL
 from qa_gui.structure.accessibility import relative_accessibility
-from qa_gui.structure.alphabet import log_densities
+from qa_gui.structure.alphabet import WEIGHTS, log_densities
 from qa_gui.structure.angles import angle_triplets
 from qa_gui.structure.dssp import assign_secondary
 from qa_gui.structure.model import Model
@@ -22,7 +22,12 @@ from qa_gui.structure.model import Model
 LEAST_DENSITY = 0.01
 """Per cubic radian. Added to every Gaussian, so that one impossible angle cannot outweigh the rest of a chain."""
 
-_SYMBOL_BACKGROUND = np.append(COMPOSITION * (1 - MEAN_INDEL), MEAN_INDEL)
+SHAPE_BACKGROUND = 0.75
+"""The power of the Gaussian mixture (eq. 1) that densities are divided by. Below 1, a rare shape still costs."""
+ENVIRONMENT_WEIGHT = 2
+"""The power of the environment odds. Both powers were chosen on the training pools."""
+
+SYMBOL_BACKGROUND = np.append(COMPOSITION * (1 - MEAN_INDEL), MEAN_INDEL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,25 +64,25 @@ def join(chains: Sequence[Observations]) -> Observations:
 
 
 def shape_evidence(triplets: Floats) -> Floats:
-    """(L, 17): each Gaussian's density. It is 1 where there is no triplet, which leaves the other terms to decide."""
+    """(L, 17): each Gaussian's odds. They are 1 where there is no triplet, which leaves the other terms to decide."""
     densities = np.exp(log_densities(triplets), dtype=np.float64) + LEAST_DENSITY
     densities[np.isnan(triplets[:, 0])] = 1
-    return densities
+    return densities * (densities @ WEIGHTS)[:, None] ** -SHAPE_BACKGROUND
 
 
 def symbol_evidence(profile: Floats, indel: Floats) -> Floats:
     """(L, 21): the paper's PSFM, as odds."""
-    return np.column_stack([profile * (1 - indel[:, None]), indel]) / _SYMBOL_BACKGROUND
+    return np.column_stack([profile * (1 - indel[:, None]), indel]) / SYMBOL_BACKGROUND
 
 
 def residue_evidence(profile: Floats, surroundings: Ints) -> Floats:
     """(L, 20): the paper's SEQ times env, as odds."""
-    return profile / COMPOSITION * environment_odds().T[surroundings]
+    return profile / COMPOSITION * (environment_odds().T ** ENVIRONMENT_WEIGHT)[surroundings]
 
 
 def sequence_terms(hmm: Hmm, profile: Floats, indel: Floats) -> Floats:
     """(L, 9, S): the product of the second and third terms, for every environment that a model could give a residue."""
     symbols = symbol_evidence(profile, indel) @ hmm.symbols.T
-    choices = range(environment_odds().shape[1])
+    choices = range(ENVIRONMENTS)
     residues = [residue_evidence(profile, np.full(len(profile), choice)) @ hmm.residues.T for choice in choices]
     return symbols[:, None] * np.stack(residues, axis=1)

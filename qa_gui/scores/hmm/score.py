@@ -6,60 +6,62 @@ import numpy as np
 
 from qa_gui.arrays import Floats, Ints
 from qa_gui.scores.fitness import subject_environments
-from qa_gui.scores.hmm.emission import LEAST_DENSITY, sequence_terms, shape_evidence
+from qa_gui.scores.hmm.emission import sequence_terms, shape_evidence
+from qa_gui.scores.hmm.local import local_scores
 from qa_gui.scores.hmm.model import Hmm, shipped_hmm
 from qa_gui.scores.hmm.paths import best_path, forward
 from qa_gui.scores.subject import Context, Score, ScoreValue, Subject
 from qa_gui.structure.angles import angle_triplets
 
-
-@dataclass(frozen=True, eq=False)
-class _TargetTerms:
-    hmm: Hmm
-    sequence: Floats
-    """(N, 9, S), as in `sequence_terms`."""
-    worst: Floats
-    """(N,): the logarithm of the least that those terms can be."""
+_MISSING_RESIDUE, _MISSING_TRIPLET = -4.0, -3.0
+"""Nats. Together they are less than the worst residues of real models score, so that cutting those out loses."""
 
 
 @dataclass(frozen=True, eq=False)
-class _Reading:
-    emissions: Floats
-    """(L, S)."""
+class Reading:
+    """What the HMM makes of a model of L residues."""
+
+    log_odds: Floats
+    """(L,): each residue's, given those before it."""
+    path_log_odds: Floats
+    """(L,): each residue's along the best path."""
     states: Ints
-    path_factors: Floats
     charge: float
-    """The log-likelihood of the residues and the angle triplets that the model lacks."""
+    """For the residues and the angle triplets that the model lacks."""
 
 
-def _target_terms(context: Context) -> _TargetTerms:
+def _target_terms(context: Context) -> tuple[Hmm, Floats]:
     priors = context.priors
     hmm = context.trained_hmm or shipped_hmm(priors.profile_kind)
-    sequence = sequence_terms(hmm, priors.profile, priors.indel)
-    return _TargetTerms(hmm, sequence, np.log(sequence.min(axis=(1, 2))))
+    return hmm, sequence_terms(hmm, priors.profile, priors.indel)
 
 
-def _read(subject: Subject) -> _Reading:
-    model, target, terms = subject.model, subject.context.target, subject.context.once(_target_terms)
-    triplets = angle_triplets(model)
-    sequence = terms.sequence[model.position, subject.once(subject_environments)]
-    emissions = shape_evidence(triplets) @ terms.hmm.shapes.T * sequence
+def read(subject: Subject) -> Reading:
+    """For `Subject.once`."""
+    model, target = subject.model, subject.context.target
+    hmm, sequence = subject.context.once(_target_terms)
+    triplets, environments, linked = angle_triplets(model), subject.once(subject_environments), model.linked
+    emissions = shape_evidence(triplets) @ hmm.shapes.T * sequence[model.position, environments]
+    states, path_factors = best_path(hmm, emissions, linked)
     lacking = sum(max(len(chain) - 3, 0) for chain in target.sequences) - np.isfinite(triplets[:, 0]).sum()
-    charge = lacking * np.log(LEAST_DENSITY) + terms.worst.sum() - terms.worst[model.position].sum()
-    return _Reading(emissions, *best_path(terms.hmm, emissions, model.linked), float(charge))
+    return Reading(
+        np.log(forward(hmm, emissions, linked)[0]),
+        np.log(path_factors),
+        states,
+        float(lacking * _MISSING_TRIPLET + (len(target) - len(model)) * _MISSING_RESIDUE),
+    )
 
 
 def _hmm_z(subject: Subject) -> ScoreValue:
-    reading = subject.once(_read)
-    likelihoods, _ = forward(subject.context.once(_target_terms).hmm, reading.emissions, subject.model.linked)
-    logs = np.log(likelihoods)
-    return ScoreValue(float(logs.sum()) + reading.charge, logs.astype(np.float32), reading.states)
+    reading = subject.once(read)
+    local = local_scores(subject.model, reading.log_odds, subject.once(subject_environments))
+    return ScoreValue(float(reading.log_odds.sum()) + reading.charge, local, reading.states)
 
 
 def _hmm_viterbi(subject: Subject) -> ScoreValue:
-    reading = subject.once(_read)
-    logs = np.log(reading.path_factors)
-    return ScoreValue(float(logs.sum()) + reading.charge, logs.astype(np.float32), reading.states)
+    reading = subject.once(read)
+    factors = reading.path_log_odds
+    return ScoreValue(float(factors.sum()) + reading.charge, factors.astype(np.float32), reading.states)
 
 
 SCORE = Score(
