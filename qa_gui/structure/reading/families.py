@@ -15,6 +15,9 @@ STAGE = "Matching sequences"
 
 _FAMILIES_TRIED = 2
 """A chain is aligned only with the few families that share most words with it, so the cost is linear."""
+_STARTS = 5
+_MOST_REMERGED = 200
+"""Distinct sequences."""
 
 
 @dataclass
@@ -38,6 +41,7 @@ def find_families(counts: Mapping[Trace, int], progress: Progress) -> list[Famil
         traces = [family.frame for family in families]
         families = _merge(sorted(families, key=lambda family: -len(family.frame.sequence)), progress)
     for family in families:
+        family.frame = _best_merge(family, progress)
         family.frame = _vote(family, counts, progress)
     return families
 
@@ -78,6 +82,22 @@ def _merge(singles: list[Family], progress: Progress) -> list[Family]:
         for word in own_words:
             owner.setdefault(word, index)
     return families
+
+
+def _best_merge(family: Family, progress: Progress) -> Trace:
+    """Where every chain has gaps, a chance match can spoil a merge. Start from others, and keep what fits all best."""
+    members = family.members
+    if not all(trace.gaps for trace in members) or not 1 < len({trace.sequence for trace in members}) <= _MOST_REMERGED:
+        return family.frame
+    frames = [family.frame]
+    for start in range(1, min(len(members), _STARTS)):
+        merged = _merge([Family(trace, [trace]) for trace in members[start:] + members[:start]], progress)
+        frames += [merged[0].frame] if len(merged) == 1 else []
+
+    def misfit(frame: Trace) -> tuple[int, int]:
+        return sum(len(differences(trace, frame)) for trace in members), len(frame.gaps)
+
+    return min(frames, key=misfit)
 
 
 def _unaligned_stretches(columns: Ints) -> list[tuple[int, int]]:

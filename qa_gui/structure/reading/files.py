@@ -29,7 +29,8 @@ def explained() -> Iterator[None]:
     try:
         yield
     except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile, tarfile.TarError) as error:
-        raise InputError(f"the archive is truncated or damaged ({str(error).splitlines()[0].rstrip(':')})") from error
+        detail = str(error).partition("\n")[0].rstrip(":") or "it ends too soon"
+        raise InputError(f"the archive is truncated or damaged ({detail})") from error
     except OSError as error:
         raise InputError(f"it cannot be read ({error.strerror or error})") from error
     except (NotImplementedError, UnicodeDecodeError) as error:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -10,7 +10,7 @@ from typing import IO
 from qa_gui.errors import InputError
 from qa_gui.structure.pool import Origin
 from qa_gui.structure.reading import limits
-from qa_gui.structure.reading.files import PIECE, Opener, archive_members, explained, open_file, read_whole
+from qa_gui.structure.reading.files import PIECE, Opener, archive_members, explained, open_file
 
 
 def open_origins(origins: Collection[Origin]) -> Iterator[tuple[Origin, Opener]]:
@@ -38,29 +38,6 @@ def open_origin(origin: Origin) -> Iterator[IO[bytes]]:
                 yield file
             return
         raise InputError("it is no longer in the archive")
-
-
-def read_origins(origins: Collection[Origin]) -> Iterator[tuple[Origin, bytes]]:
-    """The text of each model, or the content of each whole file, that can still be read."""
-    by_path: dict[str, dict[Origin, set[Origin]]] = {}
-    for origin in origins:
-        by_path.setdefault(origin.path, {}).setdefault(Origin(origin.path, origin.member), set()).add(origin)
-    for files in by_path.values():
-        with suppress(InputError), explained():
-            for whole, opener in open_origins(files):
-                with opener() as file:
-                    yield from _read_parts(file, sorted(files[whole], key=lambda origin: origin.start))
-
-
-def _read_parts(file: IO[bytes], origins: list[Origin]) -> Iterator[tuple[Origin, bytes]]:
-    if all(origin.stop for origin in origins):
-        at = 0
-        for origin in origins:
-            yield origin, read_span(file, origin.start - at, origin.stop - origin.start)
-            at = origin.stop
-    else:
-        content = read_whole(file)
-        yield from ((origin, content[origin.start : origin.stop or None]) for origin in origins)
 
 
 def read_span(file: IO[bytes], skip: int, count: int) -> bytes:

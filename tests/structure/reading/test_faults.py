@@ -79,6 +79,15 @@ def test_file_cut_between_two_lines_is_ranked_with_a_warning(monomer, save):
     assert pool.problems[0].ranked and "truncated" in pool.problems[0].cause
 
 
+def test_zip_member_that_runs_past_the_end_is_a_problem(monomer, save, tmp_path):
+    save("good.pdb", monomer)
+    with zipfile.ZipFile(tmp_path / "short.zip", "w") as archive:
+        archive.writestr("m.pdb", "ATOM")
+        archive.infolist()[0].compress_size = archive.infolist()[0].file_size = 9000
+    (problem,) = read_pools([tmp_path])[0].problems
+    assert problem.name == "short.zip/m.pdb" and "truncated" in problem.cause
+
+
 def test_pipe_and_broken_link_are_problems_and_do_not_hang(monomer, save, tmp_path):
     save("good.pdb", monomer)
     os.mkfifo(tmp_path / "pipe.pdb")

@@ -15,7 +15,6 @@ import pytest
 from qa_gui.errors import Cancelled, InputError
 from qa_gui.structure.reading import pdb_format
 from qa_gui.structure.reading.originals import user_atoms
-from qa_gui.structure.reading.origins import read_origins
 from qa_gui.structure.reading.pools import input_files, read_pools
 from qa_gui.structure.writing import pdb_text
 
@@ -85,9 +84,6 @@ def test_each_model_of_a_long_file_is_a_row(opening, closing, packed, monomer, s
     for index, entry in enumerate(pool.entries):
         np.testing.assert_allclose(entry.model.ca, monomer.ca + index, atol=1e-3)
         assert user_atoms(entry).rows.tolist() == list(range(82))
-    again = dict(read_origins([entry.origin for entry in pool.entries[1::2]]))
-    first_x = [gemmi.read_pdb_string(each)[0][0][0][1].pos.x for each in again.values()]
-    assert first_x == pytest.approx(monomer.ca[0, 0] + np.array([1, 3, 5]), abs=1e-3)
 
 
 def test_each_model_of_an_mmcif_file_is_a_row(monomer, save):
