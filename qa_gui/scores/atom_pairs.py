@@ -38,10 +38,10 @@ def separation(model: Model, rows: Ints) -> Ints:
 def empty_angle_table(dtype: type[np.integer]) -> tuple[Ints, Ints]:
     """Zeros as the kernel reads them, and a view of their cells as (type pair, shell, angle, bin)."""
     line, angles, bins = pair_kernels.LINE, pair_kernels.ANGLES, pair_kernels.ANGLE_BINS
-    size = (DISTANCE_SHAPE[0] * pair_kernels.SHELLS + 1) * line
+    size = DISTANCE_SHAPE[0] * pair_kernels.SHELLS * line
     memory = np.zeros(size + line, dtype)
     table = memory[-memory.ctypes.data % line // memory.itemsize :][:size]
-    cells = table[:-line].reshape(DISTANCE_SHAPE[0], pair_kernels.SHELLS, line)[..., : angles * bins]
+    cells = table.reshape(DISTANCE_SHAPE[0], pair_kernels.SHELLS, line)[..., : angles * bins]
     return table, cells.reshape(*cells.shape[:2], angles, bins)
 
 
@@ -77,8 +77,8 @@ class AtomPairs:
         one, other = self._place.take(rows)
         first, second = np.minimum(one, other), np.maximum(one, other)
         pairs = np.array([first, second], np.int32).take(np.lexsort((second, first)), axis=1)
-        count = atoms.shape[1]
-        scratch = np.empty_like(atoms), np.empty((2, count), np.uint32), np.empty(count, np.int64)
+        count = atoms.shape[1] + pair_kernels.LANES
+        scratch = np.zeros((len(atoms), count), np.float32), np.empty((3, count), np.uint32), np.empty(count, np.int64)
         sums = np.empty(len(first), np.int64)
         sweep(atoms, self._starts, pairs, _PAIR_ROWS, table, counting, *scratch, sums)
         return self._order.take(pairs), sums

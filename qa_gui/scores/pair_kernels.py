@@ -23,6 +23,11 @@ LINE = 64
 TYPE_ROW, DEFINED_ROW = 3, 13
 """Rows of `atoms`: x, y, z, the atom type, then for angles the z, x and y axes and whether they are defined."""
 
+LANES = 8
+"""Geometry runs on to a multiple of this, which spares a scalar tail. Scratch rows are as much longer."""
+
+_NOWHERE = np.int32(1)
+"""Marks a pair that does not count; no line starts here."""
 _F = np.float32
 _TAN_30, _TAN_60 = _F(3**-0.5), _F(3**0.5)
 
@@ -65,7 +70,7 @@ def sweep_distances(
         for a in range(starts[pairs[0, begin]], starts[pairs[0, begin] + 1]):
             x, y, z = atoms[0, a], atoms[1, a], atoms[2, a]
             row = pair_rows[np.int32(atoms[TYPE_ROW, a])]
-            for b in range(count):
+            for b in range((count + LANES - 1) // LANES * LANES):
                 dx, dy, dz = near[0, b] - x, near[1, b] - y, near[2, b] - z
                 steps = np.sqrt(dx * dx + dy * dy + dz * dz) * _F(1 / DISTANCE_STEP)
                 step = np.int32(steps if steps < _F(DISTANCE_CELLS - 1) else _F(DISTANCE_CELLS - 1))
@@ -95,10 +100,8 @@ def sweep_angles(
 ) -> None:  # fmt: skip
     """For each residue pair, the sum of table[pair of types, shell, angle, bin] over its atom pairs and five angles.
 
-    The angles are theta and psi of each atom in the other's frame, and chi. Pairs that do not count go to the
-    table's last line, which spares a branch.
+    The angles are theta and psi of each atom in the other's frame, and chi. Their bins are packed four bits each.
     """
-    spare = np.int32(len(table) - LINE)
     half = _F(ANGLE_BINS / 2 - 1e-4)
     begin = np.int64(0)
     while begin < pairs.shape[1]:
@@ -110,7 +113,7 @@ def sweep_angles(
             yx, yy, yz = atoms[10, a], atoms[11, a], atoms[12, a]
             row = pair_rows[np.int32(atoms[TYPE_ROW, a])]
             reach = atoms[DEFINED_ROW, a] * _F(FIRST_SHELL + SHELLS)
-            for b in range(count):
+            for b in range((count + LANES - 1) // LANES * LANES):
                 dx, dy, dz = near[0, b] - x, near[1, b] - y, near[2, b] - z
                 distance = np.sqrt(dx * dx + dy * dy + dz * dz)
                 scale = _F(1) / (distance + _F(1e-12))
@@ -133,16 +136,25 @@ def sweep_angles(
                 )
                 shell = np.int32((distance if distance > _F(FIRST_SHELL) else _F(FIRST_SHELL)) - _F(FIRST_SHELL))
                 line = np.int32(((row + np.int32(near[TYPE_ROW, b])) * SHELLS + shell) * LINE)
-                cells[0, b] = line if distance < reach * near[DEFINED_ROW, b] else spare
+                cells[0, b] = line if distance < reach * near[DEFINED_ROW, b] else _NOWHERE
+            kept = 0
+            for b in range(count):
+                cells[2, np.uint32(kept)] = b
+                kept += cells[0, b] != _NOWHERE
             if counting:
-                for b in range(count):
+                for k in range(kept):
+                    b = cells[2, k]
                     for angle in range(ANGLES):
                         table[cells[0, b] + angle * ANGLE_BINS + (cells[1, b] >> 4 * angle & 15)] += 1
-            else:
-                for b in range(count):
-                    total = 0
-                    for angle in range(ANGLES):
-                        total += table[cells[0, b] + angle * ANGLE_BINS + (cells[1, b] >> 4 * angle & 15)]
-                    sums[b] += total
+                continue
+            # The first angle has a short loop to itself, which keeps many more lines in flight from memory.
+            for k in range(kept):
+                b = cells[2, k]
+                sums[b] += table[cells[0, b] + (cells[1, b] & 15)]
+            for k in range(kept):
+                b, total = cells[2, k], 0
+                for angle in range(1, ANGLES):
+                    total += table[cells[0, b] + angle * ANGLE_BINS + (cells[1, b] >> 4 * angle & 15)]
+                sums[b] += total
         _scatter(starts, pairs, begin, end, sums, out)
         begin = end
