@@ -23,7 +23,7 @@ def chain_pair_dfire(model: Model, pairs: PairEnergies) -> Floats:
     first, second = model.chain[pairs.dfire.rows].astype(np.intp)
     between = pairs.dfire.energies * (first != second)
     energies = np.bincount(first * chains + second, between, chains**2).reshape(chains, chains)
-    return energies + energies.T
+    return (energies + energies.T).astype(np.float64)
 
 
 SCORE = Score(

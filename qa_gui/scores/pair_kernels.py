@@ -4,6 +4,8 @@ Each takes residue pairs sorted by their first residue. The atoms of all its par
 so that the geometry vectorises, and the look-ups follow in a loop of their own, so that their cache misses overlap.
 """
 
+from typing import Any
+
 import numpy as np
 
 from qa_gui.arrays import Floats, Ints
@@ -64,7 +66,7 @@ def sweep_distances(
     near: Floats, cells: Ints, sums: Ints, out: Ints,
 ) -> None:  # fmt: skip
     """For each residue pair, the sum of table[pair of types, distance] over its atom pairs."""
-    begin = np.int64(0)
+    begin: Any = np.int64(0)  # a literal 0 would compile `_gather` twice
     while begin < pairs.shape[1]:
         end, count = _gather(atoms, starts, pairs, begin, near, sums)
         for a in range(starts[pairs[0, begin]], starts[pairs[0, begin] + 1]):
@@ -103,7 +105,7 @@ def sweep_angles(
     The angles are theta and psi of each atom in the other's frame, and chi. Their bins are packed four bits each.
     """
     half = _F(ANGLE_BINS / 2 - 1e-4)
-    begin = np.int64(0)
+    begin: Any = np.int64(0)  # a literal 0 would compile `_gather` twice
     while begin < pairs.shape[1]:
         end, count = _gather(atoms, starts, pairs, begin, near, sums)
         for a in range(starts[pairs[0, begin]], starts[pairs[0, begin] + 1]):

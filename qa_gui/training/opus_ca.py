@@ -23,7 +23,7 @@ BOND_SHARES = (0.0, 0.5, 1.0)
 
 
 def count_terms(natives: Iterable[Model]) -> dict[str, Floats]:
-    counts = {name: np.zeros(term.shape) for name, term in TERMS.items()}
+    counts: dict[str, Floats] = {name: np.zeros(term.shape) for name, term in TERMS.items()}
     for native in natives:
         trace = describe_trace(native)
         for name, term in TERMS.items():
