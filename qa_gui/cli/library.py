@@ -17,9 +17,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="what makes the profiles (default: esm, else builtin)",
     )
     add("--esm-folder", type=Path, metavar="DIR", help="ESM-2's weights (default: downloaded once)")
+    add(
+        "--bic", nargs="+", type=int, choices=range(1, 101), metavar="STATES", help="compare HMMs of these sizes by BIC"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from qa_gui.scores.hmm.em import information_criteria
     from qa_gui.scores.hmm.library import build_library
     from qa_gui.sequence.download import EsmUnavailable, esm_weights
 
@@ -35,4 +39,9 @@ def run(arguments: argparse.Namespace) -> int:
         say(f"skipped {problem}")
     source = "ESM-2" if library.profile_kind == "esm" else "the lone sequences"
     print(one_line(f"Indexed {len(library.names):,} chains into {arguments.out}, with profiles from {source}."))
+    if arguments.bic:
+        with TerminalProgress() as progress:
+            criteria = information_criteria(library.observations, arguments.bic, progress)
+        for states, criterion in criteria.items():
+            print(f"{states:3} states: BIC {criterion:.0f}" + " (best)" * (criterion == min(criteria.values())))
     return 0

@@ -16,7 +16,9 @@ TRAINING_CHAINS = 200
 """Both are the paper's."""
 _LEAST_DEFAULT_CHAINS = 10
 """Even a large family may never visit a state, and then only default chains can describe it."""
-_STEPS = 10
+HOMOLOGUE_WEIGHT = 200
+"""In default chains. Most targets have few homologues, which at the paper's equal weights change almost nothing."""
+_STEPS = 5
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def train_for_target(
     if not hits:
         return TargetTraining(None, hits, problems, f"The shipped HMM was used: no homologue was found {among}")
     defaults = max(TRAINING_CHAINS - len(hits), _LEAST_DEFAULT_CHAINS)
-    fixed = default_counts(priors.profile_kind) * defaults
+    fixed = default_counts(priors.profile_kind) * (defaults / HOMOLOGUE_WEIGHT)
     hmm = train(fixed.most_likely(), join([library.chain(hit.index) for hit in hits]), fixed, _STEPS, progress).hmm
     homologues = f"{len(hits)} homologue{'s' * (len(hits) > 1)}"
     return TargetTraining(

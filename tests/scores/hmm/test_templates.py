@@ -45,6 +45,16 @@ def test_the_command_indexes_each_sequence_once_and_names_a_bad_file(folder, tmp
     assert names == {"1a7g_dimer.pdb:A", "1a8o.pdb:A", "4zhl.pdb:U", "more/kin.pdb:A"}
 
 
+def test_the_command_compares_numbers_of_states_by_bic(folder, tmp_path, capsys):
+    assert (
+        main(["library", str(folder), "--out", str(tmp_path / "mine"), "--priors", "builtin", "--bic", "2", "60"]) == 0
+    )
+    few, many = capsys.readouterr().out.splitlines()[-2:]
+    assert few.split()[:2] == ["2", "states:"]
+    assert few.endswith("(best)")
+    assert float(few.split()[3]) < float(many.split()[3])
+
+
 def test_only_homologues_are_trained_on_and_close_ones_can_be_left_out(library, context):
     hits = train_for_target(context.target, context.priors, library).hits
     assert [hit.name for hit in hits] == ["1a7g_dimer.pdb:A", "more/kin.pdb:A"]
@@ -67,8 +77,8 @@ def test_training_raises_the_natives_score_alike_from_a_folder_or_its_library(fo
         SCORE.compute(Subject(protein, Context(context.target, context.priors, hmm))).total
         for hmm in (trained[0].hmm, trained[1].hmm, None)
     )
-    assert from_folder == pytest.approx(from_library, abs=0.05)
-    assert from_folder > shipped + 0.2
+    assert from_folder == pytest.approx(from_library, abs=0.2)
+    assert from_folder > shipped + 10
     assert trained[0].problems[0].startswith("bad.pdb: ")
 
 
