@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from qa_gui.ui.dialogs import tell
+from qa_gui.ui.learn.menu import LearnMenu
 from qa_gui.ui.preferences import recall, recent_pools
 from qa_gui.ui.theme import APPEARANCES
 from qa_gui.ui.widgets import literal
@@ -33,6 +34,8 @@ class Menus:
         self._file_menu(bar.addMenu("&File"))
         self._pool_menu(bar.addMenu("&Pool"))
         self._view_menu(bar.addMenu("&View"))
+        self.learn = LearnMenu(window)
+        bar.addMenu(self.learn)
         self.help = bar.addMenu("&Help")
         self.add(self.help, "&Mouse and Keys", self._show_keys, "F1")
         self.add(self.help, "&About DecoyLens", self._show_about)
@@ -113,7 +116,7 @@ class Menus:
         movable.setCheckable(True)
         movable.setStatusTip("Show title bars, by which panes are dragged, floated and closed")
         self.add(menu, "Reset &Layout", docks.reset_layout, when=self._has_pool)
-        looks = menu.addMenu("&Appearance")
+        self.looks = looks = menu.addMenu("&Appearance")
         group = QActionGroup(looks)
         for appearance in APPEARANCES:
             action = self.add(looks, appearance.title(), partial(self._window.set_appearance, appearance))

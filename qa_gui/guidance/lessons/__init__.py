@@ -1,0 +1,1 @@
+"""The guided lessons: their text, and all that they compute."""

@@ -1,0 +1,1 @@
+"""The Learn menu, its lessons and presentation mode."""

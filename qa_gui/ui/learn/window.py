@@ -1,0 +1,180 @@
+"""A lesson's window. It has a pool of its own and remembers nothing, so the user's work is never touched."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QResizeEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from qa_gui.guidance.lessons.activity import Exhibit, Knobs, Scene
+from qa_gui.guidance.lessons.script import lesson_files
+from qa_gui.progress import Progress
+from qa_gui.ui.learn.controls import Controls
+from qa_gui.ui.learn.page import Page
+from qa_gui.ui.learn.stage import Stage
+from qa_gui.ui.selection import Change
+from qa_gui.ui.widgets import STRETCH, button, column, label, row
+from qa_gui.ui.window import Window
+
+if TYPE_CHECKING:
+    from qa_gui.guidance.lessons.lesson import Lesson
+
+_PREPARING = "Preparing the lesson on the demo pool…"
+
+
+class LessonWindow(Window):
+    def __init__(self, opener: Window) -> None:
+        super().__init__(opener.workbench.next_settings, remembers=False)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setAcceptDrops(False)
+        self.resize(opener.size())
+        # Its embedded browser must end before the application does, as the opener's does.
+        opener.destroyed.connect(self.close)
+        self.path = Path()
+        self.lesson: Lesson | None = None
+        self.exhibit: Exhibit | None = None
+        self.step = 0
+        self._knobs: Knobs = {}
+        self._clicked: int | None = None
+        self._entering = self._staging = self._working = self._outdated = False
+        self.page, self.stage = Page(self.go), Stage(self)
+        self.message = label(role="muted", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.again = button("Try again", lambda: self.begin(self.path))
+        self._waiting, self._class, self._sides = QWidget(), QWidget(), QStackedWidget()
+        self._waiting.setLayout(column(STRETCH, self.message, row(STRETCH, self.again, STRETCH), STRETCH, margin=40))
+        layout = row(self.page, self.takeCentralWidget(), spacing=0)
+        layout.setContentsMargins(6, 4, 0, 0)
+        self._class.setLayout(layout)
+        self._sides.addWidget(self._waiting)
+        self._sides.addWidget(self._class)
+        self.setCentralWidget(self._sides)
+        self.heading.hide()
+        self.status.priors.hide()
+        self._keep_to_the_lesson()
+        self.selection.changed.connect(self._selection_changed)
+        self.workbench.state_changed.connect(self._state_changed)
+        self.workbench.failed.connect(lambda error: self.message.setText(str(error)))
+
+    def begin(self, path: Path) -> None:
+        """The file is read afresh."""
+        settings = self.workbench.next_settings
+
+        def work(progress: Progress) -> "Lesson":
+            from qa_gui.guidance.lessons.lesson import prepare_lesson
+
+            return prepare_lesson(path, settings, progress)
+
+        def done(lesson: "Lesson") -> None:
+            self.lesson, self._knobs = lesson, lesson.activity.knobs
+            self.workbench.title = lesson.script.title
+            self._enter(0)
+
+        self.path, self.lesson, self.exhibit, self._working = path, None, None, False
+        self.message.setText(_PREPARING)
+        self._sides.setCurrentWidget(self._waiting)
+        self.workbench.jobs.cancel(self.stage)
+        self.workbench.run("Preparing the lesson", work, done, self)
+        self.show()
+        self.raise_()
+        self.activateWindow()
+
+    def go(self, steps: int) -> None:
+        """Past the last step lies the next lesson, or the end."""
+        assert self.lesson is not None
+        if self.step + steps < len(self.lesson.script.steps):
+            self._enter(self.step + steps)
+        elif following := self._following():
+            self.begin(following)
+        else:
+            self.close()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._restyle()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        """Stars given in a lesson are not worth a question."""
+        self.workbench.marks.clear()
+        super().closeEvent(event)
+
+    @property
+    def _scene(self) -> Scene:
+        assert self.lesson is not None
+        return self.lesson.activity.scenes[self.lesson.script.steps[self.step].scene]
+
+    def _keep_to_the_lesson(self) -> None:
+        """Without the other menus, and so without their keys, nothing can replace the pool that the text is about."""
+        self.menuBar().clear()
+        self.menuBar().addMenu(self.menus.learn)
+        self.menuBar().addMenu(self.menus.looks)
+        self.menus.learn.addSeparator()
+        self.menus.add(self.menus.learn, "&Read This Lesson Again", lambda: self.begin(self.path), "Ctrl+R")
+        self.menus.add(self.menus.learn, "&Close the Lesson", self.close, "Ctrl+W")
+
+    def _following(self) -> Path | None:
+        return next((path for path in lesson_files() if path > self.path), None)
+
+    def _enter(self, step: int) -> None:
+        assert self.lesson is not None
+        self.step, self._clicked, self._entering = step, None, True
+        self._knobs = {**self._knobs, **self._scene.start}
+        controls = Controls(self._scene.controls, self._knobs, self._turn)
+        self.page.show_step(self.lesson.script, step, controls, "Next lesson" if self._following() else "Finish")
+        self._working = False
+        self._request()
+
+    def _turn(self, changed: Knobs) -> None:
+        self._knobs = {**self._knobs, **changed}
+        self.page.controls.show_knobs(self._knobs)
+        self._request()
+
+    def _request(self, *, moves_on: bool = True) -> None:
+        """While a slider is dragged, each answer is shown before the newest position is asked for."""
+        assert self.lesson is not None
+        self._outdated = self._working
+        if not self._working:
+            self._working, scene = True, self.lesson.script.steps[self.step].scene
+            work = partial(self.lesson.activity.exhibit, scene, self._knobs, self._clicked)
+            self.workbench.jobs.start(self.stage, work, partial(self._show, moves_on))
+
+    def _show(self, moves_on: bool, exhibit: Exhibit) -> None:
+        """moves_on: whether the pool and the selection are to follow, as they need not after a click on a model."""
+        assert self.lesson is not None
+        self.exhibit, self._working, self._staging = exhibit, False, True
+        if moves_on:
+            self.stage.show_pool(exhibit)
+        if self._entering:
+            self._entering = False
+            self.workbench.state_changed.emit()
+            self._sides.setCurrentWidget(self._class)
+            self.stage.set_scene(self._scene)
+            self._restyle()
+        self._staging = False
+        self.stage.show_boards(exhibit)
+        self.page.show_text(self.lesson.script.steps[self.step], exhibit)
+        if self._outdated:
+            self._request()
+
+    def _selection_changed(self, changes: Change) -> None:
+        if self.exhibit is None or self._staging or self._entering:
+            return
+        if changes & Change.THEME:
+            self._restyle()
+            self.page.controls.show_knobs(self._knobs)
+            self.stage.show_boards(self.exhibit)
+        elif changes & Change.MODELS and self.selection.models:
+            self._clicked = self.selection.models[0]
+            self._request(moves_on=False)
+
+    def _state_changed(self) -> None:
+        stopped = self.lesson is None and self.workbench.activity is None
+        self.again.setVisible(stopped)
+        if stopped and self.message.text() == _PREPARING:
+            self.message.setText("The lesson was not started.")
+
+    def _restyle(self) -> None:
+        self.page.restyle(self.width())
+        QTimer.singleShot(0, self, self.stage.share_out)

@@ -1,0 +1,1 @@
+"""The Refine pane."""
