@@ -9,6 +9,8 @@ from qa_gui.storage.resources import load_parameters
 BURIAL_EDGES = (0.07, 0.37)
 """Relative accessibility between buried, intermediate and exposed. They part native residues about evenly."""
 ENVIRONMENTS = 9
+_CUT = 4.0
+"""The charge for each stretch that a model lacks, beyond its residues' own: the cut also changes their neighbours."""
 
 
 def environments(secondary: Ints, accessibility: Floats) -> Ints:
@@ -26,13 +28,19 @@ def environment_odds() -> Floats:
     return load_parameters("fitness")["odds"]
 
 
+def missing_stretches(subject: Subject) -> int:
+    """The number of runs of the target's residues that the model lacks."""
+    return int(np.count_nonzero(np.diff(subject.model.position, prepend=-1, append=len(subject.context.target)) > 1))
+
+
 def _fitness(subject: Subject) -> ScoreValue:
     energies = -np.log(environment_odds())
     model = subject.model
     residues = energies[model.types, subject.once(subject_environments)]
+    # A missing residue counts as being in the environment that suits it least.
     charges = energies.max(axis=1)[subject.context.target.types]
     charges[model.position] = residues
-    return ScoreValue(float(charges.sum(dtype=np.float64)), residues)
+    return ScoreValue(float(charges.sum(dtype=np.float64) + _CUT * missing_stretches(subject)), residues)
 
 
 SCORE = Score(

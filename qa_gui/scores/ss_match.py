@@ -2,13 +2,18 @@
 
 import numpy as np
 
+from qa_gui.scores.fitness import missing_stretches
 from qa_gui.scores.subject import Score, ScoreValue, Subject
+
+_CUT = 6
+"""Residues. Cutting a wrong helix or strand turns its stubs into coil, which must not count as agreement."""
 
 
 def _ss_match(subject: Subject) -> ScoreValue:
     predicted = subject.context.priors.secondary[subject.model.position].argmax(axis=1)
     agrees = predicted == subject.secondary.states
-    return ScoreValue(int(agrees.sum()) / len(subject.context.target), agrees.astype(np.float32))
+    matches = max(int(agrees.sum()) - _CUT * missing_stretches(subject), 0)
+    return ScoreValue(matches / len(subject.context.target), agrees.astype(np.float32))
 
 
 SCORE = Score(

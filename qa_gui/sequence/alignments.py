@@ -30,7 +30,7 @@ _SYMBOLS[list(b"-.~")] = GAP
 
 def read_alignment(text: str, name: str, chains: Sequence[str]) -> list[Stretch]:
     """A profile for each row that is the alignment's query or the closest to one of the target's chains."""
-    stretches = []
+    stretches: list[Stretch] = []
     for part in filter(str.strip, text.split("\0")):  # MMseqs2 parts the alignments of several queries with a NUL.
         symbols = _symbols(_rows(part), name)
         lengths = _CHAIN_LENGTHS.match(part)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from qa_gui.arrays import Floats
 from qa_gui.progress import Progress
 from qa_gui.scores.fitness import ENVIRONMENTS, subject_environments
 from qa_gui.scores.hmm.em import starting_hmm, train
@@ -92,7 +93,7 @@ def fit(workspace: Workspace, progress: Progress) -> None:
         lone.append(observe(model, pseudocount_profile(model.types)))
         with_esm.append(replace(lone[-1], profile=np.exp(cached_reading(workspace, model.sequence).log_probabilities)))
     fit_fitness(models, lone)
-    parameters = {}
+    parameters: dict[str, Floats] = {}
     for kind, chains in {"sequence": lone, "esm": with_esm, "alignment": aligned_chains(workspace)}.items():
         counts = train(starting_hmm(), join(chains), progress=progress).counts * (1 / len(chains))
         parameters |= {f"{kind}_{name}": array for name, array in counts.arrays.items()}

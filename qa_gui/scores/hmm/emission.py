@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from qa_gui.arrays import Bools, Floats, Ints
+from qa_gui.arrays import Array, Bools, Floats, Ints
 from qa_gui.scores.fitness import ENVIRONMENTS, environment_odds, environments
 from qa_gui.scores.hmm.model import Hmm
 from qa_gui.sequence.profiles import COMPOSITION, MEAN_INDEL
@@ -48,7 +48,7 @@ class Observations:
     def __len__(self) -> int:
         return len(self.linked)
 
-    def arrays(self) -> dict[str, Floats]:
+    def arrays(self) -> dict[str, Array]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
 

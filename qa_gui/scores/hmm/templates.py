@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from qa_gui.progress import Progress, silent
 from qa_gui.scores.hmm.em import train
@@ -73,7 +74,7 @@ def search(library: Library, target: Target, progress: Progress = silent) -> lis
     def digital(name: int, sequence: str) -> easel.DigitalSequence:
         return easel.TextSequence(name=str(name), sequence=sequence).digitize(amino)
 
-    database = easel.DigitalSequenceBlock(amino, [digital(*row) for row in enumerate(library.sequences)])
+    database: Any = easel.DigitalSequenceBlock(amino, [digital(*row) for row in enumerate(library.sequences)])
     queries = sorted(set(target.sequences))
     hits: dict[int, Hit] = {}
     for done, query in enumerate(queries):

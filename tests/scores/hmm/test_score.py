@@ -78,7 +78,7 @@ def test_the_native_beats_its_trace_run_backwards(score, protein, context):
     assert merit(score, protein, context) > merit(score, backwards, context)
 
 
-@pytest.mark.parametrize("score", SCORES[:3], ids=lambda score: score.name)
+@pytest.mark.parametrize("score", SCORES, ids=lambda score: score.name)
 def test_cutting_out_a_bad_segment_does_not_gain(score, protein, context):
     for rows in (slice(0, 6), slice(14, 22), slice(40, 50), slice(70, None)):
         model, kept = crumpled(protein, rows), np.ones(len(protein), bool)
