@@ -14,6 +14,7 @@ from qa_gui.storage.atomic import atomic_file
 from qa_gui.structure.b_column import expected_error
 from qa_gui.structure.model import Model
 from qa_gui.structure.neighbours import close_pairs
+from qa_gui.structure.writing import chain_letters
 
 _WIDTH = 100
 _ERRORS_A_LINE = 15
@@ -60,8 +61,9 @@ def _assembly_record(request: Request, index: int) -> Iterator[str]:
     model = assessment.entries[index].model
     values = assessment.residue_values(request.estimate, index)
     interface = assessment.values["interface"][index] if "interface" in assessment.values else np.nan
+    chains = chain_letters(model.chain_names)
     words = [
-        f"{model.chain_names[model.chain[row]]}{model.number[row]}{model.insertion[row]}:{_score(values[row])}"
+        f"{chains[model.chain[row]]}{model.number[row]}{model.insertion[row]}:{_score(values[row])}"
         for row in _interface_rows(model)
     ]
     text = " ".join([_start(request, index), _score(interface), *words])

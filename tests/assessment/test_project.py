@@ -11,13 +11,14 @@ import pytest
 
 from qa_gui.assessment.marks import Mark
 from qa_gui.assessment.project import Project, open_project, save_project
-from qa_gui.assessment.revise import with_models
+from qa_gui.assessment.revise import with_models, with_settings
 from qa_gui.assessment.run import assess
 from qa_gui.errors import InputError
+from qa_gui.export.results import EXTRAS, write_results
 from qa_gui.structure.parsing import read_model
 from qa_gui.structure.reading.originals import user_atoms
 from qa_gui.structure.reading.side_files import load_pae
-from tests.small_pools import MODELS, NATIVE, OFFLINE, assert_same_scores, demo, write_dimers
+from tests.small_pools import FIXTURES, MODELS, NATIVE, OFFLINE, assert_same_scores, demo, write_dimers
 
 MARKS = {"model_19.pdb.gz": Mark(True, '<script>"é"\n=1+1')}
 
@@ -50,6 +51,20 @@ def test_a_project_reopens_with_its_scores_and_marks_and_can_be_extended(saved):
     assert_same_scores(reopened, demo(), tolerance=0)
     added = {"native": read_model(NATIVE)}
     assert_same_scores(with_models(reopened, added), with_models(demo(), added), tolerance=1e-5)
+
+
+def test_a_project_of_the_first_format_opens_exports_and_can_be_revised(tmp_path):
+    project = open_project(FIXTURES / "format_1.decoylens")
+    (pool,) = project.groups
+    assert project.marks == {pool.entries[1].name: Mark(True, "Chain B is shifted")}
+    assert (pool.target.sequences, len(pool.columns)) == (("NTVSVSTGYMTI",) * 2, 51)
+    assert pool.values["quality"] == pytest.approx([0.345149, 0.319097], abs=1e-6)
+    assert (load_pae(pool.entries[1]) == 4).all()
+    assert len(pool.sampled_ranks(0)) == 1000
+    write_results(project, tmp_path, extras=EXTRAS)
+    assert "SO4" in (tmp_path / "pymol.pml").read_text()
+    revised = with_settings(pool, replace(pool.settings, region="A/B", cache=False))
+    assert revised.values["dockq"] == pytest.approx([1, 0.891], abs=0.01)
 
 
 def test_ligands_and_pae_survive_the_models_moving_and_a_second_save(tmp_path):
