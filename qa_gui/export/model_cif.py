@@ -88,8 +88,8 @@ def write_modelcif(request: Request) -> None:
             local.append((len(local) + 1, 1, *place, len(metrics), f"{values[row]:.4f}"))
     table("_ma_qa_metric", "id name description type mode software_group_id", metrics)
     table("_ma_qa_metric_global", "ordinal_id model_id metric_id metric_value", whole)
-    place = "label_asym_id label_seq_id label_comp_id"
-    table("_ma_qa_metric_local", f"ordinal_id model_id {place} metric_id metric_value", local)
+    keys = "label_asym_id label_seq_id label_comp_id"
+    table("_ma_qa_metric_local", f"ordinal_id model_id {keys} metric_id metric_value", local)
     write_text(request.path, document.as_string())
 
 

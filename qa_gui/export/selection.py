@@ -1,9 +1,9 @@
 """Which models an export holds, what they are called in it, and where it may be written."""
 
-import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from qa_gui.assessment.marks import Mark
@@ -30,8 +30,16 @@ def safe_name(assessment: Assessment, index: int) -> str:
 def refuse_input(assessment: Assessment, path: Path) -> None:
     """Raise if writing to the path would replace a file that the assessment was made from, under any of its names."""
     if path.is_file():
-        status = path.stat()
-        for name in assessment.inputs:
+        for other in _by_file_name(assessment.inputs).get(path.resolve().name.casefold(), ()):
             with suppress(OSError):
-                if os.path.samestat(status, Path(name).stat()):
+                if path.samefile(other):
                     raise InputError(f"{path} is one of the inputs, which are never overwritten. Choose another place.")
+
+
+@lru_cache(maxsize=1)
+def _by_file_name(inputs: frozenset[str]) -> dict[str, list[Path]]:
+    """Links are followed. With this index, checking many outputs against many inputs takes linear time."""
+    index: dict[str, list[Path]] = {}
+    for path in map(Path, inputs):
+        index.setdefault((path.resolve() if path.is_symlink() else path).name.casefold(), []).append(path)
+    return index

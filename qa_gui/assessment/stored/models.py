@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from qa_gui.assessment.stored.folder import Folder
 from qa_gui.progress import Progress
@@ -12,7 +13,7 @@ from qa_gui.structure.residues import CA, HAS_SLOT, SLOTS
 from qa_gui.structure.target import Target
 
 _BLOCK_RESIDUES = 100_000
-_KINDS = {
+_KINDS: dict[str, DTypeLike] = {
     "present": bool,
     "types": np.int8,
     "chain": np.int16,
@@ -25,7 +26,7 @@ _KINDS = {
 
 def write_models(folder: Folder, models: Sequence[Model], progress: Progress) -> None:
     step = max(1, _BLOCK_RESIDUES // len(models[0]))
-    blocks = []
+    blocks: list[object] = []
     for start in range(0, len(models), step):
         progress("Saving", start, len(models))
         block = models[start : start + step]
