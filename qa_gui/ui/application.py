@@ -18,7 +18,7 @@ from qa_gui.ui.pictures import write_image
 from qa_gui.ui.preferences import recall_settings
 from qa_gui.ui.window import Window, restyle_windows
 
-_SWITCH_SECONDS = 0.0005
+_SWITCH_SECONDS = 0.0002
 """Each time the window needs the interpreter back from a worker, it waits this long at most."""
 _POLL_MILLISECONDS = 100
 _QUIET_POLLS = 4

@@ -31,7 +31,7 @@ class Heading(QWidget):
         layout = row(lines, self.region, self.problems, self.resume)
         layout.setContentsMargins(14, 4, 10, 6)
         self.setLayout(layout)
-        workbench.selection.changed.connect(lambda changes: changes & Change.SCORES and self._refresh())
+        workbench.selection.changed.connect(lambda _: self._refresh())
         workbench.state_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -80,7 +80,7 @@ class StatusBar(QStatusBar):
         self.setMinimumHeight(self.cancel.sizeHint().height() + 4)
         workbench.said.connect(lambda text: self.showMessage(text, _MESSAGE_MILLISECONDS))
         workbench.state_changed.connect(self.refresh)
-        workbench.selection.changed.connect(lambda changes: changes & Change.SCORES and self.refresh())
+        workbench.selection.changed.connect(lambda changes: self.refresh() if changes & Change.SCORES else None)
         self.refresh()
 
     def refresh(self) -> None:

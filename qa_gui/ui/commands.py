@@ -107,7 +107,7 @@ class Commands:
         if not self._workbench.unsaved:
             action()
         elif self._workbench.groups:
-            question = f"Your stars and notes on {self._workbench.title} are not saved."
+            question = f"Your stars, notes or grafts in {self._workbench.title} are not saved."
             ask(self._window, question, {"Save project…": partial(self.save, action), "Discard": action})
         else:
             question = "Your stars and notes are not saved, and can be saved only when the pool has been scored."

@@ -23,7 +23,8 @@ class _NoTitle(QWidget):
 
 class Dock(QDockWidget):
     def __init__(self, kind: PaneKind, workbench: Workbench) -> None:
-        super().__init__(kind.title, objectName=kind.name)
+        super().__init__(kind.title)
+        self.setObjectName(kind.name)
         self.kind, self._workbench = kind, workbench
         self.applies = True
         self.closed_by_user = False

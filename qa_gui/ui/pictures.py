@@ -13,7 +13,7 @@ from qa_gui.storage.atomic import atomic_file
 from qa_gui.ui.legend import Legend
 
 PLOT_KINDS = {".png": "PNG picture", ".svg": "SVG drawing"}
-_PLOT_SCALE = 3
+_PNG_SCALE = 3
 _MARGIN = 8
 _DOTS_PER_METRE = 11811  # 300 to the inch
 
@@ -26,6 +26,11 @@ def write_image(image: QImage, path: Path) -> None:
     image.setDotsPerMeterY(_DOTS_PER_METRE)
     image.save(buffer, "PNG")  # type: ignore[call-overload]
     _write(buffer, path)
+
+
+def plot_scale(path: Path) -> int:
+    """The file's pixels to one of the window's."""
+    return 1 if path.suffix.lower() == ".svg" else _PNG_SCALE
 
 
 def plot_writer(plot: QGraphicsView, key: Legend, path: Path) -> Callable[[], None]:
@@ -41,7 +46,7 @@ def plot_writer(plot: QGraphicsView, key: Legend, path: Path) -> Callable[[], No
             painter.translate(_MARGIN, area.height())
             key.paint(painter, area.width() - _MARGIN)
 
-    if path.suffix.lower() == ".svg":
+    if plot_scale(path) == 1:
         buffer, drawing = QBuffer(), QSvgGenerator()
         drawing.setOutputDevice(buffer)
         drawing.setSize(size)
@@ -49,8 +54,8 @@ def plot_writer(plot: QGraphicsView, key: Legend, path: Path) -> Callable[[], No
         drawing.setResolution(plot.logicalDpiX())
         render(drawing)
         return lambda: _write(buffer, path)
-    image = QImage(size * _PLOT_SCALE, QImage.Format.Format_RGB32)
-    image.setDevicePixelRatio(_PLOT_SCALE)
+    image = QImage(size * _PNG_SCALE, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(_PNG_SCALE)
     render(image)
     return lambda: write_image(image, path)
 

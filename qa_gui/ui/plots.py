@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QCursor, QFont, QFontMetrics, QResizeEvent
+from PySide6.QtGui import QCursor, QFont, QFontMetrics, QPen, QResizeEvent
 from PySide6.QtWidgets import QApplication, QPushButton, QSizePolicy, QToolTip
 
 from qa_gui.arrays import Floats
 from qa_gui.assessment.numbering import Numbering
 from qa_gui.ui.dialogs import ask_where_to_save
 from qa_gui.ui.legend import Legend
-from qa_gui.ui.pictures import PLOT_KINDS, plot_writer
+from qa_gui.ui.pictures import PLOT_KINDS, plot_scale, plot_writer
 from qa_gui.ui.theme import current_theme
 from qa_gui.ui.widgets import button, tooltip
 from qa_gui.ui.workbench import Workbench
@@ -74,7 +74,14 @@ class Figure(pg.GraphicsLayoutWidget):
         return button("Save…", ask, "Save this plot as PNG or SVG", flat=True)
 
     def save(self, path: Path) -> None:
+        curves = {item: item.opts["pen"] for item in self.scene().items() if isinstance(item, pg.PlotCurveItem)}
+        for curve, pen in curves.items():
+            scaled = pg.mkPen(pen)
+            scaled.setWidthF(scaled.widthF() * plot_scale(path) / self.devicePixelRatio())
+            curve.setPen(scaled)
         write = plot_writer(self, self.key, path)
+        for curve, pen in curves.items():
+            curve.setPen(pen)
         self._workbench.run("Saving the plot", lambda _: write(), lambda _: self._workbench.said.emit(f"Saved {path}"))
 
     def explain(self, text: str) -> None:
@@ -192,6 +199,7 @@ class Plot(pg.PlotItem):
     def name_axes(self, bottom: str, left: str) -> None:
         for side, title in (("bottom", bottom), ("left", left)):
             self.getAxis(side).setLabel(title.replace("&", "&amp;").replace("<", "&lt;") or None)
+            self.getAxis(side).resizeEvent()  # which centres the title
 
     def restyle(self) -> None:
         for side in ("bottom", "left"):
@@ -200,6 +208,7 @@ class Plot(pg.PlotItem):
             axis.setTextPen(current_theme().muted)
             axis.setTickFont(small_font())
             axis.label.setFont(small_font())
+            axis.resizeEvent()
 
     def write(self, text: str, x: float, y: float, anchor: tuple[float, float]) -> "Caption":
         caption = Caption()
@@ -215,6 +224,12 @@ class Caption(pg.TextItem):
         self.setText(text, current_theme().text)
         self.setAnchor(anchor)
         self.setPos(x, y)
+
+
+def line_pen(colour: str, width: float = 1, *, dashed: bool = False) -> QPen:
+    """pyqtgraph counts widths in the screen's own pixels, which on a HiDPI screen makes hairlines."""
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    return pg.mkPen(colour, width=width * QApplication.primaryScreen().devicePixelRatio(), style=style)
 
 
 def small_font() -> QFont:

@@ -22,6 +22,8 @@ class Change(Flag):
     """Another target, or none. It comes with every other change."""
     SCORES = auto()
     """A new `Assessment` of the same target. Models' indices may have changed."""
+    ROWS = auto()
+    """More models have been scored. Nothing about the selected ones has changed."""
     MODELS = auto()
     RESIDUES = auto()
     ZOOM = auto()
@@ -83,6 +85,9 @@ class Selection(QObject):
             self.residues, self.hover, self.previews, self.follows_best = np.zeros(0, int), None, (), True
             self.changed.emit(EVERYTHING)
             return
+        if self.models and _only_more_rows(before, assessment, self.compared):
+            self.changed.emit(Change.ROWS)
+            return
         self.previews = ()
         if self.follows_best and (assessment.finished or not self.models):
             self.models = _best(assessment)
@@ -126,6 +131,12 @@ class Selection(QObject):
         """They stay until the models or the scores change."""
         self.previews = tuple(previews)
         self.changed.emit(Change.PREVIEWS)
+
+
+def _only_more_rows(before: Assessment, after: Assessment, models: tuple[int, ...]) -> bool:
+    alike = after.entries is before.entries and after.tracks == before.tracks and after.context is before.context
+    unchanged = alike and np.array_equal(before.scored[list(models)], after.scored[list(models)])
+    return unchanged and not (before.finished or after.finished)
 
 
 def _best(assessment: Assessment) -> tuple[int, ...]:

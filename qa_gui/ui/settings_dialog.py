@@ -43,9 +43,8 @@ class SettingsDialog(QDialog):
             minimum=1, maximum=100, suffix=" % identity", value=round(100 * before.template_identity)
         )
         self.identity.setToolTip(tooltip("Templates more identical to the target than this are left out."))
-        self.threads = QSpinBox(
-            minimum=0, maximum=1024, specialValueText="One for each processor", value=before.jobs or 0
-        )
+        self.threads = QSpinBox(minimum=0, maximum=1024, value=before.jobs or 0)
+        self.threads.setSpecialValueText("One for each processor")
         self.region = QLineEdit(
             before.region or "", placeholderText="The whole model; or A:10-120, or the interface A/B"
         )

@@ -30,7 +30,7 @@ def prepare_system(*, needs_display: bool) -> None:
         _check_linux(needs_display)
     os.environ["QTWEBENGINE_CHROMIUM_FLAGS"] = " ".join(flags)
     # On a software renderer Qt warns of each faster way that it could not use.
-    os.environ.setdefault("QT_LOGGING_RULES", "qt.webenginecontext*=false;qt.vulkan=false;qt.rhi*=false")
+    os.environ.setdefault("QT_LOGGING_RULES", "*.warning=false;qt.qpa.*.warning=true;js.warning=true")
 
 
 def installation_advice(error: Exception, *libraries: str) -> str:

@@ -85,8 +85,9 @@ class Choice(QComboBox):
     """A drop-down list of (value, title). `chosen` is called when the user picks, never when the program does."""
 
     def __init__(self, tip: str, chosen: Callable[[str], object], options: Iterable[tuple[str, str]] = ()) -> None:
-        super().__init__(accessibleName=tip, toolTip=tip, sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.setMaxVisibleItems(30)
+        super().__init__(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents, maxVisibleItems=30)
+        self.setAccessibleName(tip)
+        self.setToolTip(tip)
         self._options: list[tuple[str, str]] = []
         self.offer(options)
         self.activated.connect(lambda: chosen(self.currentData()))
@@ -106,7 +107,9 @@ class Listing(QTreeWidget):
     """A short read-only table. `chosen` is called with a row's index when the user clicks it or moves to it."""
 
     def __init__(self, titles: Sequence[str], chosen: Callable[[int], object] | None = None) -> None:
-        super().__init__(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
+        super().__init__()
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
         self.setHeaderLabels(list(titles))
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.header().setDefaultSectionSize(40)

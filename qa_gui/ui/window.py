@@ -29,9 +29,10 @@ class Window(QMainWindow):
     """Each window has its own pool. One that does not `remember` neither reads nor changes the saved layout."""
 
     def __init__(self, settings: Settings, *, remembers: bool = True, in_front: Sequence[str] = ()) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self._remembers = remembers
-        self._may_close = False
+        self._may_close = self._waits_to_close = False
         self.workbench = Workbench(settings)
         self.selection = self.workbench.selection
         self.commands = Commands(self, self.workbench)
@@ -48,9 +49,8 @@ class Window(QMainWindow):
         self.setCentralWidget(self._pages)
         self.setStatusBar(self.status)
         # Without a widget of this kind from the start, adding the 3D view later would close and reopen the window.
-        if QApplication.platformName() != "offscreen":
+        if not (offscreen := QApplication.platformName() == "offscreen"):
             QRhiWidget(self).hide()
-        offscreen = QApplication.platformName() == "offscreen"
         self.resize(_SIZE if offscreen else _SIZE.boundedTo(self.screen().availableSize()))
         if remembers:
             self.restoreGeometry(QByteArray.fromBase64(recall("geometry", "").encode()))
@@ -84,6 +84,7 @@ class Window(QMainWindow):
         restyle_windows()
 
     def report(self, error: BaseException) -> None:
+        self._may_close = self._waits_to_close = False
         report_error(self, error)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -102,6 +103,11 @@ class Window(QMainWindow):
             self.commands.open_paths(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self._waits_to_close = self.workbench.writing
+        if self._waits_to_close:
+            event.ignore()
+            self.workbench.said.emit("The window will close when the file has been written.")
+            return
         if self.workbench.unsaved and not self._may_close:
             event.ignore()
             self.commands.after_keeping_marks(self._close_anyway)
@@ -118,6 +124,8 @@ class Window(QMainWindow):
         self.close()
 
     def _show_state(self) -> None:
+        if self._waits_to_close and not self.workbench.writing:
+            self.close()
         title = " ".join(self.workbench.title.split()).replace("[*]", "[*][*]")
         self.setWindowTitle(f"{title}[*] – DecoyLens" if title else "DecoyLens[*]")
         self.setWindowModified(self.workbench.unsaved)

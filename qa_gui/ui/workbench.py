@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from qa_gui.assessment.demo import demo_models, demo_settings
 from qa_gui.assessment.marks import Mark
 from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.settings import Settings
 from qa_gui.progress import Progress
-from qa_gui.storage.resources import resource_path
 from qa_gui.ui.jobs import Jobs
 from qa_gui.ui.preferences import LASTING_SETTINGS
 from qa_gui.ui.selection import Change, Selection
@@ -33,6 +33,10 @@ class Activity:
     stage: str
     done: int = 0
     total: int = 0
+
+
+class _Writing:
+    """A lane of its own."""
 
 
 class Workbench(QObject):
@@ -58,6 +62,9 @@ class Workbench(QObject):
         self.history: list[tuple[str, Assessment]] = []
         """What can be undone, latest last: its title, and the result before it."""
         self._saved_marks: Mapping[str, Mark] = {}
+        self._made = self._saved_made = frozenset[str]()
+        """The names of the models that no file holds, such as grafts: now, and when last saved."""
+        self._about_to_replace = False
         self._activities: dict[object, Activity] = {}
 
     @property
@@ -70,12 +77,17 @@ class Workbench(QObject):
         return _POOL in self._activities
 
     @property
+    def writing(self) -> bool:
+        return any(isinstance(lane, _Writing) for lane in self._activities)
+
+    @property
     def unsaved(self) -> bool:
-        return self.marks != self._saved_marks
+        """Whether closing would lose marks, or models that were made here."""
+        return self.marks != self._saved_marks or not (self.is_demo or self._made <= self._saved_made)
 
     def run(self, stage: str, work: Callable[[Progress], T], done: Callable[[T], object], lane: object = None) -> None:
-        """A job with a progress bar and Cancel. Without a lane, it runs beside all others."""
-        lane = lane or object()
+        """A job with a progress bar and Cancel. One with no lane writes a file, and closing waits for it."""
+        lane = lane or _Writing()
 
         def report(stage: str, done: int, total: int) -> None:
             self._activities[lane] = Activity(stage, done, total)
@@ -95,8 +107,7 @@ class Workbench(QObject):
     def cancel(self) -> None:
         """Stop the activity that is shown."""
         if self._activities:
-            self.jobs.cancel(self._activities.popitem()[0])
-            self.state_changed.emit()
+            self._stop(next(reversed(self._activities)))
             self.said.emit("Cancelled.")
 
     def open(self, paths: Sequence[Path], settings: Settings | None = None) -> None:
@@ -104,9 +115,7 @@ class Workbench(QObject):
         self._open(list(paths), settings or self.next_settings, demo=False)
 
     def open_demo(self) -> None:
-        settings = Settings(priors="builtin", jobs=self.next_settings.jobs, cache=self.next_settings.cache)
-        settings = replace(settings, native=resource_path("demo", "native.pdb"))
-        self._open([resource_path("demo", "models")], settings, demo=True)
+        self._open([demo_models()], demo_settings(self.next_settings), demo=True)
 
     def resume(self, settings: Settings | None = None) -> None:
         """Score again a pool whose scoring was cancelled, keeping the marks."""
@@ -114,8 +123,7 @@ class Workbench(QObject):
             self._open(list(stopped.paths), settings or stopped.settings, demo=self.is_demo, shown=True)
 
     def close_pool(self) -> None:
-        self.jobs.cancel(_POOL)
-        self._activities.pop(_POOL, None)
+        self._stop(_POOL)
         self._clear("", demo=False)
         self.selection.show(None)
         self.state_changed.emit()
@@ -144,6 +152,7 @@ class Workbench(QObject):
             if news:
                 self.said.emit(" ".join(news))
 
+        self._about_to_replace = False
         self.run(title, lambda progress: revision(before, progress), done, _POOL)
 
     def change_settings(self, title: str, **changes: Any) -> None:
@@ -165,6 +174,9 @@ class Workbench(QObject):
     def mark(self, indices: Iterable[int], **changes: Any) -> None:
         """Set `starred` or `note` on these models."""
         assert self.selection.assessment is not None
+        if self._about_to_replace and self.scoring:  # the pool being read would take these marks with it, unasked
+            self._stop(_POOL)
+            self.said.emit("Opening was cancelled, to keep what you have just marked.")
         for index in indices:
             name, mark = self.selection.assessment.entries[index].name, replace(self.mark_of(index), **changes)
             if mark == Mark():
@@ -188,7 +200,7 @@ class Workbench(QObject):
 
         def done(path: Path) -> None:
             if own_marks is self.marks:  # else another pool has been opened meanwhile
-                self.project_path, self._saved_marks = path, marks
+                self.project_path, self._saved_marks, self._saved_made = path, marks, _made_here(groups)
             self.opened.emit([path])
             self.said.emit(f"Saved {path}")
             if then is not None:
@@ -204,6 +216,7 @@ class Workbench(QObject):
                 self._clear("Demo pool" if demo else pool_title(paths), demo=demo)
             if whole is not None:
                 self.groups, self.marks, self._saved_marks = whole.groups, {**whole.marks, **self.marks}, whole.marks
+                self._made = self._saved_made = _made_here(self.groups)
             self.selection.show(assessment, same_pool=not first)
             self.state_changed.emit()
             if first and not demo:
@@ -212,9 +225,9 @@ class Workbench(QObject):
                 self.opened.emit(paths)
 
         def work(progress: Progress) -> "Project":
-            relay = self.jobs.relay(_POOL, show)
-            project = _read(paths, settings, progress, lambda rows: relay(_readied(rows)))
-            return replace(project, groups=tuple(map(_readied, project.groups)))
+            from qa_gui.ui.opening import read_paths
+
+            return read_paths(paths, settings, progress, self.jobs.relay(_POOL, show))
 
         def done(project: "Project") -> None:
             from qa_gui.assessment.project import SUFFIX
@@ -222,14 +235,23 @@ class Workbench(QObject):
             show(project.groups[0], project)
             self.project_path = paths[0] if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX else None
 
+        self._about_to_replace = not shown
         self.run("Reading", work, done, _POOL)
+
+    def _stop(self, lane: object) -> None:
+        self.jobs.cancel(lane)
+        self._activities.pop(lane, None)
+        self.state_changed.emit()
 
     def _clear(self, title: str, *, demo: bool) -> None:
         self.title, self.is_demo, self.groups, self.project_path = title, demo, (), None
         self.marks, self._saved_marks, self.history = {}, {}, []
+        self._made = self._saved_made = frozenset()
+        self._about_to_replace = False
 
     def _replace(self, after: Assessment) -> None:
         self.groups = tuple(after if group is self.selection.assessment else group for group in self.groups)
+        self._made = _made_here(self.groups)
         self.selection.show(after, same_pool=True)
         self.state_changed.emit()
 
@@ -241,21 +263,5 @@ def pool_title(paths: Sequence[Path]) -> str:
     return name if len(paths) == 1 else f"{name} and {len(paths) - 1:,} more"
 
 
-def _read(
-    paths: list[Path], settings: Settings, progress: Progress, on_rows: Callable[[Assessment], None]
-) -> "Project":
-    """A project keeps its own settings, but for those of its target that the user has just given."""
-    from qa_gui.assessment.opening import open_paths
-    from qa_gui.assessment.project import Project, find_projects
-    from qa_gui.assessment.run import DEFAULTS, assess_groups
-
-    if not any(map(find_projects, paths)):
-        return Project(tuple(assess_groups(paths, settings, progress, on_rows)))
-    given = {name: value for name, value in vars(settings).items() if value != getattr(DEFAULTS, name)}
-    return open_paths(paths, {name: given[name] for name in given.keys() - set(LASTING_SETTINGS)}, progress)
-
-
-def _readied(assessment: Assessment) -> Assessment:
-    """Work out here, off the window's thread, what every pane asks for at once."""
-    _ = assessment.order, assessment.numbering
-    return assessment
+def _made_here(groups: Iterable[Assessment]) -> frozenset[str]:
+    return frozenset(entry.name for group in groups for entry in group.entries if entry.origin is None)

@@ -13,11 +13,13 @@ let pointed = null;
 let reach = 50; // Å
 let framing = null; // kept until the user moves the camera, so that the structure goes on fitting a resized view
 
-// 3Dmol has no ambient light, and without some its colours are far darker than the legend's.
-for (const shader of [$3Dmol.ShaderLib.lambert, $3Dmol.ShaderLib.lambertdouble]) {
-  shader.vertexShader = shader.vertexShader
+// 3Dmol has no ambient light, and without some its colours are far darker than the legend's. It does not export
+// its shaders, so they are changed on their way to WebGL.
+function addAmbientLight(context) {
+  const shaderSource = context.shaderSource.bind(context);
+  context.shaderSource = (shader, source) => shaderSource(shader, source
     .replaceAll(/(vLight\w+) = vec3\( 0\.0 \)/g, `$1 = vec3(${AMBIENT_LIGHT})`)
-    .replaceAll(/(vLight\w+) \+= /g, `$1 += ${1 - AMBIENT_LIGHT} * `);
+    .replaceAll(/(vLight\w+) \+= /g, `$1 += ${1 - AMBIENT_LIGHT} * `));
 }
 
 // Residues are numbered by row. `pieces` keeps the cartoon from crossing a chain break.
@@ -137,7 +139,8 @@ new QWebChannel(qt.webChannelTransport, (channel) => {
   let hasWebGL = false;
   try {
     viewer = $3Dmol.createViewer(view, { antialias: true, upscale: false, cartoonQuality: 6 });
-    hasWebGL = Boolean(viewer.getRenderer().getContext());
+    addAmbientLight(viewer.getRenderer().getContext()); // throws where there is no context
+    hasWebGL = true;
   } catch (error) {
     console.warn(error);
   }

@@ -150,3 +150,17 @@ def test_plots_are_saved_as_png_and_svg(user, tmp_path):
         user.shows(name).findChild(Figure).save(tmp_path / f"{name}.svg")
         user.waits()
         assert text in "".join(ElementTree.parse(tmp_path / f"{name}.svg").getroot().itertext())
+
+
+def test_the_reasons_add_up_to_the_score_of_a_model_and_of_a_residue(user):
+    pane, index = user.clicks_cell(6).shows("reasons"), user.selection.models[0]
+
+    def total():
+        return pane.explanation.baseline + sum(reason.effect for reason in pane.explanation.reasons)
+
+    assert total() == pytest.approx(user.assessment.values["quality"][index], abs=0.005)
+    user.clicks_plot(user.window.pane("residues").upper, 33, 0.5)
+    assert user.assessment.numbering.label(33) in pane.heading.text()
+    assert total() == pytest.approx(user.assessment.local["quality"][index, 33], abs=0.005)
+    user.points_at(pane.plot, 0, 2)
+    assert pane.sentence.text() == pane.explanation.reasons[2].sentence

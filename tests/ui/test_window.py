@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLabel, QPushButton
 
 from qa_gui.assessment import preparation, scoring
+from qa_gui.assessment.revise import with_models
 from qa_gui.assessment.settings import Settings
 from qa_gui.sequence.download import EsmUnavailable
 from qa_gui.ui import theme
@@ -223,3 +224,25 @@ def test_the_download_shows_progress_and_can_be_cancelled_or_fail(new_user, pool
     user.clicks(user.window.heading.resume)
     assert user.window.status.priors.text() == "Priors: builtin (ESM-2 could not be had)"
     assert "connection was cut" in user.window.status.priors.toolTip()
+
+
+def test_closing_waits_for_a_file_that_is_being_written(user):
+    gate, written = threading.Event(), []
+    user.workbench.run("Exporting", lambda _: gate.wait(), written.append)
+    assert not user.window.close()
+    gate.set()
+    assert not user.waits().window.isVisible()
+    assert written == [True]
+
+
+def test_a_mark_made_while_another_pool_is_read_is_not_lost(user, pool):
+    user.window.commands.open_paths([pool / "model_01.pdb"])
+    user.workbench.toggle_stars([0])
+    assert len(user.waits().assessment) == 10
+    assert user.workbench.unsaved
+
+
+def test_a_model_made_here_counts_as_unsaved_until_undone(user):
+    user.workbench.revise("Graft", lambda pool, _: with_models(pool, {"hybrid": pool.entries[0].model}))
+    assert user.waits().workbench.unsaved
+    assert not user.chooses("Undo").workbench.unsaved

@@ -4,13 +4,12 @@ from itertools import cycle
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 
 from qa_gui.arrays import Floats
 from qa_gui.evaluation.charts import Chart, Series
 from qa_gui.ui.panes.model_dots import ModelDots
-from qa_gui.ui.plots import Figure, is_adding, padded_range, small_font
+from qa_gui.ui.plots import Figure, is_adding, line_pen, padded_range, small_font
 from qa_gui.ui.theme import current_theme, series_colour
 from qa_gui.ui.workbench import Workbench
 
@@ -41,7 +40,7 @@ class ChartView(Figure):
                 continue
             key.append((series.label, colour := next(colours)))
             if series.kind == "line":
-                self.plot.plot(points, pen=pg.mkPen(colour, width=1.5))
+                self.plot.plot(points, pen=line_pen(colour, width=1.5))
             else:
                 symbol, size = ("d", 12) if series.kind == "marks" else ("o", 8)
                 self.plot.addItem(pg.ScatterPlotItem(*points.T, symbol=symbol, size=size, brush=colour, pen=theme.base))
@@ -51,7 +50,7 @@ class ChartView(Figure):
         self.dots.draw(models)
         self.plot.vb.set_extent(*extent)
         if chart.diagonal:
-            self.plot.plot(*extent, pen=pg.mkPen(theme.muted, style=Qt.PenStyle.DashLine))
+            self.plot.plot(*extent, pen=line_pen(theme.muted, dashed=True))
         self.plot.invertY(sideways)
         self.plot.name_axes(*((chart.y_title, "") if sideways else (chart.x_title, chart.y_title)))
         ticks = [(place, name[-24:]) for place, name in enumerate(chart.ticks)][:: 1 + len(chart.ticks) // _MOST_TICKS]

@@ -13,7 +13,7 @@ from qa_gui.structure.model import Model
 from qa_gui.structure.ramachandran import CLASSES, OUTLIER, Ramachandran, background, interpolate, ramachandran
 from qa_gui.ui.colouring import residue_name, rgb
 from qa_gui.ui.pane import Pane
-from qa_gui.ui.plots import Figure
+from qa_gui.ui.plots import Figure, line_pen
 from qa_gui.ui.selection import Change
 from qa_gui.ui.theme import current_theme
 from qa_gui.ui.widgets import Choice, Line, Listing, column, row
@@ -50,8 +50,8 @@ class GeometryPane(Pane):
         self.kind = Choice("The residues on the plot; each class has regions of its own", self._change_class, options)
         self.summary, self.problems = Line("muted"), Listing(("Problem", "Where"), self._zoom)
         self.setFocusProxy(self.problems)
-        side = column(row(self.kind, self.summary, self.figure.save_button()), self.problems)
-        self.arrange(row(self.figure, side, spacing=12))
+        beside = column(row(self.kind, self.summary, self.figure.save_button()), self.problems)
+        self.arrange(row(self.figure, beside, spacing=12))
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.THEME:
@@ -112,7 +112,7 @@ class GeometryPane(Pane):
         if self._drawn is not None:
             marked = [*self.selection.residues, *([] if self.selection.hover is None else [self.selection.hover])]
             points = self._points[np.isin(self._drawn[0].position, marked) & np.isfinite(self._points[:, 0])]
-            self._rings.setData(*points.T, size=11, pen=pg.mkPen(current_theme().accent, width=2), brush=None)
+            self._rings.setData(*points.T, size=11, pen=line_pen(current_theme().accent, width=2), brush=None)
 
     def _hover(self, x: float, y: float) -> None:
         row, assessment = self.plot.vb.nearest(self._points, x, y), self.selection.assessment

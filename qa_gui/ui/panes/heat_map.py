@@ -8,7 +8,7 @@ from qa_gui.assessment.result import Assessment
 from qa_gui.ui.colouring import Colouring, colouring_of, colouring_options, residue_name
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes.residue_marks import ResidueMarks, mark_chain_ends, position_at
-from qa_gui.ui.plots import Figure, is_adding
+from qa_gui.ui.plots import Figure, is_adding, line_pen
 from qa_gui.ui.selection import Change
 from qa_gui.ui.theme import model_colour
 from qa_gui.ui.widgets import Choice, Line, row
@@ -20,7 +20,7 @@ _MOST_ROWS, _MOST_CELLS = 1000, 400_000
 
 
 class HeatMapPane(Pane):
-    watches = Change.MODELS | Change.RESIDUES | Change.HOVER | Change.COLOURING
+    watches = Change.ROWS | Change.MODELS | Change.RESIDUES | Change.HOVER | Change.COLOURING
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
@@ -49,7 +49,7 @@ class HeatMapPane(Pane):
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.THEME:
             self.figure.restyle()
-        if changes & (Change.SCORES | Change.COLOURING):
+        if changes & (Change.SCORES | Change.ROWS | Change.COLOURING):
             colouring = colouring_of(assessment, self.selection.colouring)
             self._drawn = assessment, colouring
             self.colour.offer(colouring_options(assessment), self.selection.colouring)
@@ -57,13 +57,13 @@ class HeatMapPane(Pane):
             self.plot.getAxis("bottom").show_residues(assessment.numbering)
             self.plot.vb.set_extent((-0.5, len(assessment.target) - 0.5), (0.5, len(assessment) + 0.5))
             self._colour_view()
-        if changes & (Change.SCORES | Change.MODELS | Change.THEME):
+        if changes & (Change.SCORES | Change.ROWS | Change.MODELS | Change.THEME):
             self.plot.clear()
             mark_chain_ends(self.plot, assessment.target.starts)
             left, right = -0.5, len(assessment.target) - 0.5
             for place, index in enumerate(self.selection.compared):
                 edges = assessment.values["rank"][index] + np.array([-0.5, -0.5, 0.5, 0.5, -0.5])
-                self.plot.plot([left, right, right, left, left], edges, pen=pg.mkPen(model_colour(place), width=1.5))
+                self.plot.plot([left, right, right, left, left], edges, pen=line_pen(model_colour(place), width=1.5))
         if changes & (Change.RESIDUES | Change.THEME):
             self._marks.show_picked()
         self._marks.show_hover()

@@ -4,7 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 
 from qa_gui.arrays import Floats, Ints
-from qa_gui.ui.plots import Figure, Plot, is_adding, padded_range
+from qa_gui.ui.plots import Figure, Plot, is_adding, line_pen, padded_range
 from qa_gui.ui.selection import Selection
 from qa_gui.ui.theme import current_theme, model_colour, translucent
 
@@ -50,7 +50,7 @@ class ModelDots:
         for place, index in enumerate(self._selection.compared if self.is_current() else ()):
             if np.isfinite(self.points[index, 0]):
                 self._rings.addPoints(
-                    pos=self.points[[index]], size=15, pen=pg.mkPen(model_colour(place), width=2), brush=None
+                    pos=self.points[[index]], size=15, pen=line_pen(model_colour(place), width=2), brush=None
                 )
 
     def is_current(self) -> bool:

@@ -37,9 +37,9 @@ class PoolMapPane(Pane):
         self.clusters.setToolTip("Click a cluster to select its representative")
         self.compare = button("Compare representatives", self._compare, "Superpose one model of each cluster")
         self._hint = Line("muted")
-        side = column(self.clusters, self.compare)
+        beside = column(self.clusters, self.compare)
         self.arrange(
-            row(self._hint, self.colour), row(self.figure, side), row(self.figure.key, self.figure.save_button())
+            row(self._hint, self.colour), row(self.figure, beside), row(self.figure.key, self.figure.save_button())
         )
 
     def obstacle(self, assessment: Assessment) -> str | None:

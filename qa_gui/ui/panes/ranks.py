@@ -2,12 +2,11 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 
 from qa_gui.arrays import Ints
 from qa_gui.assessment.result import Assessment
 from qa_gui.ui.pane import STILL_SCORING, Pane
-from qa_gui.ui.plots import Caption, Figure, round_step
+from qa_gui.ui.plots import Caption, Figure, line_pen, round_step
 from qa_gui.ui.selection import Change
 from qa_gui.ui.theme import current_theme, translucent
 from qa_gui.ui.widgets import Line, row, tooltip
@@ -64,7 +63,7 @@ class RanksPane(Pane):
                 x=centres[bars], height=shares[bars], width=thickness, brush=translucent(theme.accent, opacity)
             )
         top, left, right = shares.max() * 1.22, first - 0.5, last + 0.5
-        dashes = pg.mkPen(theme.muted, style=Qt.PenStyle.DashLine)
+        dashes = line_pen(theme.muted, dashed=True)
         x, y = np.transpose([(left, f_top), (right, f_top), (r_top, f_top), (r_top, top)])
         self._guides.setData(x, y, connect="pairs", pen=dashes)
         on_the_left = r_top < (first + last) / 2

@@ -4,7 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 
 from qa_gui.arrays import Ints
-from qa_gui.ui.plots import Plot
+from qa_gui.ui.plots import Plot, line_pen
 from qa_gui.ui.selection import Selection
 from qa_gui.ui.theme import current_theme, translucent
 
@@ -54,4 +54,4 @@ def positions_between(one: float, other: float, positions: int) -> range:
 
 def mark_chain_ends(plot: Plot, starts: Ints, angle: int = 90) -> None:
     for start in starts[1:-1]:
-        plot.addItem(pg.InfiniteLine(start - 0.5, angle, pg.mkPen(current_theme().muted, width=1.5)), ignoreBounds=True)
+        plot.addItem(pg.InfiniteLine(start - 0.5, angle, line_pen(current_theme().muted, width=1.5)), ignoreBounds=True)

@@ -12,13 +12,17 @@ from qa_gui.ui.colouring import Colouring, colouring_of, residue_name
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes.residue_items import Bars, Strip, Strips
 from qa_gui.ui.panes.residue_marks import ResidueMarks, mark_chain_ends, position_at, positions_between
-from qa_gui.ui.plots import Figure, Plot, is_adding, padded_range
+from qa_gui.ui.plots import Figure, Plot, is_adding, line_pen, padded_range
 from qa_gui.ui.selection import BY_CHAIN, Change
 from qa_gui.ui.theme import current_theme, model_colour
-from qa_gui.ui.widgets import Line, button, counted, row
+from qa_gui.ui.widgets import Line, button, counted, row, tooltip
 from qa_gui.ui.workbench import Workbench
 
 _HINT = "Point at a residue to find it in 3D. Drag to pick a region."
+_STRIPS_HELP = (
+    "Structure is the model's own helices (bars) and strands (arrows). Expected is what the sequence predicts. "
+    "HMM state is the local shape that the HMM reads at each residue."
+)
 _LONGEST_REGION = 30  # characters
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 _TRUTH, _TRUTH_KEY = "lddt_ca", "The line is the true lDDT-CA"
@@ -31,7 +35,7 @@ class ResiduesPane(Pane):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         self.figure = Figure(workbench, "residues")
-        self.plots = self.upper, self.lower, self.strips = [self.figure.add_plot(row=place) for place in range(3)]
+        self.plots = self.upper, self.middle, self.strips = [self.figure.add_plot(row=place) for place in range(3)]
         self._marks = [ResidueMarks(plot, self.selection) for plot in self.plots]
         self._colourings: list[Colouring] = []
         self._positions = 1
@@ -46,6 +50,7 @@ class ResiduesPane(Pane):
             plot.vb.sigXRangeChanged.connect(self._keep_in_step)
             plot.showAxis("bottom", plot is self.strips)
         self.strips.invertY()
+        self.strips.getAxis("left").setToolTip(tooltip(_STRIPS_HELP))
         self.strips.getAxis("left").setStyle(tickLength=0)
         self.figure.ci.layout.setRowStretchFactor(0, 5)
         self.figure.ci.layout.setRowStretchFactor(1, 3)
@@ -100,8 +105,8 @@ class ResiduesPane(Pane):
             mark_chain_ends(plot, assessment.target.starts)
         for plot, colouring in zip(self.plots, self._colourings, strict=False):
             self._draw_track(plot, colouring)
-        self.lower.setVisible(len(names) > 1)
-        self.lower.setMaximumHeight(1e4 if len(names) > 1 else 0)
+        self.middle.setVisible(len(names) > 1)
+        self.middle.setMaximumHeight(1e4 if len(names) > 1 else 0)
         strips = self._strips(assessment)
         self.strips.addItem(Strips(strips), ignoreBounds=True)
         self.strips.getAxis("left").setTicks([[(place + 0.5, strip.title) for place, strip in enumerate(strips)]])
@@ -113,7 +118,7 @@ class ResiduesPane(Pane):
         self._shows_truth = len(compared) == 1 and chosen in _ESTIMATES_OF_TRUTH and _TRUTH in assessment.local
         if self._shows_truth:
             truth = assessment.local[_TRUTH][compared[0]]
-            self.upper.plot(truth, pen=pg.mkPen(current_theme().text, width=1.2), connect="finite")
+            self.upper.plot(truth, pen=line_pen(current_theme().text, width=1.2), connect="finite")
         self.figure.key.show_swatches(key if len(key) > 1 else [(_TRUTH_KEY, current_theme().text)] * self._shows_truth)
         self.figure.key.setVisible(len(key) > 1)
 
@@ -125,7 +130,8 @@ class ResiduesPane(Pane):
         if len(curves) == 1:
             plot.addItem(Bars(curves[0], colouring.colours(curves[0]), float(np.clip(0, low, high))), ignoreBounds=True)
         for place, curve in reversed(list(enumerate(curves))) if len(curves) > 1 else []:
-            plot.plot(curve, pen=pg.mkPen(model_colour(place), width=1.4), connect="finite")
+            plot.plot(curve, pen=line_pen(model_colour(place), width=1.4), connect="finite")
+        plot.getAxis("left").setToolTip(tooltip(colouring.track.description, colouring.track.title))
         plot.name_axes("", "HMM" if colouring.track.name == "hmm" else colouring.track.title)
         plot.vb.set_extent((-0.5, self._positions - 0.5), (low, high))
 
@@ -172,7 +178,7 @@ class ResiduesPane(Pane):
         return " · ".join(parts)
 
     def _pick(self, start: QPointF, end: QPointF) -> None:
-        kept = self.selection.residues if is_adding() else []
+        kept = self.selection.residues.tolist() if is_adding() else []
         self.selection.pick_residues([*kept, *positions_between(start.x(), end.x(), self._positions)])
 
     def _rank_by_region(self) -> None:

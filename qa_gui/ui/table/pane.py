@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPushButton, QTableView
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPushButton
 
 from qa_gui.assessment.columns import Column
 from qa_gui.assessment.result import Assessment
@@ -11,9 +11,10 @@ from qa_gui.errors import InputError
 from qa_gui.export.cells import text_cell
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.selection import Change
-from qa_gui.ui.table.cells import NOTE_COLUMN, STAR_COLUMN, Cells, IntervalDelegate
+from qa_gui.ui.table.cells import NOTE_COLUMN, STAR_COLUMN, Cells
 from qa_gui.ui.table.columns import OVERVIEW, fill_menu, view_columns, views
 from qa_gui.ui.table.rows import NOTE, STAR, matching, sorted_rows, stars_and_notes
+from qa_gui.ui.table.view import Table
 from qa_gui.ui.widgets import Choice, Line, button, row, tooltip
 from qa_gui.ui.workbench import Workbench
 
@@ -27,7 +28,7 @@ _MOST_RANGES = 500
 
 
 class TablePane(Pane):
-    watches = Change.MODELS | Change.MARKS
+    watches = Change.ROWS | Change.MODELS | Change.MARKS
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
@@ -47,12 +48,17 @@ class TablePane(Pane):
         self.view = Choice("The set of columns", self.show_view)
         self._menu = QMenu(self)
         self._menu.aboutToShow.connect(self._fill_menu)
-        more = QPushButton("Columns    ", toolTip="Add or remove single columns")
+        more = QPushButton("Columns")
+        more.setToolTip("Add or remove single columns")
+        more.setProperty("role", "menu")
         more.setMenu(self._menu)
         self.status = Line("warning")
         self.status.hide()
-        self.table = self._make_table()
-        self._intervals = IntervalDelegate(self)
+        self.table = Table(self.cells)
+        self.table.horizontalHeader().sectionClicked.connect(self.sort_by)
+        self.table.selectionModel().selectionChanged.connect(self._lead)
+        self.table.clicked.connect(self._clicked)
+        QShortcut(QKeySequence.StandardKey.Copy, self.table, self._copy, context=Qt.ShortcutContext.WidgetShortcut)
         self.filter.returnPressed.connect(self.table.setFocus)
         self.setFocusProxy(self.table)
         self.arrange(row(self.filter, self.starred, self.view, more), self.status, self.table)
@@ -82,6 +88,11 @@ class TablePane(Pane):
         self.view.setCurrentIndex(self.view.findData(view))
         self._list()
 
+    def show_columns(self, names: tuple[str, ...]) -> None:
+        assert self.selection.assessment is not None
+        self._toggled = {column.name: column.name in names for column in self.selection.assessment.columns}
+        self._list()
+
     def sort_by(self, section: int) -> None:
         """Best first, then the reverse."""
         column = self.cells.columns[section]
@@ -95,32 +106,12 @@ class TablePane(Pane):
         self._list(measure=False)
         order = self.cells.rows
         if len(order):
-            here = np.flatnonzero(order == self.selection.models[0]) if self.selection.models else []
+            here = np.flatnonzero(np.isin(order, self.selection.models[:1]))
             self.selection.choose_models([order[np.clip(here[0] + rows if len(here) else 0, 0, len(order) - 1)]])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_names()
-
-    def _make_table(self) -> QTableView:
-        table = QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName="Models")
-        table.setModel(self.cells)
-        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        table.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        table.verticalHeader().hide()
-        header = table.horizontalHeader()
-        header.setSectionsClickable(True)
-        header.setMinimumSectionSize(20)
-        # With the table's own selection, painting the header asks about every selected row.
-        header.setSelectionModel(QItemSelectionModel(self.cells, header))
-        header.sectionPressed.disconnect()
-        header.sectionEntered.disconnect()
-        header.sectionClicked.connect(self.sort_by)
-        table.selectionModel().selectionChanged.connect(self._lead)
-        table.clicked.connect(self._clicked)
-        QShortcut(QKeySequence.StandardKey.Copy, table, self._copy, context=Qt.ShortcutContext.WidgetShortcut)
-        return table
 
     def _shown(self, assessment: Assessment) -> set[str]:
         names = view_columns(assessment, self.view.currentData() or OVERVIEW) | self._toggled.keys()
@@ -168,15 +159,14 @@ class TablePane(Pane):
         metrics = self.fontMetrics()
         sample = np.linspace(0, len(self.cells.rows) - 1, min(len(self.cells.rows), _MEASURED_ROWS)).astype(int)
         for section, column in enumerate(self.cells.columns):
-            texts = [f"{column.title} ▾", *(self.cells.text(model, column) for model in self.cells.rows[sample])]
+            texts = [f"{column.title} ▾", *(self.cells.shown_text(model, column) for model in self.cells.rows[sample])]
             width = max(map(metrics.horizontalAdvance, texts)) + 14
-            self.table.setItemDelegateForColumn(section, self._intervals if self.cells.has_interval(column) else None)  # type: ignore[arg-type]
             if column.name == "model":
                 self._name_width = width
             elif column is STAR_COLUMN:
                 width = 2 * metrics.height()
             elif self.cells.has_interval(column):
-                width = 9 * metrics.height()
+                width = 12 * metrics.height()
             self.table.setColumnWidth(section, min(width, 12 * metrics.height()))
         self._fit_names()
 
@@ -208,8 +198,9 @@ class TablePane(Pane):
         """Models stay in the order in which they were chosen, so adding one recolours none of the others."""
         if self._following:
             return
-        ranges = self.table.selectionModel().selection()
-        chosen = [model for part in ranges for model in self.cells.rows[part.top() : part.bottom() + 1].tolist()]  # type: ignore[attr-defined]
+        chosen = [
+            model for span in self.table.selected_spans() for model in self.cells.rows[span.start : span.stop].tolist()
+        ]
         members = set(chosen)
         self._leading = True
         self.selection.choose_models([*(model for model in self.selection.models if model in members), *chosen])

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from qa_gui.arrays import Bools, Ints, Strings
+from qa_gui.arrays import Array, Bools, Ints, Strings
 from qa_gui.assessment.marks import Mark
 from qa_gui.assessment.result import Assessment
 from qa_gui.errors import InputError
@@ -18,7 +18,7 @@ _COMPARISON = re.compile(r"([^\s<>=]+)\s*(<=|>=|<|>|=)\s*(\S*)")
 _OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
 
 
-def stars_and_notes(assessment: Assessment, marks: Mapping[str, Mark]) -> dict[str, Bools | Strings]:
+def stars_and_notes(assessment: Assessment, marks: Mapping[str, Mark]) -> dict[str, Array]:
     """(M,) for STAR and for NOTE."""
     stars, notes = np.zeros(len(assessment), bool), np.zeros(len(assessment), np.dtypes.StringDType())
     if marks:
@@ -46,7 +46,7 @@ def matching(assessment: Assessment, notes: Strings, query: str) -> Bools:
     return kept
 
 
-def sorted_rows(order: Ints, values: np.ndarray, descending: bool) -> Ints:
+def sorted_rows(order: Ints, values: Array, descending: bool) -> Ints:
     """`order` sorted by (M,) values. Equal values stay in that order, and empty cells go last."""
     if values.dtype.kind in "fiub":
         keys = values[order].astype(float)
@@ -57,7 +57,7 @@ def sorted_rows(order: Ints, values: np.ndarray, descending: bool) -> Ints:
     return order[np.argsort(-keys if descending else keys, kind="stable")]
 
 
-def _numbers(assessment: Assessment, name: str) -> tuple[np.ndarray, int]:
+def _numbers(assessment: Assessment, name: str) -> tuple[Array, int]:
     """A column's values, and the decimals shown: a comparison goes by what the user sees."""
     for column in assessment.columns:
         if column.digits is not None and name.lower() in (column.name.lower(), column.title.lower().replace(" ", "_")):

@@ -48,7 +48,8 @@ class StructurePane(Pane):
         self._framing: Callable[[], Framing] | None = None
         self.colour = Choice("Colour by", self.selection.colour_by)
         self.drawing_style = Choice("Style", lambda _: self._draw(), STYLES)
-        self.native = QCheckBox("Native", toolTip="Superpose the experimental structure, as a thin line")
+        self.native = QCheckBox("Native")
+        self.native.setToolTip("Superpose the experimental structure, as a thin line")
         self.native.toggled.connect(lambda: self._note(Change.MODELS))
         self.legend, self._key, self._caption, self._remark = Legend(), Legend(), Line("strong"), Line("muted")
         self._remark.hide()
@@ -180,12 +181,12 @@ class StructurePane(Pane):
         assessment, position = self.selection.assessment, self.selection.hover
         if position is None and len(self.selection.residues) == 1:
             position = int(self.selection.residues[0])
-        rows = np.flatnonzero(self._shapes[0].model.position == position) if self._shapes else []
-        if assessment is None or position is None or not len(rows) or self._restages():
+        rows = np.flatnonzero(self._shapes[0].model.position == position).tolist() if self._shapes else []
+        if assessment is None or position is None or not rows or self._restages():
             self.view.point_at(None, "")
             return
         value = colouring_of(assessment, self.selection.colouring).describe(self.selection.models[0], position)
-        self.view.point_at(int(rows[0]), " · ".join(filter(None, [residue_name(assessment, position), value])))
+        self.view.point_at(rows[0], " · ".join(filter(None, [residue_name(assessment, position), value])))
 
     def _picked_rows(self) -> Ints:
         return np.flatnonzero(np.isin(self._shapes[0].model.position, self.selection.residues))

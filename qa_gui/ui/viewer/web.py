@@ -19,7 +19,7 @@ from qa_gui.ui.viewer.scene import Framing, Scene, Shape
 
 _MOST_RESTARTS = 3
 """In a row, with no scene drawn in between."""
-_CARTOONS = {
+_CARTOONS: dict[str, dict[str, Any]] = {
     "current": {"arrows": True},
     "other": {"arrows": True, "thickness": 0.25},
     "native": {"thickness": 0.2, "width": 0.25},
@@ -71,6 +71,7 @@ class WebView(QWebEngineView):
         self.page().setWebChannel(channel)
         self.page().setBackgroundColor(QColor(current_theme().base))
         self.renderProcessTerminated.connect(self._restart, Qt.ConnectionType.QueuedConnection)
+        self.loadFinished.connect(self._check_load)
         self._load()
 
     @property
@@ -110,6 +111,10 @@ class WebView(QWebEngineView):
         self._sent: Scene | None = None
         self._sent_theme: tuple[str, ...] = ()
         self.load(QUrl.fromLocalFile(resource_path("viewer", "page.html")))
+
+    def _check_load(self, loaded: bool) -> None:
+        if not loaded and not self._restarts:
+            self.failed.emit("The 3D page could not be loaded.")
 
     def _restart(self) -> None:
         self._restarts += 1

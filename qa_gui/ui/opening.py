@@ -1,0 +1,31 @@
+"""Turning the paths that a user opens into a project. It runs off the window's thread."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from qa_gui.assessment.opening import open_paths
+from qa_gui.assessment.project import Project, find_projects
+from qa_gui.assessment.result import Assessment
+from qa_gui.assessment.run import DEFAULTS, assess_groups
+from qa_gui.assessment.settings import Settings
+from qa_gui.progress import Progress
+from qa_gui.ui.preferences import LASTING_SETTINGS
+
+
+def read_paths(
+    paths: list[Path], settings: Settings, progress: Progress, on_rows: Callable[[Assessment], None]
+) -> Project:
+    """A saved project keeps its own settings, but for those of its target that the user has just given."""
+    if any(map(find_projects, paths)):
+        given = {name: value for name, value in vars(settings).items() if value != getattr(DEFAULTS, name)}
+        project = open_paths(paths, {name: given[name] for name in given.keys() - set(LASTING_SETTINGS)}, progress)
+    else:
+        project = Project(tuple(assess_groups(paths, settings, progress, lambda rows: on_rows(_readied(rows)))))
+    return replace(project, groups=tuple(map(_readied, project.groups)))
+
+
+def _readied(assessment: Assessment) -> Assessment:
+    """Work out here what every pane asks for at once."""
+    _ = assessment.order, assessment.numbering
+    return assessment
