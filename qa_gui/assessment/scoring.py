@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,16 +11,18 @@ from qa_gui.arrays import Bools
 from qa_gui.assessment.complexes import measure_ipsae
 from qa_gui.assessment.listing import described, listed
 from qa_gui.assessment.measures import planned_measures
-from qa_gui.assessment.plan import make_plan
+from qa_gui.assessment.plan import Plan, make_plan
+from qa_gui.assessment.processes import shared_out
 from qa_gui.assessment.release import fingerprint
 from qa_gui.assessment.result import Assessment
-from qa_gui.assessment.table import Table
+from qa_gui.assessment.table import Measurement, Table
 from qa_gui.assessment.threads import for_each
 from qa_gui.assessment.truth import against_native
 from qa_gui.errors import InputError
 from qa_gui.progress import Progress
 from qa_gui.scores.subject import Context, Subject
 from qa_gui.sequence.priors import Priors
+from qa_gui.structure.model import Model
 from qa_gui.structure.pool import Problem
 
 OnRows = Callable[[Assessment], None]
@@ -28,16 +30,36 @@ OnRows = Callable[[Assessment], None]
 _SNAPSHOT_SECONDS = 0.3
 
 
+class _Measurer:
+    """All that is measured on a model of one pool, from its coordinates."""
+
+    def __init__(self, plan: Plan, context: Context, native: Model | None) -> None:
+        self._plan, self._context, self._native = plan, context, native
+        self.measures = planned_measures(plan, len(context.target.sequences))
+
+    def __call__(self, model: Model) -> list[Measurement]:
+        subject = Subject(model, self._context)
+        found = [measure(subject) for measure in self.measures]
+        return found if self._native is None else [*found, against_native(model, self._native, self._context.target)]
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._plan, self._native, self._context.target, self._context.priors, self._context.trained_hmm
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        plan, native, *shared = state
+        _Measurer.__init__(self, plan, Context(*shared), native)
+
+
 def measure_models(assessment: Assessment, first: int, progress: Progress, on_rows: OnRows | None = None) -> Assessment:
     """Measure the entries from `first` on, and keep the measurements of those before. The result is `described`.
 
     A model on which a score fails becomes a problem, and leaves the pool.
     """
-    entries, target, native = assessment.entries, assessment.target, assessment.native
-    plan, chains = make_plan(assessment.settings.scores), len(target.sequences)
-    measures = planned_measures(plan, chains)
+    entries, target, settings = assessment.entries, assessment.target, assessment.settings
+    plan, chains = make_plan(settings.scores), len(target.sequences)
     # There is no context only if none of the planned scores reads priors.
     context = assessment.context or Context(target, cast(Priors, None))
+    measurer = _Measurer(plan, context, assessment.native)
     table = Table(len(entries), len(target))
     if first:
         table.put_first_rows(assessment.own_values, assessment.own_local)
@@ -47,11 +69,8 @@ def measure_models(assessment: Assessment, first: int, progress: Progress, on_ro
 
     def work(step: int) -> None:
         index = first + step
-        subject = Subject(entries[index].model, context)
         try:
-            found = [measure(subject) for measure in measures]
-            if native is not None:
-                found.append(against_native(subject.model, native, target))
+            found = measure(entries[index].model)
         except Exception as error:  # Whatever one model sets off, the others are still scored.
             failures[index] = error
             return
@@ -61,7 +80,7 @@ def measure_models(assessment: Assessment, first: int, progress: Progress, on_ro
             except InputError as error:
                 bad_pae[index] = error
         for measurement in found:
-            table.put(index, subject.model.position, measurement)
+            table.put(index, entries[index].model.position, measurement)
         scored[index] = True
 
     shown = time.monotonic()
@@ -73,7 +92,9 @@ def measure_models(assessment: Assessment, first: int, progress: Progress, on_ro
             on_rows(_snapshot(assessment, table, scored.copy()))
             shown = time.monotonic()
 
-    for_each(assessment.settings.threads, report, "Scoring models", len(entries) - first, work)
+    residues = (len(entries) - first) * len(target) if measurer.measures else 0
+    with shared_out(measurer, residues, settings) as measure:
+        for_each(settings.threads, report, "Scoring models", len(entries) - first, work)
     problems = [Problem(entries[index].name, _cause(failures[index])) for index in sorted(failures)]
     problems += [Problem(entries[index].name, f"it has no ipSAE: {bad_pae[index]}", True) for index in sorted(bad_pae)]
     if not scored.any():
