@@ -16,7 +16,9 @@ from qa_gui.guidance.lessons.activity import (
     Options,
     Scene,
     correlation,
+    only,
     ranked,
+    renamed,
     truth_dots,
 )
 from qa_gui.guidance.lessons.boards import Bars
@@ -53,7 +55,7 @@ class Accuracy(Activity):
         self._regular = (pool.local["secondary"] != COIL).mean(axis=1)
         tidy = np.where(self.gdt_ts < WRONG_FOLD, self._regular, 0).argmax()
         self._models = [int(tidy), int(np.abs(self.gdt_ts - _FAIR).argmin())]
-        self._pair = _renamed(pool, self._models)
+        self._pair = renamed(only(pool, self._models), _NAMES)
         assert pool.native is not None
         self._fits = compare(self._pair.entries[1].model, pool.native)
         self._distances = lddt(self._pair.entries[1].model, pool.native)
@@ -70,14 +72,14 @@ class Accuracy(Activity):
             return Exhibit(pool, int(pool.order[0]), values, (dots,), ("gdt_ts", "lddt_ca"))
         level = knobs[scene]
         if scene == "gdt":
-            track, along = _WITHIN, self._fits.gdt_errors[:, 1 + level] < _GDT_LIMITS[level]
+            track, along = _WITHIN, (self._fits.gdt_errors[:, 1 + level] < _GDT_LIMITS[level]).astype(np.float32)
             bars = _built_up("The share of residues within", _GDT_LIMITS, self._fits.gdt_shares[1:], level, "GDT_TS")
         else:
             track, along = _KEPT, self._distances.residue_shares[:, level]
             bars = _built_up(
                 "The share of distances kept within", LDDT_THRESHOLDS, self._distances.shares, level, "lDDT"
             )
-        pair = replace(self._pair, tracks=(track,), local={track.name: np.tile(along.astype(np.float32), (2, 1))})
+        pair = replace(self._pair, tracks=(track,), local={track.name: np.tile(along, (2, 1))})
         return Exhibit(pair, 1, values, (bars,), tried=level == len(_GDT_LIMITS) - 1)
 
     def _values(self, knobs: Knobs) -> dict[str, str]:
@@ -98,18 +100,6 @@ class Accuracy(Activity):
             "lddt_share": f"{self._distances.shares[knobs['lddt']]:.0%}",
             "agreement": f"{correlation(self.pool.values['lddt_ca'], self.gdt_ts):.2f}",
         }
-
-
-def _renamed(pool: Assessment, models: list[int]) -> Assessment:
-    """Just these two, under names that give nothing away."""
-    return replace(
-        pool,
-        entries=tuple(replace(pool.entries[index], name=name) for index, name in zip(models, _NAMES, strict=True)),
-        values={name: array[models] for name, array in pool.values.items()} | {"model": np.array(_NAMES)},
-        local={name: array[models] for name, array in pool.local.items()},
-        scored=pool.scored[models],
-        sampling=None,
-    )
 
 
 def _built_up(caption: str, limits: tuple[float, ...], shares: Floats, level: int, measure: str) -> Bars:

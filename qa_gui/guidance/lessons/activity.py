@@ -48,7 +48,7 @@ Control = Slider | Options | Buttons
 @dataclass(frozen=True)
 class Scene:
     layout: str
-    """The names of the window's panes and of the boards that are shown, from left to right. A slash ends the top row."""
+    """The names of the panes and the boards that are shown, from left to right. A slash ends the top row."""
     controls: tuple[Control, ...] = ()
     start: Knobs = field(default_factory=dict)
     """The knobs that are set on entering. The others stay as the student left them."""
@@ -100,6 +100,23 @@ def ranked(assessment: Assessment, by: str | Column, values: Floats | None = Non
     column = by if isinstance(by, Column) else assessment.column(by)
     merit = assessment.values[column.name] * (-1 if column.better == "lower" else 1)
     return replace(assessment, ranked_by=column.name).adding({"rank": ranks_of(merit)})
+
+
+def renamed(pool: Assessment, names: Sequence[str]) -> Assessment:
+    entries = tuple(replace(entry, name=name) for entry, name in zip(pool.entries, names, strict=True))
+    return replace(pool, entries=entries, values={**pool.values, "model": np.array(names)})
+
+
+def only(pool: Assessment, models: list[int]) -> Assessment:
+    """These models, in this order, with the scores that they had in the whole pool."""
+    return replace(
+        pool,
+        entries=tuple(pool.entries[index] for index in models),
+        values={name: array[models] for name, array in pool.values.items()},
+        local={name: array[models] for name, array in pool.local.items()},
+        scored=pool.scored[models],
+        sampling=None,
+    )
 
 
 def truth_dots(pool: Assessment, title: str, merit: Floats) -> Dots:

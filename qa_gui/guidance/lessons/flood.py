@@ -22,10 +22,10 @@ from qa_gui.modelling.templates import Templates
 from qa_gui.progress import Progress
 from qa_gui.ranking.consensus import References
 
-_SIZES = tuple(range(0, 31, 5))
-"""Models added."""
-_COPIES, _VARIED = 0.03, 0.2
+_COPIES, _VARIED = 0.03, 0.4
 """The damage done to the wrong fold to make each model of a flood."""
+_SIZES = {_COPIES: range(0, 31, 5), _VARIED: range(0, 61, 10)}
+"""How many of each can be added."""
 _PLAIN = own_column("plain", "Plain consensus", "Mean likeness to the other models, with one vote for each.", 3)
 _SCENES = {
     "vote": (_COPIES, _PLAIN.name),
@@ -40,33 +40,36 @@ _SCENES = {
 class Flood(Activity):
     def __init__(self, pool: Assessment, progress: Progress) -> None:
         super().__init__(pool, progress)
-        slider = (Slider("flood", "Models added", tuple(map(str, _SIZES))),)
+        sliders = {
+            damage: (Slider("flood", "Models added", tuple(map(str, sizes))),) for damage, sizes in _SIZES.items()
+        }
         self.knobs = {"flood": 0}
         self.scenes = {
-            name: Scene("table structure / dots", () if name == "vote" else slider, self.knobs, native=True)
-            for name in _SCENES
+            name: Scene("table structure / dots", () if name == "vote" else sliders[damage], self.knobs, native=True)
+            for name, (damage, _) in _SCENES.items()
         }
         wrong = np.flatnonzero(self.gdt_ts < WRONG_FOLD)
         source = pool.entries[wrong[_likeness(pool)[np.ix_(wrong, wrong)].sum(axis=1).argmax()]].model
         templates, rng = Templates(entry.model for entry in pool.entries), np.random.default_rng(0)
         self._pools: dict[tuple[float, int], Assessment] = {}
-        for damage in (_COPIES, _VARIED):
+        for damage, (*_, most) in _SIZES.items():
             variants = {}
-            for number in range(_SIZES[-1]):
-                progress("Making wrong models", number, _SIZES[-1])
+            for number in range(most):
+                progress("Making wrong models", number, most)
                 variants[f"flood_{number + 1:02}"] = damaged(source, templates, rng, damage)
-            self._pools[damage, _SIZES[-1]] = _with_plain(with_models(pool, variants, progress))
+            self._pools[damage, most] = _with_plain(with_models(pool, variants, progress))
 
     def exhibit(self, scene: str, knobs: Knobs, selected: int | None, progress: Progress) -> Exhibit:
-        (damage, score), size = _SCENES[scene], _SIZES[knobs["flood"]]
+        damage, score = _SCENES[scene]
+        size, most = _SIZES[damage][knobs["flood"]], _SIZES[damage][-1]
         if (damage, size) not in self._pools:
-            full = self._pools[damage, _SIZES[-1]]
+            full = self._pools[damage, most]
             fewer = without_models(full, range(len(self.pool) + size, len(full)), progress)
             self._pools[damage, size] = _with_plain(fewer)
         pool = ranked(self._pools[damage, size], score)
         winner, dots = int(pool.order[0]), truth_dots(pool, pool.column(score).title, pool.values[score])
         fooled = bool(dots.marked[winner])
-        tried = {"vote": True, "flood": fooled, "varied": fooled}.get(scene, size == _SIZES[-1])
+        tried = {"vote": True, "flood": fooled, "varied": fooled}.get(scene, size == most)
         return Exhibit(pool, winner, self._values(pool), (dots,), (score, "gdt_ts"), tried=tried)
 
     def _values(self, pool: Assessment) -> dict[str, str]:

@@ -8,7 +8,6 @@ from qa_gui.arrays import Bools, Ints
 from qa_gui.assessment.columns import Track
 from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.revise import subject_of
-from qa_gui.assessment.scoring import keep_models
 from qa_gui.guidance.lessons.activity import (
     RIGHT_FOLD,
     WRONG_FOLD,
@@ -19,6 +18,7 @@ from qa_gui.guidance.lessons.activity import (
     Scene,
     Slider,
     listing,
+    only,
     ranked,
     truth_dots,
 )
@@ -34,7 +34,7 @@ from qa_gui.structure.dssp import HELIX, STRAND
 from qa_gui.structure.residues import AMINO_ACIDS, GLY, RESIDUE_NAMES
 
 _TWISTS = tuple(range(0, 121, 10))
-"""Degrees, added to the psi of each residue of the segment."""
+"""Degrees, taken from the psi of each residue of the segment."""
 _CLEAR_TWIST = 60
 _SEGMENT = 5
 """Residues."""
@@ -51,7 +51,7 @@ class HiddenStates(Activity):
         assert pool.priors is not None
         self._states = {state.letter: state for state in describe_states(shipped_hmm(pool.priors.profile_kind))}
         self._best = best = int(self.gdt_ts.argmax())
-        self._alone = keep_models(pool, np.arange(len(pool)) == best)
+        self._alone = only(pool, [best])
         self._letters = np.array(list(STATE_LETTERS))[pool.local["hmm_state"][best]]
         self._helical, self._extended = (self._commonest(kind) for kind in (HELIX, STRAND))
         self._segments = [_middle_of_last(pool.local["secondary"][best] == kind) for kind in _PARTS.values()]
@@ -96,23 +96,17 @@ class HiddenStates(Activity):
         entry = self.pool.entries[self._best]
         model = entry.model
         if degrees:
-            model = set_torsions(model, rows, np.nan, backbone_torsions(model)[rows, 1] + np.radians(degrees))
+            model = set_torsions(model, rows, np.nan, backbone_torsions(model)[rows, 1] - np.radians(degrees))
         subject = subject_of(self.pool, model)
         score = SCORE.compute(subject)
         assert score is not None
         assert score.states is not None
         local = {"hmm": score.residues, "hmm_state": score.states, "secondary": subject.secondary.states}
         hmm, *others = map(self.pool.track, local)
-        return replace(
-            self._alone,
-            entries=(replace(entry, model=model),),
-            values={"model": np.array([entry.name]), "rank": np.ones(1), SCORE.name: np.array([score.total])},
-            columns=(self.pool.column("model"),),
-            tracks=(replace(hmm, limits=_SCALE), *others),
-            local={name: track[None] for name, track in local.items()},
-            ranked_by="",
-            sampling=None,
+        pool = replace(
+            self._alone, entries=(replace(entry, model=model),), tracks=(replace(hmm, limits=_SCALE), *others), local={}
         )
+        return pool.adding({SCORE.name: np.array([score.total])}, {name: track[None] for name, track in local.items()})
 
     def _values(self, state: State, twisted: Assessment, rows: Ints) -> dict[str, str]:
         helix, strand = self._states[self._helical[0]], self._states[self._extended[0]]

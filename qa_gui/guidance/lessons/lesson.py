@@ -7,7 +7,7 @@ from qa_gui.assessment.demo import demo_models, demo_settings
 from qa_gui.assessment.run import assess
 from qa_gui.assessment.settings import Settings
 from qa_gui.guidance.lessons.accuracy import Accuracy
-from qa_gui.guidance.lessons.activity import Activity
+from qa_gui.guidance.lessons.activity import Activity, renamed
 from qa_gui.guidance.lessons.flood import Flood
 from qa_gui.guidance.lessons.hmm import HiddenStates
 from qa_gui.guidance.lessons.sampling import RankSampling
@@ -34,7 +34,10 @@ def prepare_lesson(path: Path, settings: Settings, progress: Progress = silent) 
     """Every mistake in the file is found now, before step 1. Of the settings, only the jobs and the cache count."""
     script = read_script(path)
     script.require(None, "activity", script.activity, ACTIVITIES)
-    activity = ACTIVITIES[script.activity](assess([demo_models()], demo_settings(settings), progress), progress)
+    demo = assess([demo_models()], demo_settings(settings), progress)
+    activity = ACTIVITIES[script.activity](
+        renamed(demo, [entry.name.partition(".")[0] for entry in demo.entries]), progress
+    )
     for step in script.steps:
         script.require(step.line, "scene", step.scene, activity.scenes)
     values = activity.exhibit(script.steps[0].scene, activity.knobs, None, progress).values

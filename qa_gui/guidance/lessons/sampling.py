@@ -35,7 +35,7 @@ _COLUMNS = {
     "one": (_LATEST.name,),
     "hundreds": ("rank_median",),
     "peak": ("rank_median", "r_top", "f_top"),
-    "network": ("rank_median", "integrated_rbf"),
+    "network": ("integrated_rbf",),
     "result": ("integrated_rbf", "gdt_ts"),
 }
 """For each scene. The first ranks the table."""
@@ -56,8 +56,8 @@ class RankSampling(Activity):
         everything = {"draws": SAMPLES}
         self.knobs = {"draws": 1}
         self.scenes = {
-            "one": Scene("table bars / ranks", (Buttons(one | again),), {"draws": 1}),
-            "hundreds": Scene("table bars / ranks", (Buttons(one | {"Draw 100": _draw(100)} | again),)),
+            "one": Scene("table ranks / bars", (Buttons(one | again),), {"draws": 1}),
+            "hundreds": Scene("table ranks / bars", (Buttons(one | {"Draw 100": _draw(100)} | again),)),
             "peak": Scene("table ranks / pool_ranks", start=everything),
             "network": Scene("table network / ranks", start=everything),
             "result": Scene("table structure / dots", start=everything),

@@ -49,7 +49,9 @@ class Controls(QWidget):
                     self.buttons[mark].setChecked(place == knobs[control.knob])
 
     def _add_slider(self, control: Slider) -> None:
-        slider = QSlider(Qt.Orientation.Horizontal, maximum=len(control.marks) - 1, accessibleName=control.title)
+        slider = QSlider(Qt.Orientation.Horizontal)
+        slider.setAccessibleName(control.title)
+        slider.setMaximum(len(control.marks) - 1)
         slider.setPageStep(max(1, len(control.marks) // 5))
         slider.valueChanged.connect(lambda place: self._turned({control.knob: place}))
         reading = label()
@@ -73,5 +75,5 @@ class Controls(QWidget):
         for start in range(0, len(widgets), each):
             self._grid.addLayout(row(*widgets[start : start + each], spacing=5), self._grid.rowCount(), 0, 1, 3)
 
-    def _move(self, move: Callable[[Knobs], Knobs]) -> None:
-        self._turned(move(self._knobs))
+    def _move(self, move: Callable[[Knobs], Knobs]) -> object:
+        return self._turned(move(self._knobs))

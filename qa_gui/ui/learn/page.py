@@ -9,13 +9,19 @@ from PySide6.QtWidgets import QApplication, QLabel, QProgressBar, QScrollArea, Q
 from qa_gui.guidance.lessons.activity import Exhibit
 from qa_gui.guidance.lessons.script import Script, Step, filled
 from qa_gui.ui.learn.controls import Controls
-from qa_gui.ui.learn.presentation import is_presenting
 from qa_gui.ui.theme import current_theme, series_colour, translucent
 from qa_gui.ui.widgets import STRETCH, Line, button, column, label, row
 
 _WIDTH_LINES = 28
 """The page's width, in heights of a line."""
 _LEADS = {"body": "", "try": "**Try.** ", "notice": "**Notice.** "}
+_SLIDERS = """
+QSlider {{ min-height: 18px; }}
+QSlider::groove {{ height: 4px; background: {line}; border-radius: 2px; }}
+QSlider::sub-page {{ background: {accent}; border-radius: 2px; }}
+QSlider::handle {{ width: 16px; margin: -6px 0; border-radius: 8px; background: {accent}; }}
+QSlider::handle:hover, QSlider::handle:focus {{ background: {text}; }}
+"""
 
 
 class Page(QWidget):
@@ -72,11 +78,12 @@ class Page(QWidget):
 
     def restyle(self, room: int) -> None:
         """room: the window's width."""
-        self.setFixedWidth(min(_WIDTH_LINES * self.fontMetrics().height(), round(0.38 * room)))
+        self.setFixedWidth(min(_WIDTH_LINES * self.fontMetrics().height(), round(0.33 * room)))
         size = QApplication.font().pointSizeF()
-        self.title.setStyleSheet(f"font-size: {(1.3 if is_presenting() else 1.55) * size:.1f}pt; font-weight: 600")
-        prose = f"font-size: {size * (1 if is_presenting() else 1.17):.1f}pt;"
+        self.title.setStyleSheet(f"font-size: {1.45 * size:.1f}pt; font-weight: 600")
+        prose = f"font-size: {1.12 * size:.1f}pt;"
         self.texts["body"].setStyleSheet(prose)
+        self.setStyleSheet(_SLIDERS.format(**vars(current_theme())))
         for part, colour in (("try", current_theme().accent), ("notice", series_colour(0))):
             tint = "rgba({}, {}, {}, {})".format(*translucent(colour, 0.12).getRgb())  # type: ignore[misc]
             self.texts[part].setStyleSheet(f"{prose} background: {tint}; border-left: 3px solid {colour}; padding: 6px")

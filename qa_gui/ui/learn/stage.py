@@ -12,6 +12,8 @@ _VIEWS = {"bars": BarsView, "dots": DotsView, "network": NetworkView, "trace": T
 """By the name of the kind of board that each draws."""
 _AREAS = Qt.DockWidgetArea.TopDockWidgetArea, Qt.DockWidgetArea.BottomDockWidgetArea
 _TOP_SHARE = 0.58
+_TABLE_LINES = 24
+"""The width that the table needs, in heights of a line."""
 
 
 class Stage:
@@ -20,7 +22,7 @@ class Stage:
         self.views: dict[str, BoardView] = {name: view(window.workbench) for name, view in _VIEWS.items()}
         self._docks: dict[str, QDockWidget] = dict(window.docks.docks)
         for name, view in self.views.items():
-            self._docks[name] = dock = QDockWidget(self._area, objectName=name)
+            self._docks[name] = dock = QDockWidget(self._area)
             dock.setTitleBarWidget(QWidget())
             dock.setWidget(view)
             dock.hide()
@@ -45,12 +47,16 @@ class Stage:
             structure.reset_view()
 
     def share_out(self) -> None:
-        """The top row is a little the taller, and the panes of a row are equally wide."""
+        """The top row is a little the taller. The panes of a row are equally wide, unless the table needs more."""
         if len(self._rows) > 1:
             heights = [round(share * self._area.height()) for share in (_TOP_SHARE, 1 - _TOP_SHARE)]
             self._area.resizeDocks([row[0] for row in self._rows], heights, Qt.Orientation.Vertical)
         for row in self._rows:
-            self._area.resizeDocks(row, [self._area.width() // len(row)] * len(row), Qt.Orientation.Horizontal)
+            widths = [self._area.width() // len(row)] * len(row)
+            if row[0] is self._docks["table"] and len(row) == 2:
+                widths[0] = max(widths[0], _TABLE_LINES * self._area.fontMetrics().height())
+                widths[1] = max(self._area.width() - widths[0], widths[1] // 2)
+            self._area.resizeDocks(row, widths, Qt.Orientation.Horizontal)
 
     def show_pool(self, exhibit: Exhibit) -> None:
         self._selection.show(exhibit.assessment, same_pool=True)
@@ -61,6 +67,7 @@ class Stage:
             pane = self._window.pane("table")
             pane.set_in_front(True)  # or it would catch up later, and go back to its usual columns
             pane.show_columns(("rank", "model", *exhibit.columns))
+            pane.table.hideColumn(0)  # the stars
             pane.table.scrollToTop()
             pane.table.scrollTo(pane.table.currentIndex())
 

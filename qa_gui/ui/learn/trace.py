@@ -27,7 +27,8 @@ class _Atoms(QWidget):
     """The middle bond stays put from one shape to the next, so that only the angles are seen to change."""
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="The state's shape in 3D", cursor=Qt.CursorShape.OpenHandCursor)
+        super().__init__(accessibleName="The state's shape in 3D")
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setMinimumSize(120, 80)
         self.trace: Trace | None = None
         self.turn = QQuaternion.fromEulerAngles(-20, 25, 0)
@@ -59,8 +60,8 @@ class _Atoms(QWidget):
                 if (atom := part - 3) >= 0:
                     _ball(painter, places[atom], _BALL * scales[atom], QColor(balls[atom]), str(atom + 1))
                 else:
-                    colour = QColor(twist if part == 1 else theme.muted)
-                    painter.setPen(QPen(colour, _STICK * scales[part], c=Qt.PenCapStyle.RoundCap))
+                    colour = twist if part == 1 else theme.muted
+                    painter.setPen(QPen(QColor(colour), _STICK * scales[part], c=Qt.PenCapStyle.RoundCap))
                     inset = (places[part + 1] - places[part]) * (_BALL / _BOND)
                     painter.drawLine(places[part] + inset, places[part + 1] - inset)
             names = ("Bend at 2", theme.accent), ("Twist", twist), ("Bend at 3", theme.accent)

@@ -17,11 +17,14 @@ class SegmentDetails(QWidget):
         super().__init__()
         self._preview = preview
         self._segment: Segment | None = None
-        self.reasons = QTextBrowser(accessibleName="Reasons")
+        self.reasons = QTextBrowser()
+        self.reasons.setAccessibleName("Reasons")
         self.reasons.document().setDocumentMargin(2)
         self.reasons.document().setIndentWidth(16)
-        self.donors = Listing(("Donor", "Quality there"), self._choose_donor)
-        self.donors.setToolTip("Other models' versions of this segment. Click one to see it in 3D, over the model.")
+        self.donors = Listing(("Donor", "Quality"), self._choose_donor)
+        self.donors.setToolTip(
+            "Other models' versions of this segment, and its quality in each. Click one to see it in 3D."
+        )
         self.offer = label(role="muted", wrap=True)
         self.graft = button(
             "Graft",

@@ -80,7 +80,7 @@ def _rows(grafted: Grafted) -> Iterator[tuple[str, str, str, str]]:
     """Both models are scored in the pool as it now is."""
     assessment, pair = grafted.assessment, list(reversed(grafted.models))
     local = assessment.local[str(assessment.main_track)][pair][:, np.concatenate(grafted.positions)]
-    figures = [("Grafted residues", local.mean(axis=1), 3)]
+    figures = [("Quality of the segment", local.mean(axis=1), 3)]
     for name in (assessment.ranked_by, "rank", *_CHECKED, *_TRUE):
         if name in assessment.values and np.isfinite(values := assessment.values[name][pair]).all():
             shown = assessment.column(name)

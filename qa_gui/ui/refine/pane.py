@@ -192,5 +192,4 @@ def _summary(advice: Advice) -> str:
 
 
 def _cells(segment: Segment) -> tuple[str, str, str]:
-    action = "graft" if segment.graft else segment.action.value
-    return segment.label, f"{segment.quality:.2f}", action.capitalize() + " (flexible)" * segment.flexible
+    return segment.label, f"{segment.quality:.2f}", segment.action.name.title() + " (flexible)" * segment.flexible
