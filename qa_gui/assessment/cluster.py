@@ -17,11 +17,13 @@ def run_on_cluster(jobs: list[Job], scheduler: str, progress: Progress) -> Itera
     """Outcomes in the order that they finish. Dask gives the job of a worker that dies to another."""
     try:
         from distributed import Client
+        from distributed.comm import resolve_address
     except ImportError as error:
         raise InputError("--scheduler needs Dask: install DecoyLens with its `cluster` extra.") from error
 
     progress("Connecting to the scheduler", 0, 0)
     try:
+        resolve_address(scheduler)  # A client that is given a malformed address is slow to close.
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {scheduler} ({error}).") from error

@@ -3,12 +3,11 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 from qa_gui.assessment.cache import cached_priors
 from qa_gui.assessment.plan import make_plan, needs_priors
 from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.settings import Settings
+from qa_gui.assessment.threads import blas_threads
 from qa_gui.progress import Progress
 from qa_gui.scores.subject import Context
 from qa_gui.sequence.download import EsmUnavailable, esm_weights
@@ -42,7 +41,7 @@ def prepare(assessment: Assessment, predictor: Predictor, progress: Progress) ->
         return replace(assessment, context=None, preparation_notes=())
 
     def predict() -> Priors:
-        with threadpool_limits(settings.threads, "blas"):
+        with blas_threads(settings.threads):
             return predict_priors(target, predictor.weights, progress)
 
     priors = cached_priors(target, predictor.weights, predict) if settings.cache else predict()

@@ -1,12 +1,13 @@
 """Running one job for each model on a pool of threads, with progress and a prompt stop."""
 
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from threading import Event
 from typing import Any
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from qa_gui.progress import Progress
 
@@ -22,6 +23,16 @@ def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
         yield executor
     finally:
         executor.shutdown(wait=False, cancel_futures=True)
+
+
+def blas_threads(most: int) -> AbstractContextManager[Any]:
+    """Let matrix products use up to this many threads, and never more than the user's environment or idle processors.
+
+    BLAS threads spin while they wait for one another, which on a busy machine makes them many times slower than one.
+    """
+    idle = round((os.cpu_count() or 1) - os.getloadavg()[0]) if hasattr(os, "getloadavg") else most
+    libraries = ThreadpoolController().select(user_api="blas")
+    return libraries.limit(limits=max(1, min(most, idle, *(library["num_threads"] for library in libraries.info()))))
 
 
 def await_all(futures: list[Future[Any]], tick: Callable[[], None]) -> None:
@@ -49,7 +60,7 @@ def for_each(threads: int, progress: Progress, stage: str, count: int, work: Cal
             raise
 
     # The threads share out the processors, so a matrix product must not start threads of its own.
-    with threadpool_limits(1, "blas"), thread_pool(threads) as executor:
+    with blas_threads(1), thread_pool(threads) as executor:
         futures = [executor.submit(serve, worker) for worker in range(len(done))]
         try:
             await_all(futures, lambda: progress(stage, sum(done), count))

@@ -4,7 +4,9 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from difflib import get_close_matches
 from importlib import import_module
+from pathlib import Path
 from typing import Any, NoReturn
 
 from qa_gui.cli.terminal import say
@@ -44,6 +46,9 @@ def main(words: Sequence[str] | None = None) -> int:
         command = import_module(f"qa_gui.cli.{name}")
         parser = _parser(name)
         command.add_arguments(parser)
+        if name == "window" and words and words[0].isalpha() and not Path(words[0]).exists():
+            for guess in get_close_matches(words[0], COMMANDS, 1):
+                parser.error(f"there is no command or file {words[0]!r}. Did you mean {guess}?")
         return command.run(parser.parse_intermixed_args(words))
     except (KeyboardInterrupt, Cancelled):
         say("decoylens: stopped")

@@ -85,6 +85,12 @@ def test_an_unexpected_error_or_a_wrong_option_is_one_line_too(tmp_path, capsys,
     assert ("ZeroDivisionError" in first, "--jobs" in second) == (True, True)
 
 
+def test_a_mistyped_command_gets_a_suggestion(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["rnak", "models", "--out", "results"])
+    assert "Did you mean rank?" in capsys.readouterr().err
+
+
 def test_columns_explains_every_column(capsys):
     assert main(["columns"]) == 0
     assert {column.name for column in demo().columns} <= set(capsys.readouterr().out.split())
