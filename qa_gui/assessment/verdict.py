@@ -48,7 +48,7 @@ def _lead(assessment: Assessment) -> str:
     chances = assessment.values["p_best"][assessment.order]
     tied = 1 + int(np.searchsorted(np.nancumsum(chances), _TIE_SHARE))
     if tied == 1:
-        return f"It leads, with a {chances[0]:.0%} chance of being the best."
+        return f"It leads, and its chance of being the best is {chances[0]:.0%}."
     if tied > _MOST_NAMED_AS_TIED:
         return "Many others are about as good: none stands out."
     return f"The top {tied} are close to a tie."

@@ -18,7 +18,7 @@ from qa_gui.export.results import EXTRAS, write_results
 from qa_gui.structure.parsing import read_model
 from qa_gui.structure.reading.originals import user_atoms
 from qa_gui.structure.reading.side_files import load_pae
-from tests.small_pools import FIXTURES, MODELS, NATIVE, OFFLINE, assert_same_scores, demo, write_dimers
+from tests.small_pools import FIXTURES, MODELS, NATIVE, OFFLINE, assert_same_scores, copy_models, demo, write_dimers
 
 MARKS = {"model_19.pdb.gz": Mark(True, '<script>"é"\n=1+1')}
 
@@ -65,6 +65,24 @@ def test_a_project_of_the_first_format_opens_exports_and_can_be_revised(tmp_path
     assert "SO4" in (tmp_path / "pymol.pml").read_text()
     revised = with_settings(pool, replace(pool.settings, region="A/B", cache=False))
     assert revised.values["dockq"] == pytest.approx([1, 0.891], abs=0.01)
+
+
+def test_the_users_sequence_profile_and_trained_hmm_are_kept_once_their_files_have_gone(tmp_path):
+    (given := tmp_path / "given").mkdir()
+    sequence = demo().target.sequences[0]
+    (given / "target.fasta").write_text(f">target\n{sequence}GS\n")
+    (given / "target.a3m").write_text(f">target\n{sequence}GS\n>relative\n{sequence.replace('L', 'I')}--\n")
+    files = {"sequence": given / "target.fasta", "profile": given / "target.a3m"}
+    settings = replace(OFFLINE, scores=("hmm_z",), templates=copy_models(given / "templates", [NATIVE]), **files)
+    pool = assess(MODELS[:2], settings)
+    path = save_project(Project((pool,)), tmp_path / "work")
+    shutil.rmtree(given)
+    (reopened,) = open_project(path).groups
+    assert reopened.priors_source == "builtin, profile from target.a3m"
+    assert "1 homologue" in reopened.notes[0]
+    again = with_models(reopened, {"again": pool.entries[0].model})
+    assert again.values["hmm_z"][2] == pytest.approx(pool.values["hmm_z"][0])
+    assert again.values["coverage"][2] == 72 / 74
 
 
 def test_ligands_and_pae_survive_the_models_moving_and_a_second_save(tmp_path):
