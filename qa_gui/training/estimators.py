@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from scipy.stats import spearmanr
 from torch.nn import functional
 
 from qa_gui.arrays import Bools, Floats, Ints
@@ -14,6 +15,8 @@ from qa_gui.training.descent import halved
 from qa_gui.training.examples import Examples, Kind
 
 BUILTIN_WEIGHT = 0.4
+VARIED = 0.05
+"""The spread of GDT_TS above which a pool has models worth telling apart."""
 
 
 def pool_weights(pools: Sequence[Examples]) -> Floats:
@@ -65,23 +68,24 @@ def totals(examples: Examples, estimates: Floats) -> Floats:
 
 
 def accuracy_table(results: Iterable[tuple[Examples, Ints, Floats]]) -> str:
-    """Mean accuracy by source of priors and set, from (pool, chosen examples, their held-out estimates)."""
-    figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    """Weighted mean accuracy by source of priors and set, from (pool, chosen examples, their held-out estimates)."""
+    figures: dict[str, dict[str, list[tuple[float, float]]]] = defaultdict(lambda: defaultdict(list))
     for examples, chosen, estimates in results:
         kinds, true, estimated = examples.kinds[chosen], examples.gdt_ts[chosen], totals(examples, estimates)
         for kind in set(kinds.tolist()) - {Kind.REAL, Kind.NATIVE}:
-            figures[f"{examples.predictor} ({Kind(kind).name.lower()})"]["error"] += list(
-                np.abs(true - estimated)[kinds == kind]
-            )
+            error = np.abs(true - estimated)[kinds == kind].mean()
+            figures[f"{examples.predictor} ({Kind(kind).name.lower()})"]["error"].append((error, examples.pool.weight))
         real = kinds == Kind.REAL
         row = _pool_figures(true[real], estimated[real], examples.lddt[chosen][real], estimates[real, :, 0])
-        for group in (f"{examples.predictor} {examples.pool.folder.parent.name}", f"{examples.predictor} (all)"):
+        varied = real.sum() >= 4 and true[real].std() > VARIED
+        for group in (examples.pool.folder.parent.name, "(all)", *(["(varied)"] if varied else [])):
             for name, value in row.items():
-                figures[group][name].append(value)
-    names = ["pearson", "loss", "error", "local_model", "local_error"]
+                figures[f"{examples.predictor} {group}"][name].append((value, examples.pool.weight))
+    names = ["pearson", "spearman", "loss", "error", "local_model", "local_error"]
     lines = [f"{'':28}" + "".join(f"{name:>12}" for name in names)]
     for group, columns in sorted(figures.items()):
-        lines.append(f"{group:28}" + "".join(f"{np.mean(columns[n]):12.3f}" if columns[n] else " " * 12 for n in names))
+        means = {name: np.average(np.array(rows)[:, 0], weights=np.array(rows)[:, 1]) for name, rows in columns.items()}
+        lines.append(f"{group:28}" + "".join(f"{means[name]:12.3f}" if name in means else " " * 12 for name in names))
     return "\n".join(lines)
 
 
@@ -89,6 +93,7 @@ def _pool_figures(true: Floats, estimated: Floats, true_local: Floats, local: Fl
     row = {"error": float(np.abs(true - estimated).mean())}
     if len(true) >= 4 and true.std() > 0.005:
         row |= {"pearson": np.corrcoef(true, estimated)[0, 1], "loss": true.max() - true[estimated.argmax()]}
+        row["spearman"] = spearmanr(true, estimated).statistic
     known: Bools = ~np.isnan(true_local)
     if known.any():
         along = [

@@ -32,7 +32,7 @@ STAGES = (
 )
 """Each is a module of this package with a `fit`, and uses only the parameters of those before it."""
 
-_KEPT_RESULTS = {"esm": "esm_mixture", "priors_*": "priors", "papers*": "native_contacts", "examples_*": "order"}
+_KEPT_RESULTS = {"esm": "esm_mixture", "priors_*": "priors", "paper_features_*": "native_contacts", "examples_*": "order"}
 """What the work folder keeps, and the last stage whose parameters went into it."""
 
 
