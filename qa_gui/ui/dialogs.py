@@ -2,7 +2,7 @@
 
 import platform
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6 import __version__ as qt_version
@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, Q
 
 from qa_gui.errors import InputError
 from qa_gui.ui.preferences import recall, remember
-from qa_gui.ui.widgets import STRETCH, button, column, label, row
+from qa_gui.ui.widgets import STRETCH, Listing, button, column, label, row
 
 
 def present(dialog: QDialog) -> None:
@@ -64,6 +64,15 @@ def ask(parent: QWidget, question: str, answers: Mapping[str, Callable[[], objec
 
 def tell(parent: QWidget, text: str) -> None:
     present(_message(parent, QMessageBox.Icon.NoIcon, text))
+
+
+def show_table(parent: QWidget, title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    dialog, table = QDialog(parent), Listing(header)
+    dialog.setWindowTitle(title)
+    table.fill(rows)
+    dialog.setLayout(column(table, row(STRETCH, button("Close", dialog.accept)), margin=12))
+    dialog.resize(36 * parent.fontMetrics().height(), round(0.8 * parent.height()))
+    present(dialog)
 
 
 def report_error(parent: QWidget, error: BaseException) -> None:

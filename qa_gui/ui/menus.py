@@ -5,9 +5,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QApplication, QMenu
 
-from qa_gui.ui.dialogs import tell
+from qa_gui.ui.dialogs import show_table, tell
 from qa_gui.ui.learn.menu import LearnMenu
 from qa_gui.ui.preferences import recall, recent_pools
 from qa_gui.ui.theme import APPEARANCES
@@ -18,10 +18,15 @@ if TYPE_CHECKING:
     from qa_gui.ui.window import Window
 
 _Key = QKeySequence.StandardKey
-_MOUSE_HELP = """Table: Ctrl or Shift with a click or an arrow key compares several models.
-3D: drag to turn, wheel to zoom, click a residue to pick it.
-Plots: wheel to zoom, right-drag to move, double-click to see all.
-Residues and PAE: drag to pick a region."""
+_GESTURES = (
+    ("Ctrl or Shift with a click", "Compare several models"),
+    ("Drag, in 3D", "Turn the model"),
+    ("Drag, in Residues or PAE", "Pick a region"),
+    ("Wheel", "Zoom"),
+    ("Right-drag, in a plot", "Move"),
+    ("Double click, in a plot", "See all of it"),
+    ("Left and Right, in Residues", "Move the picked residue; Shift extends"),
+)
 
 
 class Menus:
@@ -82,7 +87,7 @@ class Menus:
         self.add(menu, "Se&ttings…", self._window.show_settings, "Ctrl+,")
         menu.addSeparator()
         self.add(menu, "&Close Pool", commands.close_pool, "Ctrl+W", self._has_pool)
-        self.add(menu, "&Quit", self._window.close, "Ctrl+Q")
+        self.add(menu, "&Quit", QApplication.closeAllWindows, "Ctrl+Q")
 
     def _pool_menu(self, menu: QMenu) -> None:
         commands, workbench, selection = self._window.commands, self._workbench, self._workbench.selection
@@ -155,13 +160,13 @@ class Menus:
         self._window.pane("table").filter.setFocus()
 
     def _show_keys(self) -> None:
-        actions = {**self.actions, **{dock.kind.title: dock.show_action for dock in self._window.docks.docks.values()}}
-        keys = [
-            f"{action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)}:  {title}"
-            for title, action in actions.items()
-            if not action.shortcut().isEmpty()
-        ]
-        tell(self._window, "\n".join([_MOUSE_HELP, "", *keys]))
+        actions = {
+            **self.actions,
+            **{f"Go to {dock.kind.title}": dock.show_action for dock in self._window.docks.docks.values()},
+        }
+        native = QKeySequence.SequenceFormat.NativeText
+        keys = [(action.shortcut().toString(native), title) for title, action in actions.items()]
+        show_table(self._window, "Mouse and keys", ("Do this", "To"), [*_GESTURES, *(key for key in keys if key[0])])
 
     def _show_about(self) -> None:
         from qa_gui.assessment.release import version

@@ -12,7 +12,7 @@ from qa_gui.assessment.settings import Settings
 from qa_gui.progress import Progress
 from qa_gui.ui.dialogs import ask_for_files, ask_for_folder, ask_where_to_save
 from qa_gui.ui.preferences import LASTING_SETTINGS, remember_settings
-from qa_gui.ui.widgets import Choice, button, column, label, row, tooltip
+from qa_gui.ui.widgets import Choice, button, column, counted, label, row, tooltip
 from qa_gui.ui.workbench import Workbench
 
 _PRIORS = (
@@ -114,15 +114,17 @@ class SettingsDialog(QDialog):
         workbench, settings = self._workbench, self._chosen()
 
         def build(folder: Path, library: Path) -> None:
-            def work(progress: Progress) -> None:
+            def work(progress: Progress) -> tuple[str, ...]:
                 from qa_gui.assessment.preparation import find_predictor
                 from qa_gui.scores.hmm.library import build_library
 
-                build_library(folder, library, find_predictor(settings, progress).weights, progress)
+                return build_library(folder, library, find_predictor(settings, progress).weights, progress)[1]
 
-            def done(_: None) -> None:
-                workbench.said.emit(f"Saved {library}")
+            def done(skipped: tuple[str, ...]) -> None:
+                remark = f" Skipped {counted(len(skipped), 'file')}, such as {skipped[0]}" if skipped else ""
+                workbench.said.emit(f"Saved {library}.{remark}")
                 if isValid(self):
+                    self.fault.setText(remark.strip())
                     self.paths["templates"].setText(str(library))
 
             workbench.run("Indexing templates", work, done)

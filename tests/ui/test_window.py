@@ -16,6 +16,7 @@ from qa_gui.ui import theme
 from qa_gui.ui.application import show_unexpected_error
 from qa_gui.ui.dialogs import ErrorDialog
 from qa_gui.ui.preferences import recall_settings
+from tests.small_pools import NATIVE
 
 UNCACHED = Settings(priors="builtin", jobs=1, cache=False)
 
@@ -246,3 +247,14 @@ def test_a_model_made_here_counts_as_unsaved_until_undone(user):
     user.workbench.revise("Graft", lambda pool, _: with_models(pool, {"hybrid": pool.entries[0].model}))
     assert user.waits().workbench.unsaved
     assert not user.chooses("Undo").workbench.unsaved
+
+
+def test_a_folder_of_templates_is_indexed_from_the_settings_and_trains_the_hmm(user, tmp_path):
+    (tmp_path / "templates").mkdir()
+    shutil.copy(NATIVE, tmp_path / "templates")
+    (dialog,) = user.chooses("Settings").dialogs()
+    user.clicks(next(button for button in dialog.findChildren(QPushButton) if button.text() == "Index…"))
+    user.names_file(tmp_path / "templates").names_file(tmp_path / "library")
+    assert dialog.paths["templates"].text() == str(tmp_path / "library.npz")
+    user.clicks(dialog.buttons.button(QDialogButtonBox.StandardButton.Ok))
+    assert user.assessment.context.trained_hmm is not None

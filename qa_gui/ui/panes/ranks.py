@@ -68,10 +68,10 @@ class RanksPane(Pane):
         self._guides.setData(x, y, connect="pairs", pen=dashes)
         on_the_left = r_top < (first + last) / 2
         self.r_top.put(f"r_top = {r_top:,.0f}", r_top, top, (int(not on_the_left), 0))
-        self.f_top.put(f"f_top = {f_top:.3g}", right if on_the_left else left, f_top, (int(on_the_left), 1))
+        self.f_top.put(f"f_top = {f_top:.3g}", right if on_the_left else left, f_top, (int(on_the_left), 0))
         self.plot.vb.set_extent((first - 0.6, last + 0.6), (0, top))
-        middle = f"{low:,.0f}" if low == high else f"{low:,.0f} to {high:,.0f}"
-        self.summary.setText(f"Usually ranks {middle} of {len(assessment):,}")
+        middle = f"rank {low:,.0f}" if low == high else f"ranks {low:,.0f} to {high:,.0f}"
+        self.summary.setText(f"Usually {middle} of {len(assessment):,}")
         assert assessment.sampling is not None
         scores = ", ".join(assessment.column(name).title for name in assessment.sampling.names)
         how = (

@@ -17,6 +17,7 @@ Index = QModelIndex | QPersistentModelIndex
 STAR_COLUMN = Column(STAR, "★", "Click to star a model. Stars are kept in the project file.", "higher", MODEL, 0)
 NOTE_COLUMN = Column(NOTE, "Note", "Your note on the model, written in the Notes pane.", None, MODEL, None)
 
+_MOST_BESIDE_A_BAR = 10
 _ROOT = QModelIndex()
 _DISPLAY, _ALIGNMENT, _TOOLTIP = (
     int(Qt.ItemDataRole[f"{name}Role"]) for name in ("Display", "TextAlignment", "ToolTip")
@@ -87,7 +88,8 @@ class Cells(QAbstractTableModel):
         return f"{column.title} {'▾' if descending else '▴'}" if column.name == name else column.title
 
     def has_interval(self, column: Column) -> bool:
-        return column.name == "quality" and "quality_low" in self.values
+        """Whether it is drawn with its bar, for which a wide table has no room."""
+        return column.name == "quality" and "quality_low" in self.values and len(self.columns) <= _MOST_BESIDE_A_BAR
 
     def alignment(self, column: Column) -> int:
         if column.name in (STAR, "rank"):
@@ -95,7 +97,7 @@ class Cells(QAbstractTableModel):
         return _LEFT if column.digits is None or self.has_interval(column) else _RIGHT
 
     def _tip(self, assessment: Assessment, model: int, column: Column) -> str | None:
-        if self.has_interval(column) and np.isfinite(self.values["quality"][model]):
+        if column.name == "quality" and "quality_low" in self.values and np.isfinite(self.values["quality"][model]):
             low, high = self.values["quality_low"][model], self.values["quality_high"][model]
             return tooltip(f"The true value lies between {low:.2f} and {high:.2f}, 8 times in 10.")
         if column.name == "model" and (original := assessment.entries[model].copy_of):
