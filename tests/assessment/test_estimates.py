@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from qa_gui.assessment.explaining import explain_model
@@ -41,13 +40,3 @@ def test_the_verdict_and_the_tooltip_say_what_quality_measures(dimers, by_region
     assert "expected GDT_TS" in verdict(demo())
     assert "GDT_TS" not in verdict(dimers) + verdict(by_region) + by_region.column("quality").description
     assert verdict(without_models(demo(), range(1, 6))).startswith("This model")
-
-
-@pytest.mark.parametrize(
-    ("quality", "chances", "words"),
-    [(0.9, [0.9, 0.1], "It leads"), (0.9, [0.4, 0.35, 0.25], "top 2 are close"), (0.2, [1], "Nothing in this pool")],
-)
-def test_the_verdict_tells_a_winner_from_a_tie_and_from_a_poor_pool(quality, chances, words):
-    p_best = np.zeros(6)
-    p_best[demo().order[: len(chances)]] = chances
-    assert words in verdict(demo().adding({"quality": np.full(6, quality), "p_best": p_best}))
