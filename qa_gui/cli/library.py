@@ -38,7 +38,8 @@ def run(arguments: argparse.Namespace) -> int:
     for problem in problems:
         say(f"skipped {problem}")
     source = "ESM-2" if library.profile_kind == "esm" else "the lone sequences"
-    print(one_line(f"Indexed {len(library.names):,} chains into {arguments.out}, with profiles from {source}."))
+    chains = f"{len(library.names):,} chain{'s' * (len(library.names) > 1)}"
+    print(one_line(f"Indexed {chains} into {arguments.out}, with profiles from {source}."))
     if arguments.bic:
         with TerminalProgress() as progress:
             criteria = information_criteria(library.observations, arguments.bic, progress)

@@ -51,17 +51,17 @@ def train_for_target(
     library, problems = open_library(templates, progress)
     found = search(library, target, progress)
     hits = tuple(hit for hit in found if hit.identity <= max_identity)[:TRAINING_CHAINS]
-    among = f"among the {len(library.names):,} chains of {templates.name}"
+    source = f"from {templates.name}"
     if close := sum(hit.identity > max_identity for hit in found):
-        among += f" ({close} above {max_identity:.0%} identity left out)"
+        source += f" ({close} above {max_identity:.0%} identity left out)"
     if not hits:
-        return TargetTraining(None, hits, problems, f"The shipped HMM was used: no homologue was found {among}")
+        return TargetTraining(None, hits, problems, f"The shipped HMM was used: no homologue came {source}")
     defaults = max(TRAINING_CHAINS - len(hits), _LEAST_DEFAULT_CHAINS)
     fixed = default_counts(priors.profile_kind) * (defaults / HOMOLOGUE_WEIGHT)
     hmm = train(fixed.most_likely(), join([library.chain(hit.index) for hit in hits]), fixed, _STEPS, progress).hmm
     homologues = f"{len(hits)} homologue{'s' * (len(hits) > 1)}"
     return TargetTraining(
-        hmm, hits, problems, f"The HMM was trained on {defaults} default chains and {homologues} {among}"
+        hmm, hits, problems, f"The HMM was trained on {defaults} default chains and {homologues} {source}"
     )
 
 
