@@ -1,18 +1,19 @@
 """How a model agrees with what its sequence predicts, in the terms of ModelEvaluator (Wang, Tegge & Cheng 2009)."""
 
 from dataclasses import dataclass
+from itertools import pairwise, starmap
 
 import numpy as np
 
 from qa_gui.arrays import Floats, Ints
+from qa_gui.scores.ca_contacts import OTHER_CHAIN, REACH, subject_contacts
 from qa_gui.scores.subject import Context, Subject
-from qa_gui.sequence.priors import PairPriors
-from qa_gui.structure.neighbours import close_pairs
-from qa_gui.structure.vectors import dot
+from qa_gui.sequence.priors import DISTANCE_EDGES, PairPriors
+from qa_gui.structure.target import Target
 
 EXPOSED = 0.25
 """Relative accessibility."""
-CONTACT_DISTANCES = (8.0, 12.0)
+CONTACT_DISTANCES = (8.0, REACH)
 """Å between CA atoms."""
 SEPARATION = 6
 """Residues closer than this along the chain are not a contact."""
@@ -21,15 +22,21 @@ _LIKENESS = ("cosine", "correlation")
 _CONTACT_FEATURES = (
     "probability",
     "fulfilment",
+    "map_cosine",
     *(f"{vector}_{likeness}" for vector in ("number", "order") for likeness in _LIKENESS),
 )
 FEATURES = (
     "secondary",
     "exposure",
+    "accessibility_correlation",
     *(f"composition_{likeness}" for likeness in (*_LIKENESS, "kernel", "product")),
     *(f"contact{distance:.0f}_{name}" for distance in CONTACT_DISTANCES for name in _CONTACT_FEATURES),
-    "pairing",
+    "distance_fulfilment",
+    "pairing_probability",
+    "pairing_fulfilment",
 )
+"""A probability is the mean predicted chance of the model's pairs. A fulfilment is their summed chance, over the sum of
+all the squared chances, which is what the native's pairs are expected to collect."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,43 +49,47 @@ class Agreement:
 
 @dataclass(frozen=True, eq=False)
 class _Predicted:
-    """The chances of contact within each chain, at each of CONTACT_DISTANCES, and of strand pairing."""
-
-    chances: Floats
-    """(3, cells): the chains' square maps, flattened and laid end to end. Identical chains share one."""
-    row_start: Ints
-    """(N,): positions i and j of one chain meet in the cell row_start[i] + j."""
+    contacts: list[Floats]
+    """For each chain, (L, L, 2): the chance of a contact at each of CONTACT_DISTANCES."""
     sums: Floats
     """(2, 3, N): each position's expected number of contacts, their summed separation, and its squared chances."""
+    pairing_squares: Floats
+    """(N,)."""
 
 
-def _chain_maps(pairs: PairPriors) -> tuple[Floats, Floats]:
+def _chain_contacts(pairs: PairPriors) -> tuple[Floats, Floats]:
     places = np.arange(len(pairs.pairing), dtype=np.float32)
     separation = np.abs(places[:, None] - places)
     maps = [pairs.closer_than(distance) * (separation >= SEPARATION) for distance in CONTACT_DISTANCES]
     sums = [[(chances * factor).sum(axis=1) for factor in (1, separation, chances)] for chances in maps]
-    return np.reshape([*maps, pairs.pairing], (3, -1)), np.array(sums)
+    return np.stack(maps, axis=-1), np.array(sums)
 
 
 def _predicted(context: Context) -> _Predicted:
     chains = context.priors.pairs
-    maps = {pairs: _chain_maps(pairs) for pairs in dict.fromkeys(chains)}
-    first_cell = dict(zip(maps, np.cumsum([0, *(pairs.pairing.size for pairs in maps)]), strict=False))
-    rows = [
-        first_cell[pairs] - start + len(pairs.pairing) * np.arange(len(pairs.pairing))
-        for pairs, start in zip(chains, context.target.starts, strict=False)
-    ]
+    distinct = {pairs: _chain_contacts(pairs) for pairs in set(chains)}
     return _Predicted(
-        np.concatenate([chances for chances, _ in maps.values()], axis=1),
-        np.concatenate(rows),
-        np.concatenate([maps[pairs][1] for pairs in chains], axis=2),
+        [distinct[pairs][0] for pairs in chains],
+        np.concatenate([distinct[pairs][1] for pairs in chains], axis=2),
+        np.concatenate([np.square(pairs.pairing).sum(axis=1) for pairs in chains]),
     )
+
+
+def _look_up(target: Target, tables: list[Floats], first: Ints, second: Ints, *further: Ints) -> Floats:
+    """The cells of each chain's (L, L, ...) table, for pairs of positions within a chain. `first` is ascending."""
+    spans = starmap(slice, pairwise(np.searchsorted(first, target.starts).tolist()))
+    cells = [
+        table[first[span] - start, second[span] - start, *(index[span] for index in further)]
+        for table, start, span in zip(tables, target.starts, spans, strict=False)
+    ]
+    return np.concatenate(cells)
 
 
 def _likeness(a: Floats, b: Floats) -> tuple[float, float]:
     """The cosine and the correlation; 0 where a vector has no length or no spread."""
-    a, b = a.astype(float), b.astype(float)
-    ab, aa, bb, sum_a, sum_b, count = float(a @ b), float(a @ a), float(b @ b), float(a.sum()), float(b.sum()), len(a)
+    vectors = np.ones((3, len(a)))
+    vectors[0], vectors[1] = a, b
+    (aa, ab, sum_a), (_, bb, sum_b), (_, _, count) = (vectors @ vectors.T).tolist()
     spread = max((aa - sum_a**2 / count) * (bb - sum_b**2 / count), 0)
     return ab / (aa * bb + 1e-9) ** 0.5, (ab - sum_a * sum_b / count) / (spread + 1e-9) ** 0.5
 
@@ -91,42 +102,46 @@ def _composition(states: Ints, exposed: Floats) -> Floats:
 
 def cheng_agreement(subject: Subject) -> Agreement:
     """Over the residues that the model has. Contacts between chains are not predicted, and do not count."""
-    model, priors, predicted = subject.model, subject.context.priors, subject.context.once(_predicted)
-    position, count = model.position, len(model)
-
+    priors, position = subject.context.priors, subject.model.position
     states, expected_states = subject.secondary.states, priors.secondary[position].argmax(axis=1)
-    exposed, expected_exposed = subject.accessibility > EXPOSED, priors.accessibility[position] > EXPOSED
+    accessibility, expected_accessibility = subject.accessibility, priors.accessibility[position]
+    exposed, expected_exposed = accessibility > EXPOSED, expected_accessibility > EXPOSED
     same_state, same_exposure = states == expected_states, exposed == expected_exposed
     own, expected = _composition(states, exposed), _composition(expected_states, expected_exposed)
-    features = [same_state.mean(), same_exposure.mean(), *_likeness(own, expected)]
-    features += [np.exp(-np.square(own - expected).sum()), own @ expected]
+    features = [same_state.mean(), same_exposure.mean(), _likeness(accessibility, expected_accessibility)[1]]
+    features += [*_likeness(own, expected), np.exp(-np.square(own - expected).sum()), own @ expected]
+    contacts, local = _contact_features(subject)
+    residues = (local + same_state + same_exposure) / 3
+    return Agreement(np.array([*features, *contacts, *_pairing_features(subject)]), residues.astype(np.float32))
 
-    ca = model.ca
-    rows = np.array(close_pairs(ca, CONTACT_DISTANCES[-1]), np.intp)
-    (first, second), chains = position.take(rows), model.chain.take(rows)
-    counted = (second - first >= SEPARATION) & (chains[0] == chains[1])
-    rows, first, second = rows.compress(counted, axis=1), first[counted], second[counted]
-    offsets = ca.take(rows[0], axis=0) - ca.take(rows[1], axis=0)
-    squares, cells = dot(offsets, offsets), predicted.row_start.take(first) + second
-    for distance, chances, sums in zip(CONTACT_DISTANCES, predicted.chances, predicted.sums, strict=False):
-        touching = squares < distance**2
-        ends = rows.compress(touching, axis=1).ravel()
-        number, order, met = (
-            np.bincount(ends, weights, count)
-            for weights in (None, np.tile((second - first)[touching], 2), np.tile(chances.take(cells[touching]), 2))
-        )
-        expected_number, expected_order, certainty = sums.take(position, axis=1)
-        # If the chances are right, the native's contacts are expected to collect the sum of their squares.
-        features += [met.sum() / (len(ends) + 1), met.sum() / (certainty.sum() + 1)]
+
+def _contact_features(subject: Subject) -> tuple[list[float], Floats]:
+    """Also each residue's fulfilment at the last distance, 0 to 1."""
+    model, context, predicted = subject.model, subject.context, subject.context.once(_predicted)
+    contacts = subject.once(subject_contacts)
+    counted = (contacts.separations >= SEPARATION) & (contacts.separations < OTHER_CHAIN)
+    rows, lengths = contacts.rows.compress(counted, axis=1), contacts.lengths[counted]
+    first, second = model.position.astype(np.intp).take(rows)
+    all_chances = _look_up(context.target, predicted.contacts, first, second).T
+    features: list[float] = []
+    for distance, chances, sums in zip(CONTACT_DISTANCES, all_chances, predicted.sums, strict=True):
+        touching = np.flatnonzero(lengths < distance)
+        ends, twice = rows.take(touching, axis=1).ravel(), np.concatenate([touching, touching])
+        weights = None, (second - first).take(twice), chances.take(twice)
+        number, order, met = (np.bincount(ends, weight, len(model)) for weight in weights)
+        expected_number, expected_order, squares = sums.take(model.position, axis=1)
+        probability, fulfilment = met.sum() / (len(ends) + 2), met.sum() / (squares.sum() + 2)
+        features += [probability, fulfilment, (probability * fulfilment) ** 0.5]
         features += [*_likeness(number, expected_number), *_likeness(order, expected_order)]
+    tables = [pairs.distances for pairs in context.priors.pairs]
+    exact = _look_up(context.target, tables, first, second, np.searchsorted(DISTANCE_EDGES, lengths))
+    return [*features, 2 * exact.sum() / (squares.sum() + 2)], (met + 0.5) / (np.maximum(squares, met) + 1)
 
-    residues = (same_state + (met + 0.5) / (np.maximum(certainty, met) + 1) + same_exposure) / 3
-    return Agreement(np.array([*features, _pairing(subject, predicted)]), residues.astype(np.float32))
 
-
-def _pairing(subject: Subject, predicted: _Predicted) -> float:
-    """The mean chance of the model's bridges. One more bridge, of even chance, gives a model with no sheet a value."""
-    model, partners = subject.model, subject.secondary.partners
+def _pairing_features(subject: Subject) -> tuple[float, float]:
+    """One more bridge, of even chance, gives a model with no sheet a value."""
+    model, context, partners = subject.model, subject.context, subject.secondary.partners
     rows, slots = np.nonzero((partners >= 0) & (model.chain[partners] == model.chain[:, None]))
-    cells = predicted.row_start[model.position[rows]] + model.position[partners[rows, slots]]
-    return float(predicted.chances[-1].take(cells).sum() + 1) / (len(cells) + 2)
+    tables = [pairs.pairing for pairs in context.priors.pairs]
+    met = float(_look_up(context.target, tables, model.position[rows], model.position[partners[rows, slots]]).sum()) + 1
+    return met / (len(rows) + 2), met / (context.once(_predicted).pairing_squares[model.position].sum() + 1)

@@ -3,15 +3,14 @@
 import numpy as np
 
 from qa_gui.arrays import Floats
+from qa_gui.scores.ca_contacts import REACH, Contacts, subject_contacts
 from qa_gui.scores.subject import Subject
 from qa_gui.storage.resources import load_parameters
 from qa_gui.structure.model import Model
-from qa_gui.structure.neighbours import close_pairs
 from qa_gui.structure.residues import AMINO_ACIDS
-from qa_gui.structure.vectors import dot
 
 SOLUBILITY_CLASSES = {"nonpolar": "AVLIMFGWP", "neutral": "STCNQY", "charged": "KRHDE"}
-CONTACT_DISTANCES = (6.0, 12.0)
+CONTACT_DISTANCES = (6.0, REACH)
 """Å between CA atoms."""
 SEPARATION = 3
 """Residues closer than this along the chain touch in any model, and are not counted."""
@@ -35,15 +34,11 @@ _HOLDS = np.maximum(*np.eye(len(AMINO_ACIDS))[[_FIRST_TYPE, _SECOND_TYPE]])
 """(210, 20): whether a pair of types holds a type."""
 
 
-def contact_vectors(model: Model) -> dict[str, Floats]:
+def contact_vectors(model: Model, contacts: Contacts) -> dict[str, Floats]:
     """At each of CONTACT_DISTANCES: "residues" is AA_Num (eq. 8), (2, 20), and "pairs" is AA_Pair (eq. 9), (2, 210)."""
-    ca = model.ca
-    rows = np.array(close_pairs(ca, CONTACT_DISTANCES[-1]), np.intp)
-    place = model.position + SEPARATION * model.chain.astype(np.int32)
-    rows = rows.compress(place.take(rows[1]) - place.take(rows[0]) >= SEPARATION, axis=1)
-    offsets = ca.take(rows[0], axis=0) - ca.take(rows[1], axis=0)
-    squares, kinds = dot(offsets, offsets), _PAIR_OF[*model.types.take(rows)]
-    counts = np.array([np.bincount(kinds, squares < distance**2, len(_HOLDS)) for distance in CONTACT_DISTANCES])
+    first, second = model.types.astype(np.intp).take(contacts.rows)
+    kinds, apart = _PAIR_OF.take(first * len(AMINO_ACIDS) + second), contacts.separations >= SEPARATION
+    counts = np.array([np.bincount(kinds, apart & (contacts.lengths < d), len(_HOLDS)) for d in CONTACT_DISTANCES])
     pairs = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     return {"residues": pairs @ _HOLDS, "pairs": pairs}
 
@@ -66,8 +61,8 @@ def rbf_features(subject: Subject) -> Floats:
     classes = _CLASS_OF[model.types]
     accessibility = (np.bincount(classes, errors, 3) + errors.mean()) / (np.bincount(classes, minlength=3) + 1)
     features = [secondary, accessibility]
-    for name, own in contact_vectors(model).items():
+    for name, own in contact_vectors(model, subject.once(subject_contacts)).items():
         native = load_parameters("native_contacts")[name]
-        product, own_square, native_square = (own * native).sum(1), (own * own).sum(1), (native * native).sum(1)
+        product, own_square, native_square = np.vecdot(own, native), np.vecdot(own, own), np.vecdot(native, native)
         features += [np.linalg.norm(own - native, axis=1), product / np.sqrt(own_square * native_square + 1e-18)]
     return np.concatenate(features)

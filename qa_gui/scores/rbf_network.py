@@ -5,13 +5,16 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from qa_gui.arrays import Floats
-from qa_gui.scores.subject import Subject
+from qa_gui.scores.fitness import missing_stretches
+from qa_gui.scores.subject import Context, Subject
 from qa_gui.storage.resources import load_parameters
 
 FURTHEST_INPUT = 4.0
 """Standard deviations. Beyond the data that it was fitted on, a Gaussian network forgets which way is better."""
 MISSING_CHARGE = 2.0
-"""The GDT_TS charged for lacking the whole target. As in `partial.charged_sum`, it is twice what could be gained."""
+"""The GDT_TS charged for lacking the whole target, which is twice what its residues are worth."""
+CUT_RESIDUES = 3
+"""Each missing stretch counts for this many residues more, since a cut also changes the residues around it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +38,7 @@ class RbfNetwork:
     def shipped(cls, parameters: str, name: str) -> "RbfNetwork":
         """The network of that name in that set of parameters."""
         arrays = load_parameters(parameters)
-        return cls(*(arrays[f"{name}.{field.name}"] for field in fields(cls)))
+        return cls(*(arrays[f"{name}.{field.name}"].astype(float) for field in fields(cls)))
 
     def arrays(self, name: str) -> dict[str, Floats]:
         """What `shipped` reads."""
@@ -53,7 +56,7 @@ def standardised(inputs: Floats, mean: Floats, spread: Floats) -> Floats:
 
 def squared_distances(points: Floats, centres: Floats) -> Floats:
     """(n, H) from (n, D) and (H, D)."""
-    squares = points @ (-2 * centres.T)
+    squares = (-2 * points) @ centres.T
     squares += np.einsum("nd,nd->n", points, points)[:, None]
     squares += np.einsum("hd,hd->h", centres, centres)
     return squares
@@ -61,9 +64,14 @@ def squared_distances(points: Floats, centres: Floats) -> Floats:
 
 def estimate_gdt(subject: Subject, score: str, features: Floats) -> float:
     """The output of a score's network for the subject's source of priors, charged for the residues that are missing."""
-    network = RbfNetwork.shipped(score, subject.context.priors.predictor)
-    return float(network(features[None])[0]) - missing_charge(subject)
+    network = subject.context.once(_networks)[score]
+    return float(network(features[None])[0]) - subject.once(missing_charge)
+
+
+def _networks(context: Context) -> dict[str, RbfNetwork]:
+    return {score: RbfNetwork.shipped(score, context.priors.predictor) for score in ("cheng", "rbf1", "rbf2")}
 
 
 def missing_charge(subject: Subject) -> float:
-    return MISSING_CHARGE * (1 - len(subject.model) / len(subject.context.target))
+    residues = len(subject.context.target)
+    return MISSING_CHARGE * (residues - len(subject.model) + CUT_RESIDUES * missing_stretches(subject)) / residues

@@ -7,16 +7,16 @@ import numpy as np
 from qa_gui.progress import Progress
 from qa_gui.scores.rbf_network import RbfNetwork, squared_distances, standardised
 from qa_gui.training.data import Workspace
-from qa_gui.training.paper_samples import Rows, Sample, fit_and_save
+from qa_gui.training.paper_samples import LEAST_SPREAD, Rows, Sample, fit_and_save
 
 MOST_MODELS = 60
 """Of one pool."""
-COST = 0.3
-EPSILON = 0.04
+COST = 2.0
+EPSILON = 0.02
 """The error in GDT_TS that costs nothing."""
 WIDTH = 8.0
 """The Gaussian kernel's, in standard deviations of the features."""
-POOL_VARIANCE = 0.05
+POOL_VARIANCE = 1.0
 
 
 def learn_cheng(samples: Sequence[Sample]) -> RbfNetwork:
@@ -27,7 +27,8 @@ def learn_cheng(samples: Sequence[Sample]) -> RbfNetwork:
     from sklearn.svm import SVR
 
     rng = np.random.default_rng(0)
-    chosen = [(sample, rng.permutation(np.flatnonzero(sample.whole))[:MOST_MODELS]) for sample in samples]
+    varied = [sample for sample in samples if sample.gdt_ts.std() >= LEAST_SPREAD]
+    chosen = [(sample, rng.permutation(np.flatnonzero(sample.whole))[:MOST_MODELS]) for sample in varied]
     rows = Rows.of([(s.cheng[kept], s.gdt_ts[kept], s.pool.weight) for s, kept in chosen])
     mean, spread = rows.moments()
     points = standardised(rows.inputs, mean, spread)

@@ -22,19 +22,25 @@ from qa_gui.scores.subject import Score, Subject
 from qa_gui.storage.resources import save_parameters
 from qa_gui.training.cheng import learn_cheng
 from qa_gui.training.data import Workspace
-from qa_gui.training.paper_samples import PREDICTORS, Rows, Sample, held_out_networks, load_samples, measured
+from qa_gui.training.paper_samples import (
+    LEAST_SPREAD,
+    PREDICTORS,
+    Rows,
+    Sample,
+    held_out_networks,
+    load_samples,
+    measured,
+)
 from qa_gui.training.rbf import learn_rbf1, learn_rbf2
 from qa_gui.training.rbf_descent import Recipe, fit_network
 
 FEWEST_MODELS = 5
-LEAST_SPREAD = 0.02
-"""The standard deviation of GDT_TS below which a pool's true order is mostly noise."""
 MODELS_A_DRAW = 8
 """A pool gives one sub-pool for each so many of its models."""
 ROWS_A_DRAW = 16
 _ENDS = np.array([*[0] * 6, np.nan]), np.array([*[1] * 6, np.nan])
 """A better rank never lowers the score. f_top is high at both ends of a pool."""
-RECIPE = Recipe(between_pools=1.0, decay=1e-3, stiffness=1e-3, ends=_ENDS)
+RECIPE = Recipe(between_pools=1.0, decay=1e-2, stiffness=1e-2, ends=_ENDS)
 
 _LEARNED = {"cheng": (learn_cheng, "cheng"), "rbf1": (learn_rbf1, "rbf"), "rbf2": (learn_rbf2, "rbf")}
 """How each is fitted, and the field of `Sample` that holds its features."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from qa_gui.progress import Progress
+from qa_gui.scores.ca_contacts import find_contacts
 from qa_gui.scores.rbf_features import contact_vectors
 from qa_gui.storage.resources import save_parameters
 from qa_gui.training.data import Workspace
@@ -16,5 +17,6 @@ def fit(workspace: Workspace, progress: Progress) -> None:
     vectors = []
     for done, chain in enumerate(chains[:CHAINS]):
         progress("Counting the natives' contacts", done, CHAINS)
-        vectors.append(contact_vectors(chain.read()))
+        model = chain.read()
+        vectors.append(contact_vectors(model, find_contacts(model)))
     save_parameters("native_contacts", {name: np.mean([each[name] for each in vectors], axis=0) for name in vectors[0]})

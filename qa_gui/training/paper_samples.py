@@ -20,6 +20,8 @@ from qa_gui.training.pools import FOLDS, LabelledPool, cached_context, labelled_
 
 PREDICTORS: tuple[Predictor, ...] = get_args(Predictor)
 FEWEST_MODELS = 3
+LEAST_SPREAD = 0.02
+"""The standard deviation of GDT_TS below which a pool's true order is mostly noise."""
 LARGEST_CHARGE = 0.2
 """A model that is charged more for its missing residues is not fitted on: its features do not tell its GDT_TS."""
 

@@ -8,7 +8,7 @@ from qa_gui.training.data import Workspace
 from qa_gui.training.paper_samples import Rows, Sample, fit_and_save
 from qa_gui.training.rbf_descent import Recipe, fit_network
 
-RECIPE = Recipe(between_pools=0.1, decay=1e-3, stiffness=1e-3)
+RECIPE = Recipe(between_pools=0.03, decay=1e-3, stiffness=1e-2)
 
 
 def learn_rbf1(samples: Sequence[Sample]) -> RbfNetwork:

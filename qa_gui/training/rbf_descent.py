@@ -12,6 +12,8 @@ NODES = 35
 """As in the paper."""
 _SIDES = (-1) ** np.arange(NODES)
 """In a monotone network, the sign of each node's weight."""
+_LEAST_RELEVANCE = 0.1
+"""In a monotone network every input counts. Models that are equal in a few would otherwise tie."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ def _keep_monotone(parameters: dict[str, Floats], best: Floats, worst: Floats) -
     A better input is then nearer to the first and further from the second, and so never lowers the output.
     """
     relevance, centres, weights = parameters["relevance"], parameters["centres"], parameters["weights"]
-    np.maximum(relevance, 0, out=relevance)
+    np.maximum(relevance, _LEAST_RELEVANCE, out=relevance)
     weights[weights * _SIDES < 0] = 0
     limits = np.where(_SIDES[:, None] > 0, best, worst) * relevance
     inside = (centres - limits) * (best - worst) * _SIDES[:, None] < 0
