@@ -70,7 +70,7 @@ class Exhibit:
     columns: tuple[str, ...] = ()
     """Those that the table shows, besides the rank and the name."""
     picked: Sequence[int] = ()
-    """Positions to mark and bring into view."""
+    """Positions."""
     tried: bool = True
     """False until the student has done enough to see what the step wants noticed."""
 

@@ -26,6 +26,7 @@ _COPIES, _VARIED = 0.03, 0.4
 """The damage done to the wrong fold to make each model of a flood."""
 _SIZES = {_COPIES: range(0, 31, 5), _VARIED: range(0, 61, 10)}
 """How many of each can be added."""
+_TOP = 10
 _PLAIN = own_column("plain", "Plain consensus", "Mean likeness to the other models, with one vote for each.", 3)
 _SCENES = {
     "vote": (_COPIES, _PLAIN.name),
@@ -68,9 +69,12 @@ class Flood(Activity):
             self._pools[damage, size] = _with_plain(fewer)
         pool = ranked(self._pools[damage, size], score)
         winner, dots = int(pool.order[0]), truth_dots(pool, pool.column(score).title, pool.values[score])
-        fooled = bool(dots.marked[winner])
-        tried = {"vote": True, "flood": fooled, "varied": fooled}.get(scene, size == most)
-        return Exhibit(pool, winner, self._values(pool), (dots,), (score, "gdt_ts"), tried=tried)
+        leading = int(dots.marked[pool.order[:_TOP]].sum())
+        tried = {"vote": True, "flood": bool(dots.marked[winner]), "varied": 2 * leading > _TOP}.get(
+            scene, size == most
+        )
+        values = self._values(pool) | {"wrong_in_top_ten": str(leading)}
+        return Exhibit(pool, winner, values, (dots,), (score, "gdt_ts"), tried=tried)
 
     def _values(self, pool: Assessment) -> dict[str, str]:
         truth = pool.values["gdt_ts"]

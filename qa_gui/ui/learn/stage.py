@@ -43,8 +43,7 @@ class Stage:
         self._selection.colour_by(scene.colouring)
         structure = self._window.pane("structure")
         structure.native.setChecked(scene.native)
-        if not len(self._selection.residues):
-            structure.reset_view()
+        structure.reset_view()
 
     def share_out(self) -> None:
         """The top row is a little the taller. The panes of a row are equally wide, unless the table needs more."""
@@ -61,8 +60,7 @@ class Stage:
     def show_pool(self, exhibit: Exhibit) -> None:
         self._selection.show(exhibit.assessment, same_pool=True)
         self._selection.choose_models([exhibit.model])
-        if list(exhibit.picked) != self._selection.residues.tolist():
-            self._selection.pick_residues(exhibit.picked, zoom=True)
+        self._selection.pick_residues(exhibit.picked)
         if exhibit.columns:
             pane = self._window.pane("table")
             pane.set_in_front(True)  # or it would catch up later, and go back to its usual columns

@@ -258,11 +258,11 @@ def test_when_consensus_fails(takes_lesson):
     assert defended[:10].min() > RIGHT
 
     varied = student.goes_on().slides("Models added").numbers("gdt_ts")
-    assert student.reads("With # added, Consensus is fooled after all: its winner has a GDT_TS of #.") == about(
-        [len(varied) - len(truth), varied[0]]
-    )
-    assert varied[0] < WRONG
     by_consensus = pearsonr(student.numbers("consensus"), varied).statistic
+    assert student.reads("So far, # are.") == np.sum(varied[:10] < WRONG) > 5
+    assert student.reads("With # added,") == len(varied) - len(truth)
+    assert student.reads("its correlation with the truth is #.") == about(by_consensus)
+    assert by_consensus < 0.3
 
     judged = student.goes_on().slides("Models added").numbers("gdt_ts")
     by_quality = with_truth(student.assessment.values["quality"], student.assessment)
