@@ -60,7 +60,7 @@ def head_to_head(trials: Sequence[Trial], score: str, rival: str) -> Chart:
     caption = f"Targets on which {title} picks better: {wins}; worse: {losses}; level: {len(both) - wins - losses}."
     if gain := mean_over_targets(gains, [trial.group for trial in trials]):
         caption += f" Mean gain in GDT_TS: {gain.text()}."
-    dots = Series("Targets", "dots", x[both], y[both], tuple(trials[index].label for index in both))
+    dots = Series("Targets", "dots", x[both], y[both], tuple(trials[index].label for index in both.tolist()))
     axes = f"GDT_TS of the pick of {other}", f"GDT_TS of the pick of {title}"
     return Chart(f"{title} against {other}", caption, *axes, (dots,), diagonal=True)
 

@@ -60,7 +60,8 @@ class Evaluation:
     def heading(self, name: str) -> str:
         """Says what a set's table is of."""
         trials = self.sets[name]
-        models = f"{sum(len(trial.models) for trial in trials):,} models"
+        count = sum(len(trial.models) for trial in trials)
+        models = f"{count:,} model{'s' * (count != 1)}"
         if len(trials) == 1:
             return f"{trials[0].label}: {models}"
         return f"{name}: {len(trials):,} targets, {models}" + ", each set counting equally" * (name == ALL_SETS)

@@ -1,6 +1,6 @@
 """Drawing a chart as an SVG file, with no Qt."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import cycle
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -50,7 +50,7 @@ def svg_text(chart: Chart) -> str:
     for tick in y_ticks:
         add(svg, "line", x1=_LEFT, x2=right, y1=to_y(tick), y2=to_y(tick), stroke=_GRID)
         add(svg, "text", f"{tick:g}", x=_LEFT - 6, y=to_y(tick) + 4, text_anchor="end")
-    named = list(enumerate(chart.ticks))[:: len(chart.ticks) // _MOST_NAMES + 1]
+    named: list[tuple[float, str]] = list(enumerate(chart.ticks))[:: len(chart.ticks) // _MOST_NAMES + 1]
     for tick, name in named or [(tick, f"{tick:g}") for tick in x_ticks]:
         add(svg, "line", x1=to_x(tick), x2=to_x(tick), y1=_TOP, y2=bottom, stroke=_GRID)
         place = f"translate({to_x(tick):.1f} {bottom + 16})" + " rotate(-50)" * bool(named)
@@ -61,7 +61,7 @@ def svg_text(chart: Chart) -> str:
     add(svg, "text", chart.x_title, x=_LEFT + width / 2, y=bottom + under + 10, text_anchor="middle")
     add(svg, "text", chart.y_title, transform=f"translate(22 {_TOP + _HEIGHT / 2}) rotate(-90)", text_anchor="middle")
 
-    styles = {
+    styles: dict[str, Iterator[dict[str, object]]] = {
         "dots": cycle([{"fill": _DOTS, "fill_opacity": "0.6"}]),
         "line": cycle({"fill": "none", "stroke": _INK, "stroke_dasharray": dashes} for dashes in _DASHES),
         "marks": cycle({"fill": "none", "stroke": colour, "stroke_width": 2} for colour in _MARKS),

@@ -43,7 +43,7 @@ class Entrant:
     def merit(self) -> Floats:
         """(M,): higher is better, and NaN is not judged."""
         merit = self.values * (self.sign or 1)
-        return np.nan_to_num(merit, nan=np.nanmin(merit)) if self.ours else merit
+        return np.nan_to_num(merit, nan=float(np.nanmin(merit))) if self.ours else merit
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from itertools import pairwise, starmap
 
 import numpy as np
 
-from qa_gui.arrays import Floats, Ints
+from qa_gui.arrays import Bools, Floats, Ints
 from qa_gui.scores.ca_contacts import OTHER_CHAIN, REACH, subject_contacts
 from qa_gui.scores.subject import Context, Subject
 from qa_gui.sequence.priors import DISTANCE_EDGES, PairPriors
@@ -85,7 +85,7 @@ def _look_up(target: Target, tables: list[Floats], first: Ints, second: Ints, *f
     return np.concatenate(cells)
 
 
-def _likeness(a: Floats, b: Floats) -> tuple[float, float]:
+def _likeness(a: Floats | Ints, b: Floats) -> tuple[float, float]:
     """The cosine and the correlation; 0 where a vector has no length or no spread."""
     vectors = np.ones((3, len(a)))
     vectors[0], vectors[1] = a, b
@@ -94,7 +94,7 @@ def _likeness(a: Floats, b: Floats) -> tuple[float, float]:
     return ab / (aa * bb + 1e-9) ** 0.5, (ab - sum_a * sum_b / count) / (spread + 1e-9) ** 0.5
 
 
-def _composition(states: Ints, exposed: Floats) -> Floats:
+def _composition(states: Ints, exposed: Bools) -> Floats:
     """The shares of helix, strand, coil, exposed and buried."""
     count = exposed.sum()
     return np.array([*np.bincount(states, minlength=3), count, len(states) - count]) / len(states)
