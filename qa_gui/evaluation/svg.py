@@ -50,7 +50,7 @@ def svg_text(chart: Chart) -> str:
     for tick in y_ticks:
         add(svg, "line", x1=_LEFT, x2=right, y1=to_y(tick), y2=to_y(tick), stroke=_GRID)
         add(svg, "text", f"{tick:g}", x=_LEFT - 6, y=to_y(tick) + 4, text_anchor="end")
-    named: list[tuple[float, str]] = list(enumerate(chart.ticks))[:: len(chart.ticks) // _MOST_NAMES + 1]
+    named = [(float(place), name) for place, name in enumerate(chart.ticks)][:: len(chart.ticks) // _MOST_NAMES + 1]
     for tick, name in named or [(tick, f"{tick:g}") for tick in x_ticks]:
         add(svg, "line", x1=to_x(tick), x2=to_x(tick), y1=_TOP, y2=bottom, stroke=_GRID)
         place = f"translate({to_x(tick):.1f} {bottom + 16})" + " rotate(-50)" * bool(named)
