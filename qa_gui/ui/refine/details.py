@@ -5,10 +5,11 @@ from html import escape
 
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
-from qa_gui.guidance.advice import Donor, Segment
+from qa_gui.guidance.advice import Donor, Segment, span_label
+from qa_gui.structure.model import Model
 from qa_gui.ui.widgets import Listing, button, column, label, row
 
-_NO_DONOR = "No other model has a better version of this segment that fits."
+_NO_DONOR = "<p>No other model has a better version of this segment that fits.</p>"
 _NO_GAIN = "No graft is offered: none of these is expected to improve the model as a whole."
 
 
@@ -31,26 +32,30 @@ class SegmentDetails(QWidget):
             lambda: self._segment and graft(self._segment),
             "Add a copy of the model with this segment replaced. No file is changed, and Undo takes it back.",
         )
-        layout = row(self.reasons, column(self.donors, self.offer, self.graft), spacing=14)
+        self._donation = QWidget()
+        self._donation.setLayout(column(self.donors, self.offer, self.graft))
+        layout = row(self.reasons, self._donation, spacing=14)
         layout.setStretch(0, 4)
         layout.setStretch(1, 3)
         self.setLayout(layout)
 
-    def show_segment(self, segment: Segment) -> None:
+    def show_segment(self, segment: Segment, model: Model) -> None:
         """Its best donor is previewed."""
         self._segment = segment
         verdict, *reasons = map(escape, segment.reasons)
         self.reasons.setHtml(
             f"<p><b>{escape(segment.label)}: {segment.action.value}.</b></p><p>{verdict}</p>"
-            f"<ul>{''.join(f'<li>{reason}</li>' for reason in reasons)}</ul>"
+            f"<ul>{''.join(f'<li>{reason}</li>' for reason in reasons)}</ul>{'' if segment.donors else _NO_DONOR}"
         )
         donors, graft = segment.donors, segment.graft
         self.donors.fill(((donor.name, f"{donor.quality:.2f}") for donor in donors), 0 if donors else None)
         self.graft.setVisible(graft is not None)
+        self._donation.setVisible(bool(donors))
         if graft is None:
-            self.offer.setText(_NO_GAIN if donors else _NO_DONOR)
+            self.offer.setText(_NO_GAIN)
         else:
-            self.offer.setText(f"The first donor should add {graft.expected_gain:.3f} to the model's lDDT-CA.")
+            span = span_label(model, graft.donor.start, graft.donor.stop)
+            self.offer.setText(f"Replacing {span} should add {graft.expected_gain:.3f} to the model's lDDT-CA.")
         self._choose_donor(0)
 
     def _choose_donor(self, place: int) -> None:

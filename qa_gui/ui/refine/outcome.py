@@ -47,8 +47,8 @@ class OutcomeView(QWidget):
         self.figure = Figure(workbench, "before and after")
         self.plot = self.figure.add_plot()
         body = row(self.figures, column(self.figure, self.figure.key), spacing=14)
-        body.setStretch(0, 2)
-        body.setStretch(1, 3)
+        body.setStretch(0, 4)
+        body.setStretch(1, 5)
         self.setLayout(column(row(self.heading, self.undo, self.keep), body))
 
     def show_graft(self, grafted: Grafted) -> None:
@@ -80,7 +80,7 @@ def _rows(grafted: Grafted) -> Iterator[tuple[str, str, str, str]]:
     """Both models are scored in the pool as it now is."""
     assessment, pair = grafted.assessment, list(reversed(grafted.models))
     local = assessment.local[str(assessment.main_track)][pair][:, np.concatenate(grafted.positions)]
-    figures = [("Quality of the segment", local.mean(axis=1), 3)]
+    figures = [("Grafted part", local.mean(axis=1), 3)]
     for name in (assessment.ranked_by, "rank", *_CHECKED, *_TRUE):
         if name in assessment.values and np.isfinite(values := assessment.values[name][pair]).all():
             shown = assessment.column(name)

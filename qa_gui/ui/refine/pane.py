@@ -42,8 +42,8 @@ class RefinePane(Pane):
         self.outcome = OutcomeView(workbench, self._undo, self._go_on)
         self._findings, self._advice_page = QWidget(), QWidget()
         findings = row(self.segments, self.details, spacing=14)
-        findings.setStretch(0, 3)
-        findings.setStretch(1, 7)
+        findings.setStretch(0, 1)
+        findings.setStretch(1, 2)
         self._findings.setLayout(findings)
         page = column(row(self.summary, self.graft_all, self.export), self._findings)
         page.setStretch(1, 1)
@@ -108,7 +108,7 @@ class RefinePane(Pane):
         if self._in_front and not len(picked):
             self.selection.pick_residues(self._positions(segments[place]))
             self._own_pick = self.selection.residues
-        self.details.show_segment(segments[place])
+        self.details.show_segment(segments[place], advice.model)
 
     def _withdraw(self) -> None:
         if self._own_pick is self.selection.residues:
@@ -123,7 +123,7 @@ class RefinePane(Pane):
         if self.advice is not None:
             self.selection.pick_residues(self._positions(self.advice.segments[place]), zoom=True)
             self._own_pick = self.selection.residues
-            self.details.show_segment(self.advice.segments[place])
+            self.details.show_segment(self.advice.segments[place], self.advice.model)
 
     def _preview(self, donor: Donor | None) -> None:
         previews = [Preview(f"donor {donor.name}", donor.piece)] if donor and self._in_front else []
