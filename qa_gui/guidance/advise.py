@@ -14,6 +14,7 @@ from qa_gui.guidance.donors import Fit, find_fits, rooms
 from qa_gui.guidance.expectation import Expectation
 from qa_gui.guidance.grafts import best_of_each_donor, offer_grafts
 from qa_gui.guidance.reasons import Evidence
+from qa_gui.guidance.rescoring import Rescoring
 from qa_gui.guidance.segments import weak_segments
 from qa_gui.guidance.witnesses import Witnesses, call_witnesses
 from qa_gui.progress import Progress, silent
@@ -39,7 +40,8 @@ def advise(assessment: Assessment, index: int, progress: Progress = silent) -> A
     for span, room in zip(spans, rooms(model, spans), strict=True):
         progress("Looking for donors", len(fits), len(spans))
         fits.append(find_fits(witnesses, expectation, span, room))
-    offers, hybrid = offer_grafts(entry, witnesses, fits, progress)
+    rescoring = Rescoring(assessment, index, ordered) if track == "quality" else None
+    offers, hybrid = offer_grafts(entry, witnesses, fits, rescoring, progress)
 
     diagnosis, segments = Diagnosis(Evidence(assessment, index), witnesses, ordered), []
     for number, (start, stop) in enumerate(spans):

@@ -15,6 +15,10 @@ from qa_gui.structure.dssp import COIL
 _LEAST_ORDER = 0.6
 _SOUND_BACKBONE = 0.7
 """Expected lDDT-CA."""
+_ELSEWHERE = 2.0
+"""Å."""
+_LOST_TAIL = 0.55
+"""Expected lDDT-CA."""
 _LONGEST_FOLDED_TAIL = 12
 """Residues. A longer end that ought to be ordered is worth rebuilding."""
 
@@ -31,7 +35,7 @@ class Diagnosis:
     def of(self, rows: Ints) -> tuple[bool, tuple[str, ...], Action]:
         """Whether the segment is flexible, the reasons, and the action to take if there is no graft."""
         model, quality = self.evidence.model, self.witnesses.quality[0]
-        backbone, flexibility = backbone_reasons(self.evidence, rows), self._flexibility(rows)
+        backbone, flexibility = backbone_reasons(self.evidence, rows) + self._elsewhere(rows), self._flexibility(rows)
         estimate = (
             f"expected lDDT-CA is {quality[rows].mean():.2f}, against the model's median of {np.median(quality):.2f}"
         )
@@ -44,7 +48,8 @@ class Diagnosis:
         reasons = [verdict, *backbone, *other_reasons(self.evidence, rows)]
         terminal = np.isin(np.flatnonzero(model.chain == model.chain[rows[0]])[[0, -1]], rows).any()
         domain = next((d for d in self._domains if d.start <= rows[-1] + 2 and rows[0] - 2 < d.stop), None)
-        if terminal and (flexibility or (len(rows) <= _LONGEST_FOLDED_TAIL and not sound and not domain)):
+        lost = len(rows) <= _LONGEST_FOLDED_TAIL and quality[rows].mean() < _LOST_TAIL
+        if terminal and (flexibility or (lost and not domain)):
             action = Action.TRIM
         elif domain and not flexibility:
             action = Action.MOVE
@@ -58,6 +63,19 @@ class Diagnosis:
     @cached_property
     def _domains(self) -> list[StrayDomain]:
         return stray_domains(self.witnesses)
+
+    @cached_property
+    def _distances_to_best(self) -> Floats:
+        """(up to 3, L)."""
+        best = 1 + np.argsort(-self.witnesses.quality[1:].sum(axis=1), kind="stable")[:3]
+        return np.reshape([self.witnesses.distances(witness) for witness in best], (-1, len(self.ordered)))
+
+    def _elsewhere(self, rows: Ints) -> list[str]:
+        distances = self._distances_to_best[:, rows].mean(axis=1)
+        distances = distances[~np.isnan(distances)]
+        if len(distances) < 2 or np.median(distances) < _ELSEWHERE:
+            return []
+        return [f"The pool's best other models put it about {np.median(distances):.0f} Å away."]
 
     def _displacement(self, domain: StrayDomain) -> str:
         name = self.evidence.assessment.entries[self.witnesses.indices[domain.witness]].name

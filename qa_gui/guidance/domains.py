@@ -7,7 +7,7 @@ from scipy.ndimage import median_filter
 
 from qa_gui.guidance.witnesses import Witnesses
 from qa_gui.modelling.runs import runs
-from qa_gui.structure.superposition import fit_onto, superpose
+from qa_gui.structure.superposition import superpose
 from qa_gui.structure.vectors import length
 
 _SMALLEST = 30
@@ -29,7 +29,7 @@ def stray_domains(witnesses: Witnesses) -> list[StrayDomain]:
     """The parts that the pool's best model folds alike but puts elsewhere. None if the advised model is the best."""
     best = int(witnesses.quality.sum(axis=1).argmax())
     ours, theirs = witnesses.ca[0], witnesses.ca[best]
-    distances = length(fit_onto(witnesses.models[best], witnesses.models[0]).apply(theirs) - ours)
+    distances = witnesses.distances(best)
     shared = ~np.isnan(distances)
     domains = []
     for start, stop in runs(median_filter(np.nan_to_num(distances), 15) > _DISPLACED):

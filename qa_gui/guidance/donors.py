@@ -29,7 +29,7 @@ _STRETCH = 0.5
 """Å of misfit at the joints that each residue of a graft can absorb."""
 _TOUCHING = 4.2
 """Å between CA atoms that are not neighbours in the chain."""
-_CLASH_COST = 0.15
+_CLASH_COST = 0.05
 """Of a pair that touches, in lDDT-CA summed over residues."""
 
 Span = tuple[int, int]

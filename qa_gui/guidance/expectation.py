@@ -11,6 +11,8 @@ from qa_gui.structure.vectors import length
 _STEP = 0.5
 _GRID = np.arange(0, LDDT_RADIUS + 6, _STEP, dtype=np.float32)
 """Å."""
+_SHARPNESS = 4
+"""How strongly each distance is left to the witnesses that are best at its two residues."""
 _BLUR = 0.3
 """How far a reference's distance is trusted, as a share of each of lDDT's thresholds."""
 
@@ -22,8 +24,8 @@ class Expectation:
         self._ca = witnesses.ca[0]
         self._first, self._second = first, second = _close_in_any(witnesses.ca)
         distances = np.nan_to_num(length(witnesses.ca[:, first] - witnesses.ca[:, second]), nan=LDDT_RADIUS)
-        trust = witnesses.weights[:, None] * witnesses.quality[:, first] * witnesses.quality[:, second]
-        trust *= ordered[first] * ordered[second] / (trust.sum(axis=0) + 1e-12) * (distances < LDDT_RADIUS)
+        trust = witnesses.weights[:, None] * (witnesses.quality[:, first] * witnesses.quality[:, second]) ** _SHARPNESS
+        trust *= ordered[first] * ordered[second] / (trust.sum(axis=0) + 1e-30) * (distances < LDDT_RADIUS)
         cells, share = _on_grid(distances, np.arange(len(first)))
         size = len(first) * len(_GRID)
         mass = sum(

@@ -9,6 +9,7 @@ from scipy.spatial import cKDTree
 from qa_gui.arrays import Floats
 from qa_gui.errors import InputError
 from qa_gui.guidance.donors import Fit
+from qa_gui.guidance.rescoring import Rescoring
 from qa_gui.guidance.witnesses import Witnesses
 from qa_gui.modelling.graft import graft
 from qa_gui.progress import Progress
@@ -17,6 +18,10 @@ from qa_gui.structure.pool import Entry
 from qa_gui.structure.reading.originals import user_atoms
 
 _LEAST_GAIN = 0.002
+"""In the whole model's lDDT-CA."""
+_RESCORED_SHARE = 0.3
+"""How much of the expected gain comes from rescoring the hybrid. The rest is from the witnesses' distances."""
+_MOST_GRAFTS = 20
 _ATTEMPTS = 3
 """Fits built for one segment before it is given up."""
 _LIGAND_CLASH = 2.4
@@ -27,23 +32,27 @@ Offer = tuple[Fit, Model, float]
 
 
 def offer_grafts(
-    entry: Entry, witnesses: Witnesses, fits: Sequence[Sequence[Fit]], progress: Progress
+    entry: Entry, witnesses: Witnesses, fits: Sequence[Sequence[Fit]], rescoring: Rescoring | None, progress: Progress
 ) -> tuple[dict[int, Offer], Model | None]:
     """At most one graft for each segment's fits, and the model with them all. Each works alone and with the rest."""
     host = hybrid = entry.model
     ligands = cKDTree(_ligand_atoms(entry))
     taken, offers = np.zeros(len(host), bool), {}
     order = sorted((number for number in range(len(fits)) if fits[number]), key=lambda number: -fits[number][0].gain)
-    for done, number in enumerate(order):
-        progress("Building grafts", done, len(order))
-        free = (fit for fit in fits[number] if fit.gain >= _LEAST_GAIN and not taken[fit.start : fit.stop].any())
+    for done, number in enumerate(order[:_MOST_GRAFTS]):
+        progress("Building grafts", done, min(len(order), _MOST_GRAFTS))
+        free = (fit for fit in fits[number] if fit.gain > _LEAST_GAIN / 4 and not taken[fit.start : fit.stop].any())
         for fit in list(best_of_each_donor(free))[:_ATTEMPTS]:
             piece = fit.piece(witnesses)
             alone = graft(host, fit.start, fit.stop, piece)
             if alone is None or _touching(alone, ligands) > _touching(host, ligands):
                 continue
+            rescored = rescoring.gain(alone) if rescoring else fit.gain
+            gain = fit.gain + _RESCORED_SHARE * (rescored - fit.gain)
+            if rescored <= 0 or gain < _LEAST_GAIN:
+                continue
             if (together := graft(hybrid, fit.start, fit.stop, piece) if offers else alone) is not None:
-                offers[number], hybrid, taken[fit.start : fit.stop] = (fit, alone, fit.gain), together, True
+                offers[number], hybrid, taken[fit.start : fit.stop] = (fit, alone, gain), together, True
                 break
     return offers, hybrid if offers else None
 
@@ -57,7 +66,7 @@ def best_of_each_donor(fits: Iterator[Fit]) -> Iterator[Fit]:
 
 
 def _ligand_atoms(entry: Entry) -> Floats:
-    """(n, 3): the heavy atoms of whatever else the model's file holds, but for water. None if the file has gone."""
+    """(n, 3): the heavy atoms of whatever else the model's file holds, but for water. Empty if the file has gone."""
     points = []
     if entry.other_atoms:
         with suppress(InputError):

@@ -19,6 +19,7 @@ _SHAPES = ("a helix", "a strand", "a loop")
 _CHARGED, _GREASY = encode("DEKR"), encode("FILMVWY")
 _CONTACT, _LOST_CONTACT = 9.0, 12.0
 """Å between CA atoms."""
+_PEERS = 10
 _TELLING_CHECKS = ("chain_breaks", "clashes", "wrong_chirality", "twisted_peptides", "rama_outliers")
 
 
@@ -57,7 +58,7 @@ def backbone_reasons(evidence: Evidence, rows: Ints) -> list[str]:
 
 
 def other_reasons(evidence: Evidence, rows: Ints) -> list[str]:
-    finders = (_buried_charge, _exposed_core, _low_confidence)
+    finders = (_buried_charge, _exposed_core, _poor_packing, _low_confidence)
     return _geometry(evidence, rows) + [sentence for find in finders if (sentence := find(evidence, rows))]
 
 
@@ -135,6 +136,17 @@ def _exposed_core(evidence: Evidence, rows: Ints) -> str | None:
     return (
         f"Water reaches {_listed(evidence.model, bare)}, which the sequence expects in the core." if len(bare) else None
     )
+
+
+def _poor_packing(evidence: Evidence, rows: Ints) -> str | None:
+    assessment, own = evidence.assessment, evidence.track("dfire", rows).sum()
+    if np.isnan(own):
+        return None
+    others = assessment.local["dfire"][np.ix_(assessment.order[:_PEERS], evidence.model.position[rows])].sum(axis=1)
+    others = others[~np.isnan(others)]
+    if len(others) < 5 or np.mean(others < own) < 0.7:
+        return None
+    return f"Its atoms pack worse (DFIRE) than in {np.sum(others < own)} of the pool's {len(others)} best models."
 
 
 def _low_confidence(evidence: Evidence, rows: Ints) -> str | None:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from qa_gui.arrays import Bools, Floats
+from qa_gui.arrays import Bools, Floats, Ints
 from qa_gui.modelling.graft import follows
 from qa_gui.modelling.runs import runs
 from qa_gui.structure.model import Model
@@ -12,10 +12,11 @@ SHORTEST = 4
 """Residues."""
 CHAIN_END = 5
 """Residues at each end of a chain. Nearly all models are weak there, so they do not count towards the share flagged."""
-_MOST_FLAGGED = 0.34
-_GOOD_ENOUGH = 0.9
+_MOST_FLAGGED = 0.27
+"""Flagging more finds more of the worst residues, but dilutes the segments with sound ones."""
+_GOOD_ENOUGH = 0.93
 """Expected lDDT-CA above which nothing is weak, however good the rest is."""
-_WIDEST_GAP = 2
+_WIDEST_GAP = 1
 """Residues between two weak stretches that make them one segment."""
 
 
@@ -29,8 +30,8 @@ def weak_segments(model: Model, quality: Floats, ordered: Floats) -> list[tuple[
     stretch = np.cumsum(~follows(model)[:-1])
     weak = _weakest(quality, stretch, inner_rows(model))
     spans = [span for number in np.unique(stretch[weak]) for span in runs(weak & (stretch == number))]
-    deficit = (np.median(quality) - quality) * ordered
-    return sorted(spans, key=lambda span: -deficit[slice(*span)].sum() / np.sqrt(span[1] - span[0]))
+    deficit = (np.median(quality) - quality) * np.sqrt(ordered)
+    return sorted(spans, key=lambda span: -deficit[slice(*span)].mean())
 
 
 def inner_rows(model: Model) -> Bools:
@@ -40,7 +41,7 @@ def inner_rows(model: Model) -> Bools:
     return (rows - first >= CHAIN_END) & (last - rows > CHAIN_END)
 
 
-def _weakest(quality: Floats, stretch: Floats, inner: Bools) -> Bools:
+def _weakest(quality: Floats, stretch: Ints, inner: Bools) -> Bools:
     """Flags the windows of lowest quality, one by one, for as long as the allowance lasts."""
     means = sliding_window_view(quality, SHORTEST).mean(axis=1)
     whole = stretch[: len(means)] == stretch[SHORTEST - 1 :]

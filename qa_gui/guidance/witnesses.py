@@ -10,7 +10,8 @@ from qa_gui.ranking.consensus import References, distinct_models
 from qa_gui.structure.backbone import with_backbone
 from qa_gui.structure.chain_mapping import match_chains
 from qa_gui.structure.model import Model
-from qa_gui.structure.superposition import shared_rows
+from qa_gui.structure.superposition import fit_onto, shared_rows
+from qa_gui.structure.vectors import length
 
 _MOST = 24
 _TEMPERATURE = 0.06
@@ -36,6 +37,10 @@ class Witnesses:
 
     def __len__(self) -> int:
         return len(self.indices)
+
+    def distances(self, witness: int) -> Floats:
+        """(L,) Å from each CA to the witness's, once their common core is superposed; NaN where it has none."""
+        return length(fit_onto(self.models[witness], self.models[0]).apply(self.ca[witness]) - self.ca[0])
 
 
 def call_witnesses(assessment: Assessment, index: int, track: str, ordered: Floats) -> Witnesses:
