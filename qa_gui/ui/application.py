@@ -50,7 +50,7 @@ def run(paths: list[Path], settings: Settings, *, demo: bool, screenshot: Path |
         sys.excepthook = lambda kind, error, traceback: failures.append(error)
         window.workbench.failed.disconnect()
         window.workbench.failed.connect(failures.append)
-    signal.signal(signal.SIGINT, lambda *_: application.exit(130))
+    signal.signal(signal.SIGINT, lambda *_: application.exit(130) if screenshot else application.closeAllWindows())
     window.show()
     application.processEvents()
     window.docks.build_front_panes()
@@ -59,6 +59,8 @@ def run(paths: list[Path], settings: Settings, *, demo: bool, screenshot: Path |
         window.workbench.open_demo()
     elif paths:
         window.workbench.open(paths)
+    elif screenshot is None:
+        window.workbench.warm_up()
     if screenshot is not None:
         _exit_when_settled(window, failures)
     status = application.exec()

@@ -181,22 +181,28 @@ class Docks(QMainWindow):
     def _offer_what_applies(self) -> None:
         if (assessment := self._workbench.selection.assessment) is None:
             return
+        fronts = {bar.tabText(bar.currentIndex()) for bar in self._tab_bars()}
         for dock in self.docks.values():
             dock.applies = dock.kind.applies(assessment, self._workbench)
             dock.show_action.setEnabled(dock.applies)
             shown = dock.applies and not dock.closed_by_user
             if shown == dock.isHidden():
-                front = [
-                    other for other in self.tabifiedDockWidgets(dock) if isinstance(other, Dock) and other.in_front
-                ]
+                # Left to itself, Qt puts a new tab in front, and replaces a lost one by any neighbour.
+                tabbed = self.tabifiedDockWidgets(dock)
+                others = [other for other in self.docks.values() if other in tabbed and not other.isHidden()]
                 dock.setVisible(shown)
-                for other in front:
+                for other in ([other for other in others if other.kind.title in fronts] or others)[:1]:
                     other.raise_()
         QTimer.singleShot(0, self, self._describe_tabs)
 
+    def _tab_bars(self) -> list[QTabBar]:
+        """Qt also keeps bars that it no longer uses, with one stale tab."""
+        bars = self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        return [bar for bar in bars if bar.count() > 1]
+
     def _describe_tabs(self) -> None:
         descriptions = {kind.title: kind.description for kind in PANES}
-        for bar in self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        for bar in self._tab_bars():
             bar.setExpanding(False)
             bar.setDrawBase(False)
             for place in range(bar.count()):

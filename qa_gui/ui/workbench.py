@@ -110,6 +110,16 @@ class Workbench(QObject):
             self._stop(next(reversed(self._activities)))
             self.said.emit("Cancelled.")
 
+    def warm_up(self) -> None:
+        """Compile the kernels while the user looks for a pool. Opening one takes over."""
+
+        def work(progress: Progress) -> None:
+            from qa_gui.ui.opening import warm_up
+
+            warm_up(progress)
+
+        self.jobs.start(_POOL, work, lambda _: None)
+
     def open(self, paths: Sequence[Path], settings: Settings | None = None) -> None:
         """Score models, or open a project. The present pool stays until the new one has been read."""
         self._open(list(paths), settings or self.next_settings, demo=False)

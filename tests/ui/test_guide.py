@@ -45,7 +45,7 @@ def test_picking_the_best_of_many_models(new_user, tmp_path):
     user.chooses(FORMATS["ranking"].title).names_file(tmp_path / "ranking.csv")
     first = read_csv(tmp_path / "ranking.csv")[0]
     assert (first["model"], first["note"]) == (names[0], "the pick")
-    assert with_truth(int(names[0][6:8]))[1].gdt_ts > 0.6
+    assert with_truth(int(names[0][6:8]))[1].gdt_ts > 0.8
 
 
 def test_deciding_whether_a_loop_of_a_colabfold_model_can_be_trusted(new_user, tmp_path):

@@ -258,3 +258,16 @@ def test_a_folder_of_templates_is_indexed_from_the_settings_and_trains_the_hmm(u
     assert dialog.paths["templates"].text() == str(tmp_path / "library.npz")
     user.clicks(dialog.buttons.button(QDialogButtonBox.StandardButton.Ok))
     assert user.assessment.context.trained_hmm is not None
+
+
+def test_a_remembered_pane_that_the_next_pool_lacks_gives_way_to_the_table(user, new_user, pool):
+    user.chooses("Compare with a Native").names_file(NATIVE).shows("evaluation")
+    user.window.close()
+    assert new_user().opens(pool).window.docks.docks["table"].in_front
+
+
+def test_a_pool_can_be_opened_while_the_kernels_warm_up(new_user, pool):
+    user = new_user()
+    user.workbench.warm_up()
+    assert user.workbench.activity is None
+    assert user.opens(pool).assessment.finished

@@ -9,11 +9,12 @@ from qa_gui.ui.pane import STILL_SCORING, Pane
 from qa_gui.ui.plots import Caption, Figure, line_pen, round_step
 from qa_gui.ui.selection import Change
 from qa_gui.ui.theme import current_theme, translucent
-from qa_gui.ui.widgets import Line, row, tooltip
+from qa_gui.ui.widgets import Line, counted, row, tooltip
 from qa_gui.ui.workbench import Workbench
 
 _MOST_BARS = 250
 _FEWEST_RANKS = 10
+_NEGLIGIBLE = 0.03
 
 
 def sampling_obstacle(assessment: Assessment) -> str | None:
@@ -35,8 +36,9 @@ class RanksPane(Pane):
         self._guides, self.r_top, self.f_top = pg.PlotCurveItem(), Caption(), Caption()
         for item in (self.bars, self._peak, self._guides, self.r_top, self.f_top):
             self.plot.addItem(item, ignoreBounds=True)
-        self.summary = Line("muted")
-        self.arrange(row(self.summary, self.figure.save_button()), self.figure)
+        self.summary, self._remark = Line("muted"), Line("muted")
+        self.arrange(row(self.summary, self.figure.save_button()), self.figure, self._remark)
+        self._remark.hide()
 
     def obstacle(self, assessment: Assessment) -> str | None:
         return sampling_obstacle(assessment) or super().obstacle(assessment)
@@ -72,6 +74,9 @@ class RanksPane(Pane):
         self.plot.vb.set_extent((first - 0.6, last + 0.6), (0, top))
         middle = f"rank {low:,.0f}" if low == high else f"ranks {low:,.0f} to {high:,.0f}"
         self.summary.setText(f"Usually {middle} of {len(assessment):,}")
+        missing = len(assessment.target) - len(assessment.entries[index].model)
+        self._remark.setText(f"These scores count its {counted(missing, 'missing residue')} against it.")
+        self._remark.setVisible(missing > _NEGLIGIBLE * len(assessment.target))
         assert assessment.sampling is not None
         scores = ", ".join(assessment.column(name).title for name in assessment.sampling.names)
         how = (

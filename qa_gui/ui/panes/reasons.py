@@ -16,7 +16,7 @@ from qa_gui.ui.panes.residue_marks import position_at
 from qa_gui.ui.plots import Figure, small_font
 from qa_gui.ui.selection import Change
 from qa_gui.ui.theme import current_theme
-from qa_gui.ui.widgets import Line, label, row
+from qa_gui.ui.widgets import Line, label, row, tooltip
 from qa_gui.ui.workbench import Workbench
 
 if TYPE_CHECKING:
@@ -24,7 +24,10 @@ if TYPE_CHECKING:
 
 _LOWERS, _RAISES = scale_colours(np.array([0.15, 0.9])).tolist()
 _LEAST_REACH = 0.05
-_HINT = "Point at a bar to read its reason. Pick one residue to see why it has its own score."
+_HINT = (
+    "The start is the estimate before any of this evidence is weighed. Point at a bar to read its reason. "
+    "Pick one residue to see why it has its own score."
+)
 
 
 class ReasonsPane(Pane):
@@ -34,7 +37,7 @@ class ReasonsPane(Pane):
         super().__init__(workbench)
         self.explanation: Explanation | None = None
         self.figure = Figure(workbench, "reasons")
-        self.figure.setToolTip(_HINT)
+        self.figure.setToolTip(tooltip(_HINT))
         self.plot = self.figure.add_plot()
         self.plot.invertY()
         self.plot.hideAxis("bottom")
@@ -64,13 +67,13 @@ class ReasonsPane(Pane):
             return explain_model(assessment, index, position)
 
         self.heading.setText("Weighing the evidence…")
-        self.compute(work, partial(self._draw, "Quality" if position is None else residue_name(assessment, position)))
+        self.compute(
+            work, partial(self._draw, "Quality" if position is None else f"{residue_name(assessment, position)} has")
+        )
 
     def _draw(self, subject: str, explanation: "Explanation") -> None:
         self.explanation = explanation
-        self.heading.setText(
-            f"{subject}: {explanation.value:.2f}, against {explanation.baseline:.2f} for an average model"
-        )
+        self.heading.setText(f"{subject} {explanation.value:.2f}, from a start of {explanation.baseline:.2f}")
         effects = np.array([reason.effect for reason in explanation.reasons])
         places, reach = np.arange(len(effects)), max(np.abs(effects).max(), _LEAST_REACH)
         brushes = [pg.mkBrush(*(_RAISES if effect > 0 else _LOWERS)) for effect in effects]

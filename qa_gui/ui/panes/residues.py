@@ -93,10 +93,11 @@ class ResiduesPane(Pane):
 
     def _draw(self, assessment: Assessment) -> None:
         self._positions = len(assessment.target)
-        chosen = self.selection.colouring
-        if chosen in (BY_CHAIN, "hmm") or assessment.track(chosen).discrete:
+        chosen, alone = self.selection.colouring, len(self.selection.compared) == 1
+        if chosen == BY_CHAIN or (chosen == "hmm" and alone) or assessment.track(chosen).discrete:
             chosen = assessment.main_track or ""
-        names = [name for name in dict.fromkeys([chosen, "hmm"]) if name in assessment.local]
+        # Overlaid curves need all the height to be told apart.
+        names = [name for name in dict.fromkeys([chosen, "hmm" if alone else chosen]) if name in assessment.local]
         self._colourings = [colouring_of(assessment, name) for name in names]
         em = self.fontMetrics().height()
         for plot in self.plots:
@@ -115,7 +116,7 @@ class ResiduesPane(Pane):
         self.strips.vb.set_extent((-0.5, self._positions - 0.5), (0, len(strips)))
         compared = self.selection.compared
         key = [(assessment.entries[index].name, model_colour(place)) for place, index in enumerate(compared)]
-        self._shows_truth = len(compared) == 1 and chosen in _ESTIMATES_OF_TRUTH and _TRUTH in assessment.local
+        self._shows_truth = alone and chosen in _ESTIMATES_OF_TRUTH and _TRUTH in assessment.local
         if self._shows_truth:
             truth = assessment.local[_TRUTH][compared[0]]
             self.upper.plot(truth, pen=line_pen(current_theme().text, width=1.2), connect="finite")

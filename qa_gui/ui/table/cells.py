@@ -1,6 +1,8 @@
 """The table's cells, as Qt asks for them."""
 
+import re
 from collections.abc import Sequence
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -35,11 +37,16 @@ class Cells(QAbstractTableModel):
         self.values: dict[str, Array] = {}
         self.rows: Ints = np.zeros(0, int)
         """The model in each row."""
+        self.shared_start = ""
+        """What every name begins with, but for its last word, which gives sense to what follows."""
         self._sorted = "rank", False
 
     def show(self, assessment: Assessment, columns: Sequence[Column], values: dict[str, Array], rows: Ints) -> bool:
         """Says whether the table changed shape, which makes Qt forget the columns' widths."""
         reshaped = columns != self.columns or len(rows) != len(self.rows)
+        if self.assessment is None or assessment.entries is not self.assessment.entries:
+            shared = commonprefix(values["model"].tolist())  # noqa: RUF071 (letter by letter is what is wanted)
+            self.shared_start = re.sub(r"[^\W_]*[\W_]?[^\W_]*$", "", shared)
         if reshaped:
             self.beginResetModel()
         self.assessment, self.columns, self.values, self.rows = assessment, columns, values, rows
@@ -92,7 +99,7 @@ class Cells(QAbstractTableModel):
         return column.name == "quality" and "quality_low" in self.values and len(self.columns) <= _MOST_BESIDE_A_BAR
 
     def alignment(self, column: Column) -> int:
-        if column.name in (STAR, "rank"):
+        if column.name in (STAR, "rank", "coverage", "source"):
             return _CENTRE
         return _LEFT if column.digits is None or self.has_interval(column) else _RIGHT
 

@@ -48,7 +48,10 @@ _TELLING = (
 )
 _MEANWHILE = ("quality_single", "integrated_rbf", "hmm_z", "dfire", "rank_median")
 """These fill the overview of a pool that has little else, such as one that is still being scored."""
-_FEWEST, _MOST, _MOST_OF_THE_USERS = 3, 5, 3
+_FEWEST, _MOST = 3, 5
+_NEARLY_WHOLE = 0.95
+USERS_SHOWN = 2
+"""How many of the user's own columns are shown unasked."""
 
 
 def views(assessment: Assessment) -> list[str]:
@@ -63,8 +66,15 @@ def view_columns(assessment: Assessment, view: str) -> set[str]:
         return names | {column.name for column in assessment.columns if column.group in _VIEWS.get(view, GROUPS)}
     telling = [name for name in _TELLING if _tells(assessment, name)][:_MOST]
     telling += [name for name in _MEANWHILE if _tells(assessment, name)][: max(0, _FEWEST - len(telling))]
-    users = [column.name for column in assessment.columns if column.group == USER]
-    return names | {*telling, *users[:_MOST_OF_THE_USERS]}
+    users = [name for name in user_columns(assessment) if assessment.settings.columns or _tells(assessment, name)]
+    partial = ["coverage"] * bool(assessment.values["coverage"].min() < _NEARLY_WHOLE)
+    return names | {*telling, *partial, *users[:USERS_SHOWN]}
+
+
+def user_columns(assessment: Assessment) -> list[str]:
+    """Totals first, since Rosetta lists some twenty terms before their sum."""
+    names = [column.name for column in assessment.columns if column.group == USER]
+    return sorted(names, key=lambda name: "total" not in name and name != "score")
 
 
 def fill_menu(menu: QMenu, assessment: Assessment, shown: set[str], toggle: Callable[[Column, bool], object]) -> None:
@@ -82,12 +92,12 @@ def fill_menu(menu: QMenu, assessment: Assessment, shown: set[str], toggle: Call
 
 
 def _tells(assessment: Assessment, name: str) -> bool:
-    """Whether the column exists and says something: a number for most models, or more than one text."""
+    """Whether the column exists and says something: it has a value for most models, and not one text for all."""
     if not any(column.name == name for column in assessment.columns):
         return False
     values = assessment.values[name]
     if values.dtype.kind != "f":
-        return bool((values != values[0]).any())
+        return bool((values != values[0]).any() and (values != "").mean() >= 0.5)
     if name in ("p_best", "consensus") and len(assessment) == 1:
         return False
     return not assessment.finished or bool(np.isfinite(values).mean() >= 0.5)

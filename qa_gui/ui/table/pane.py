@@ -12,7 +12,7 @@ from qa_gui.export.cells import text_cell
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.selection import Change
 from qa_gui.ui.table.cells import NOTE_COLUMN, STAR_COLUMN, Cells
-from qa_gui.ui.table.columns import OVERVIEW, fill_menu, view_columns, views
+from qa_gui.ui.table.columns import OVERVIEW, USERS_SHOWN, fill_menu, user_columns, view_columns, views
 from qa_gui.ui.table.rows import NOTE, STAR, matching, sorted_rows, stars_and_notes
 from qa_gui.ui.table.view import Table
 from qa_gui.ui.widgets import Choice, Line, button, row, tooltip
@@ -73,6 +73,10 @@ class TablePane(Pane):
             self.filter.clear()
             self.filter.blockSignals(False)
             self.starred.setChecked(False)
+        elif changes & Change.SCORES and self.cells.assessment is not None:
+            added = [name for name in user_columns(assessment) if name not in self.cells.assessment.values]
+            if assessment.settings.columns != self.cells.assessment.settings.columns:
+                self._toggled |= dict.fromkeys(added[:USERS_SHOWN], True)
         if changes & Change.THEME:
             self.table.verticalHeader().setDefaultSectionSize(round(self.fontMetrics().height() * 1.6))
         if changes & ~Change.MODELS:
@@ -166,7 +170,7 @@ class TablePane(Pane):
             elif column is STAR_COLUMN:
                 width = 2 * metrics.height()
             elif self.cells.has_interval(column):
-                width = 12 * metrics.height()
+                width = 10 * metrics.height()
             self.table.setColumnWidth(section, min(width, 12 * metrics.height()))
         self._fit_names()
 

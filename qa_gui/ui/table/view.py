@@ -67,7 +67,10 @@ class Table(QTableView):
         else:
             colour = theme.text if cells.assessment.scored[model] else theme.muted
         painter.setPen(QColor(colour))
-        text = self.fontMetrics().elidedText(cells.shown_text(model, column), Qt.TextElideMode.ElideMiddle, box.width())
+        text, metrics = cells.shown_text(model, column), self.fontMetrics()
+        if column.name == "model" and len(cells.shared_start) > 2 and metrics.horizontalAdvance(text) > box.width():
+            text = "…" + text.removeprefix(cells.shared_start)
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
         painter.drawText(box, cells.alignment(column), text)
         if cells.has_interval(column):
             track = QRectF(box).adjusted(self.fontMetrics().horizontalAdvance("0.000") + 10, 0, -4, 0)

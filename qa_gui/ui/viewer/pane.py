@@ -1,6 +1,7 @@
 """The 3D pane: its controls, and the link between the selection and the scene."""
 
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,7 +19,7 @@ from qa_gui.ui.dialogs import ask_where_to_save
 from qa_gui.ui.legend import Legend
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.pictures import write_image
-from qa_gui.ui.selection import MOST_COMPARED, Change
+from qa_gui.ui.selection import MOST_COMPARED, Change, Preview
 from qa_gui.ui.theme import current_theme, model_colour
 from qa_gui.ui.viewer.painted import PaintedView
 from qa_gui.ui.viewer.scene import STYLES, Framing, Scene, Shape, frame_part, frame_whole
@@ -61,7 +62,7 @@ class StructurePane(Pane):
             web = import_module("qa_gui.ui.viewer.web").WebView()
             web.failed.connect(self._fall_back)
             self._install(web)
-        reset = button("Reset view", self.reset_view, "Bring the whole model into view", flat=True)
+        reset = button("Reset view", self.reset_view, "Bring everything into view", flat=True)
         save = button("Save…", self.ask_for_picture, "Save this view as a PNG at print resolution", flat=True)
         controls = row(self._caption, self.native, self.colour, self.drawing_style)
         self.arrange(controls, self._slot, self._remark, self._key, row(self.legend, reset, save, spacing=0))
@@ -137,19 +138,22 @@ class StructurePane(Pane):
         request = assessment, self.selection.compared, self.selection.previews, self.native.isChecked(), self._anchor
         self._shapes, self._staged = (), self._wanted()
 
-        def work(progress: Progress) -> tuple[Shape, ...]:
-            from qa_gui.ui.viewer.staging import stage
-
-            return stage(*request)
-
-        self.compute(work, self._show_shapes)
+        self.compute(partial(_stage, *request), self._show_shapes)
 
     def _show_shapes(self, shapes: tuple[Shape, ...]) -> None:
         self._shapes = shapes
         if self._anchor is None:
             self._anchor, self._framing = shapes[0].model, self._framing or self._frame_all
+            self._rehearse_fitting()
         self._draw()
         self._point()
+
+    def _rehearse_fitting(self) -> None:
+        """The first model needs no fit. Without this, the first click on another would wait for the fit to compile."""
+        assessment = self.selection.assessment
+        if assessment is not None and assessment.finished:
+            work = partial(_stage, assessment, (0,), (), False, self._anchor)
+            self.workbench.jobs.start("rehearsal", work, lambda _: None)
 
     def _draw(self) -> None:
         assessment = self.selection.assessment
@@ -192,8 +196,21 @@ class StructurePane(Pane):
         return np.flatnonzero(np.isin(self._shapes[0].model.position, self.selection.residues))
 
     def _frame_all(self) -> Framing:
-        return frame_whole(self._shapes[0].model.ca)
+        return frame_whole(np.concatenate([shape.model.ca for shape in self._shapes]))
 
     def _frame_picked(self) -> Framing:
         ca, rows = self._shapes[0].model.ca, self._picked_rows()
         return frame_part(ca[rows], ca) if len(rows) else frame_whole(ca)
+
+
+def _stage(
+    assessment: Assessment,
+    models: tuple[int, ...],
+    previews: tuple[Preview, ...],
+    native: bool,
+    anchor: Model | None,
+    progress: Progress,
+) -> tuple[Shape, ...]:
+    from qa_gui.ui.viewer.staging import stage  # it brings numba, so it is imported on the worker
+
+    return stage(assessment, models, previews, native, anchor)
