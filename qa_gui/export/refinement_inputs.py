@@ -13,8 +13,8 @@ from qa_gui.structure.writing import chain_letters, pdb_text
 
 MODEL_FILE = "model.pdb"
 
-_TRUSTED = 0.6
-"""Expected lDDT-CA."""
+_TRUSTED, _TRUSTED_SEGMENT = 0.6, 0.75
+"""The least expected lDDT-CA of a residue, and of a weak segment."""
 _SHORTEST_ISLAND = 4
 _RESTRAINT_REACH = 10.0
 """Å."""
@@ -91,9 +91,9 @@ def trimmed_model(advice: Advice) -> str:
 
 def _trusted(advice: Advice) -> Bools:
     """(L,). In a poor model, the better half has to serve."""
-    trusted = advice.quality >= min(_TRUSTED, np.median(advice.quality))
+    trusted = advice.quality >= min(_TRUSTED, float(np.median(advice.quality)))
     for segment in advice.segments:
-        trusted[segment.rows] &= not segment.flexible and segment.quality >= _TRUSTED + 0.15
+        trusted[segment.rows] &= not segment.flexible and segment.quality >= _TRUSTED_SEGMENT
     for start, stop in runs(trusted):
         trusted[start:stop] = stop - start >= _SHORTEST_ISLAND
     return trusted

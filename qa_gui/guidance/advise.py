@@ -36,7 +36,7 @@ def advise(assessment: Assessment, index: int, progress: Progress = silent) -> A
     witnesses = call_witnesses(assessment, index, track, ordered)
     quality, expectation = witnesses.quality[0], Expectation(witnesses, ordered)
     spans = weak_segments(model, quality, ordered)
-    fits = []
+    fits: list[list[Fit]] = []
     for span, room in zip(spans, rooms(model, spans), strict=True):
         progress("Looking for donors", len(fits), len(spans))
         fits.append(find_fits(witnesses, expectation, span, room))
@@ -61,7 +61,7 @@ def with_hybrid(
     assessment: Assessment, advice: Advice, segment: Segment | None = None, progress: Progress = silent
 ) -> Assessment:
     """The pool with one segment's graft, or all the grafts, scored and appended as its last model."""
-    model = advice.hybrid if segment is None else segment.graft and segment.graft.model
+    model = advice.hybrid if segment is None else (segment.graft.model if segment.graft else None)
     if model is None:
         raise InputError("No graft is expected to improve this.")
     name = f"{assessment.entries[advice.index].name} + {'grafts' if segment is None else f'graft {segment.label}'}"

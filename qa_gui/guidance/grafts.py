@@ -37,7 +37,8 @@ def offer_grafts(
     """At most one graft for each segment's fits, and the model with them all. Each works alone and with the rest."""
     host = hybrid = entry.model
     ligands = cKDTree(_ligand_atoms(entry))
-    taken, offers = np.zeros(len(host), bool), {}
+    taken = np.zeros(len(host), bool)
+    offers: dict[int, Offer] = {}
     order = sorted((number for number in range(len(fits)) if fits[number]), key=lambda number: -fits[number][0].gain)
     for done, number in enumerate(order[:_MOST_GRAFTS]):
         progress("Building grafts", done, min(len(order), _MOST_GRAFTS))

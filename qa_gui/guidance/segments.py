@@ -27,7 +27,7 @@ def weak_segments(model: Model, quality: Floats, ordered: Floats) -> list[tuple[
     """
     if len(model) < SHORTEST:
         return []
-    stretch = np.cumsum(~follows(model)[:-1])
+    stretch = np.cumsum(~follows(model)[:-1], dtype=np.int64)
     weak = _weakest(quality, stretch, inner_rows(model))
     spans = [span for number in np.unique(stretch[weak]) for span in runs(weak & (stretch == number))]
     deficit = (np.median(quality) - quality) * np.sqrt(ordered)
@@ -51,7 +51,7 @@ def _weakest(quality: Floats, stretch: Ints, inner: Bools) -> Bools:
         near = np.arange(max(first - _WIDEST_GAP - 1, 0), min(first + SHORTEST + _WIDEST_GAP + 1, len(weak)))
         near = near[weak[near] & (stretch[near] == stretch[first])]
         span = slice(near.min(initial=first), near.max(initial=first + SHORTEST - 1) + 1)
-        cost = np.count_nonzero(inner[span] & ~weak[span])
+        cost = int(np.count_nonzero(inner[span] & ~weak[span]))
         if cost <= allowance:
             weak[span], allowance = True, allowance - cost
     return weak

@@ -205,7 +205,7 @@ def _descend(
     reach: Floats,
 ) -> None:
     gradient, trial, trial_gradient, direction, watched_at = vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]
-    count, stored, energy, stride = np.int64(0), np.int64(0), 1e300, 0.0
+    count, stored, energy, stride = 0, 0, 1e300, 0.0
     for step in range(steps):
         _combine(trial, x, -stride, direction)
         drift = 0.0

@@ -78,7 +78,7 @@ def _looseness(draft: Draft) -> Floats:
 def _elements(draft: Draft, size: float, rng: Generator) -> tuple[int, int]:
     """The rows of one helix or strand, or at a larger size of up to three in a row."""
     elements = [run for run in runs(draft.states != COIL) if run[1] - run[0] >= 3] or [(0, len(draft) // 2)]
-    first = rng.integers(len(elements))
+    first = int(rng.integers(len(elements)))
     start, stop = elements[first][0], elements[min(first + rng.binomial(2, size / 2), len(elements) - 1)][1]
     return start, min(stop, draft.piece(start)[1])
 

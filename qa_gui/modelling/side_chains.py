@@ -22,7 +22,7 @@ def pack_side_chains(model: Model, chosen: Bools | None = None) -> Model:
     A residue that lacks N or C is left as it is.
     """
     library = stereochemistry()
-    chosen = model.present[:, [N, C]].all(axis=1) & (True if chosen is None else chosen)
+    chosen = model.present[:, N] & model.present[:, C] & (np.ones(len(model), bool) if chosen is None else chosen)
     xyz, present = model.xyz.astype(np.float64), model.present.copy()
     present[chosen, CB:] = HAS_SLOT[model.types[chosen], CB:]
     axes = np.ascontiguousarray(residue_frames(xyz))

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from qa_gui.arrays import Floats, Ints
+from qa_gui.arrays import Array, Floats, Ints
 from qa_gui.storage.resources import load_parameters
 from qa_gui.structure.angles import backbone_torsions
 from qa_gui.structure.model import Model
@@ -43,10 +43,11 @@ class Stereochemistry:
 
 @cache
 def stereochemistry() -> Stereochemistry:
-    arrays = load_parameters("stereochemistry")
-    return Stereochemistry(
-        **{name: array.astype(np.float64 if array.dtype.kind == "f" else np.int64) for name, array in arrays.items()}
-    )
+    arrays: dict[str, Array] = {
+        name: array.astype(np.float64 if array.dtype.kind == "f" else np.int64)
+        for name, array in load_parameters("stereochemistry").items()
+    }
+    return Stereochemistry(**arrays)
 
 
 def backbone_cells(model: Model) -> Ints:

@@ -48,7 +48,7 @@ class Templates:
 
 def whole_backbone(model: Model) -> Model:
     """The residues that have N, CA, C and O."""
-    return model.take(model.present[:, :CB].all(axis=1))
+    return model.take(np.flatnonzero(model.present[:, :CB].all(axis=1)))
 
 
 def _spans(before: Floats, after: Floats) -> Floats:

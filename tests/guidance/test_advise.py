@@ -16,7 +16,7 @@ from qa_gui.modelling.torsions import set_torsions
 from qa_gui.structure.parsing import read_model
 from qa_gui.structure.superposition import Transform
 from qa_gui.structure.writing import pdb_text
-from tests.small_pools import MODELS, NATIVE, OFFLINE, demo, write_dimers
+from tests.small_pools import FIXTURES, MODELS, NATIVE, OFFLINE, demo, write_dimers
 
 MIDDLING = "model_12.pdb.gz"
 
@@ -112,3 +112,17 @@ def test_no_graft_runs_into_a_ligand(tmp_path):
 def test_a_pool_without_a_quality_estimate_is_refused():
     with pytest.raises(InputError, match="Advice needs"):
         advise(assess(MODELS[:2], replace(OFFLINE, scores=("dfire",))), 0)
+
+
+def test_a_swung_domain_is_to_be_moved():
+    native = read_model(FIXTURES / "4zhl.pdb").take(np.arange(247))
+    pool = with_models(
+        assess([FIXTURES / "4zhl.pdb"], OFFLINE), {"swung": set_torsions(native, np.array([170]), 1.0, 0.5)}
+    )
+    moved = [segment for segment in advise(pool, 1).segments if segment.action == Action.MOVE]
+    assert moved and all(segment.stop > 165 for segment in moved)
+    assert "is folded as in the better model 4zhl.pdb" in moved[0].reasons[1]
+
+
+def test_a_model_too_small_for_a_segment_gets_none():
+    assert advice_on(advice().model.take(np.arange(3))).segments == ()
