@@ -80,9 +80,16 @@ class Docks(QMainWindow):
         self._needs_sizes = False
         self._group_count = 0
         self.docks = {kind.name: Dock(kind, workbench) for kind in PANES}
+        self._leaders: dict[Corner, Dock] = {}
         for name, dock in self.docks.items():
             dock.show_action.triggered.connect(lambda _=False, name=name: self.bring_forward(name, focus=True))
             dock.topLevelChanged.connect(lambda: self.set_movable(self._movable))
+            leader = self._leaders.setdefault(dock.kind.corner, dock)
+            if leader is dock:
+                self.addDockWidget(_TOP if dock.kind.corner in (Corner.TOP_LEFT, Corner.TOP_RIGHT) else _BOTTOM, dock)
+            else:
+                self.tabifyDockWidget(leader, dock)
+        self._default_state = self.saveState()
         self.reset_layout()
         workbench.selection.changed.connect(self._selection_changed)
         workbench.state_changed.connect(self._state_changed)
@@ -115,25 +122,16 @@ class Docks(QMainWindow):
             dock.show_title(movable)
 
     def reset_layout(self) -> None:
-        leaders: dict[Corner, Dock] = {}
+        self.restoreState(self._default_state)
         for dock in self.docks.values():
-            self.removeDockWidget(dock)
-            dock.setFloating(False)
             dock.closed_by_user = False
-        for dock in self.docks.values():
-            corner = dock.kind.corner
-            if corner in leaders:
-                self.tabifyDockWidget(leaders[corner], dock)
-            else:
-                leaders[corner] = dock
-                self.addDockWidget(_TOP if corner in (Corner.TOP_LEFT, Corner.TOP_RIGHT) else _BOTTOM, dock)
             dock.setVisible(dock.applies)
-        for dock in leaders.values():
+        for dock in self._leaders.values():
             dock.raise_()
-        self._leaders = leaders
         self.set_movable(self._movable)
         self._needs_sizes = True
         if self.isVisible():
+            self.layout().activate()  # type: ignore[union-attr]
             self._share_out()
 
     def layout_state(self) -> dict[str, object]:
@@ -181,7 +179,8 @@ class Docks(QMainWindow):
     def _offer_what_applies(self) -> None:
         if (assessment := self._workbench.selection.assessment) is None:
             return
-        fronts = {bar.tabText(bar.currentIndex()) for bar in self._tab_bars()}
+        self.layout().activate()  # type: ignore[union-attr]
+        fronts = [dock for dock in self.docks.values() if dock.geometry().right() >= 0]  # Qt parks the rest off screen
         for dock in self.docks.values():
             dock.applies = dock.kind.applies(assessment, self._workbench)
             dock.show_action.setEnabled(dock.applies)
@@ -191,18 +190,13 @@ class Docks(QMainWindow):
                 tabbed = self.tabifiedDockWidgets(dock)
                 others = [other for other in self.docks.values() if other in tabbed and not other.isHidden()]
                 dock.setVisible(shown)
-                for other in ([other for other in others if other.kind.title in fronts] or others)[:1]:
+                for other in ([other for other in others if other in fronts] or others)[:1]:
                     other.raise_()
         QTimer.singleShot(0, self, self._describe_tabs)
 
-    def _tab_bars(self) -> list[QTabBar]:
-        """Qt also keeps bars that it no longer uses, with one stale tab."""
-        bars = self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly)
-        return [bar for bar in bars if bar.count() > 1]
-
     def _describe_tabs(self) -> None:
         descriptions = {kind.title: kind.description for kind in PANES}
-        for bar in self._tab_bars():
+        for bar in self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
             bar.setExpanding(False)
             bar.setDrawBase(False)
             for place in range(bar.count()):

@@ -271,3 +271,17 @@ def test_a_pool_can_be_opened_while_the_kernels_warm_up(new_user, pool):
     user.workbench.warm_up()
     assert user.workbench.activity is None
     assert user.opens(pool).assessment.finished
+
+
+def test_reset_layout_docks_floated_panes_again(user):
+    docks = user.window.docks
+    places = {name: dock.geometry() for name, dock in docks.docks.items() if dock.in_front}
+    user.chooses("Rearrange Panes")
+    for name in ("table", "ranks", "geometry"):
+        docks.docks[name].setFloating(True)
+    docks.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, docks.docks["structure"])
+    user.waits().chooses("Rearrange Panes").chooses("Reset Layout")
+    assert not any(dock.isFloating() for dock in docks.docks.values())
+    assert {name for name, dock in docks.docks.items() if dock.in_front} == places.keys()
+    for name, place in places.items():
+        assert (docks.docks[name].geometry().center() - place.center()).manhattanLength() < 10
