@@ -60,7 +60,7 @@ def wrong_fold(native: Model, templates: Templates, rng: Generator) -> Model:
 
 
 def _draft(model: Model) -> Draft:
-    return Draft(model.xyz[:, :CB].copy(), model.types, model.linked, assign_secondary(model).states)
+    return Draft(model.xyz[:, :CB].copy(), model.types, model.linked.copy(), assign_secondary(model).states)
 
 
 def _spoiled(draft: Draft, original: Model, damage: float, templates: Templates, rng: Generator) -> Model:

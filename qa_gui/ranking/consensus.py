@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qa_gui.arrays import Floats, Ints
+from qa_gui.arrays import Bools, Floats, Ints
 from qa_gui.kernels import kernel
+from qa_gui.structure import vectors
 from qa_gui.structure.comparison import LDDT_RADIUS
 from qa_gui.structure.gdt import solve_fit
 from qa_gui.structure.model import Model
@@ -50,7 +51,7 @@ class References:
         """ca: (R, n, 3), NaN where a residue is absent."""
         count, length, _ = ca.shape
         self.present = ~np.isnan(ca[..., 0])
-        self._points = np.ascontiguousarray(np.nan_to_num(_centred(ca)).transpose(0, 2, 1))
+        self._points = np.array([_centred(*both) for both in zip(ca, self.present, strict=True)])
         near = np.zeros((length, length), bool)
         for points, present in zip(ca, self.present, strict=True):
             rows = np.flatnonzero(present)
@@ -61,10 +62,10 @@ class References:
         self._distances = np.full((self._pairs.shape[1], -(-count // 16) * 16), _ABSENT)
         self._counts = np.zeros((count, length), np.float32)
         for column, points in enumerate(ca):
-            distances = np.linalg.norm(points[self._pairs[0]] - points[self._pairs[1]], axis=1)
+            distances = vectors.length(np.subtract(*points.take(self._pairs, axis=0)))
             counted = distances < LDDT_RADIUS
             self._distances[counted, column] = distances[counted]
-            self._counts[column] = np.bincount(self._pairs[:, counted].ravel(), minlength=length)
+            self._counts[column] = np.bincount(self._pairs.compress(counted, axis=1).ravel(), minlength=length)
         self.mutual = [self.compare(points) for points in ca]
         self.votes = 1 / np.maximum(np.sum([agreement.likeness for agreement in self.mutual], axis=1), 1)
         """(R,): near-copies share one vote."""
@@ -75,10 +76,10 @@ class References:
         kept = np.zeros((length, self._distances.shape[1]), np.float32)
         _count_kept(ca, self._pairs, self._distances, kept)
         local = np.ascontiguousarray(kept.T[:count]) / (4 * np.maximum(self._counts, 1))
-        shared = (self.present & ~np.isnan(ca[:, 0])).astype(np.float32)
-        fitted, points = np.zeros_like(local), np.ascontiguousarray(np.nan_to_num(_centred(ca)).T)
+        present = ~np.isnan(ca[:, 0])
+        fitted, shared = np.zeros_like(local), (self.present & present).astype(np.float32)
         work = np.empty(length, np.float32), np.empty(16), np.empty((3, 4), np.float32)
-        _fit_each(points, self._points, shared, local, fitted, *work)
+        _fit_each(_centred(ca, present), self._points, shared, local, fitted, *work)
         similarity = local.sum(axis=1) / np.maximum(self.present.sum(axis=1), 1).astype(np.float32)
         return Agreement(local, fitted, np.exp(-(((1 - similarity) / COPY_SCALE) ** 2)))
 
@@ -93,9 +94,10 @@ class References:
         return (weights @ agreement.local + own) / total, (weights @ agreement.fitted + own) / total
 
 
-def _centred(ca: Floats) -> Floats:
-    present = ~np.isnan(ca[..., :1])
-    return ca - np.nansum(ca, axis=-2, keepdims=True) / np.maximum(present.sum(axis=-2, keepdims=True), 1, dtype="f4")
+def _centred(ca: Floats, present: Bools) -> Floats:
+    """(3, n) from (n, 3), about their mean. An absent residue lies at 0."""
+    points = np.where(present, np.ascontiguousarray(ca.T), 0)
+    return (points - points.sum(axis=1, keepdims=True) / max(int(present.sum()), 1)) * present
 
 
 def distinct_models(models: Sequence[Model]) -> Ints:

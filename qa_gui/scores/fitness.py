@@ -30,7 +30,8 @@ def environment_odds() -> Floats:
 
 def missing_stretches(subject: Subject) -> int:
     """The number of runs of the target's residues that the model lacks."""
-    return int(np.count_nonzero(np.diff(subject.model.position, prepend=-1, append=len(subject.context.target)) > 1))
+    ends = np.concatenate([[-1], subject.model.position, [len(subject.context.target)]])
+    return int(np.count_nonzero(ends[1:] - ends[:-1] > 1))
 
 
 def _fitness(subject: Subject) -> ScoreValue:

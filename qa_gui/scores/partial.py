@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qa_gui.arrays import Array, Floats, Ints
+from qa_gui.arrays import Array, Bools, Floats, Ints
+from qa_gui.kernels import kernel
 from qa_gui.scores.subject import ScoreValue, Subject
+from qa_gui.structure.model import Model, remembered
 from qa_gui.structure.residues import HAS_SLOT
 
 ENERGY_CHARGE = 5
@@ -32,8 +34,15 @@ def per_residue(terms: Sequence[Interactions], residues: int) -> Floats:
     """(residues,): every energy, shared equally within its group."""
     shares = np.zeros(residues)
     for rows, energies in terms:
-        shares += np.bincount(rows.ravel(), np.concatenate([energies] * len(rows)), residues) / len(rows)
+        _share(np.ascontiguousarray(rows, np.intp), np.ascontiguousarray(energies, np.float64), shares)
     return shares
+
+
+@kernel
+def _share(rows: Ints, energies: Floats, shares: Floats) -> None:
+    for group in range(len(energies)):
+        for member in range(len(rows)):
+            shares[np.uint64(rows[member, group])] += energies[group] / len(rows)
 
 
 def charged_sum(subject: Subject, residues: Floats, worst: float, charge: float = 2) -> ScoreValue:
@@ -69,10 +78,15 @@ def charged_atom_energy(subject: Subject, terms: Sequence[Interactions], worst: 
     """
     model = subject.model
     value = charged_energy(subject, terms, worst)
-    complete = (model.present == HAS_SLOT[model.types]).all(axis=1)
+    complete = _complete_residues(model)
     if complete.all():
         return value
     total = value.total
     if model.has_side_chains:
         total = charged_energy(subject, [term.weighted(complete[term.rows].all(axis=0)) for term in terms], worst).total
     return ScoreValue(total + ENERGY_CHARGE * worst * float((~complete).sum()), value.residues)
+
+
+@remembered
+def _complete_residues(model: Model) -> Bools:
+    return (model.present == HAS_SLOT[model.types]).all(axis=1)

@@ -20,7 +20,7 @@ def softmax(logits: Floats) -> Floats:
 
 
 def layer_norm(x: Floats) -> Floats:
-    y = x - x.mean(axis=-1, keepdims=True)
+    y = x - (x @ np.full(x.shape[-1], 1 / x.shape[-1], x.dtype))[..., None]  # three times faster than `mean`
     y *= (np.einsum("...i,...i->...", y, y)[..., None] / x.shape[-1] + 1e-5) ** -0.5
     return y
 

@@ -68,13 +68,14 @@ def _backbone_of_trace(model: Model) -> Floats:
     return ca[:, None] + np.stack([nitrogen, np.zeros_like(ca), carbon, oxygen], axis=1)
 
 
-def _steps(ca: Floats, linked: Bools) -> tuple[Floats, Floats, Floats]:
-    """Unit steps into each CA, out of it, and out of the next. Past an end or a break, the chain zigzags on."""
-    steps = unit(np.roll(ca, -1, axis=0) - ca)
-    linked_on = np.roll(linked, -1)[:, None]
-    before = np.where(linked[:, None] | ~linked_on, np.roll(steps, 1, axis=0), np.roll(steps, -1, axis=0))
-    after = np.where(linked_on | ~linked[:, None], steps, np.roll(before, 1, axis=0))
-    return before, after, np.where(linked_on, np.roll(after, -1, axis=0), before)
+def _steps(ca: Floats, linked: Bools) -> Floats:
+    """(3, L, 3) unit steps into each CA, out of it and out of the next. Past an end or break, the chain zigzags on."""
+    rows = np.arange(len(ca))
+    previous, following = (rows - 1) % len(ca), (rows + 1) % len(ca)
+    steps, linked_on = unit(ca.take(following, axis=0) - ca), linked[following]
+    before = np.where(linked | ~linked_on, previous, following)
+    after = np.where(linked_on | ~linked, rows, before[previous])
+    return steps.take([before, after, np.where(linked_on, after[following], before)], axis=0)
 
 
 def _describe(before: Floats, after: Floats, following: Floats) -> tuple[Floats, Floats]:

@@ -1,6 +1,9 @@
 """One protein structure as flat arrays."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
+from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,6 +12,13 @@ from qa_gui.structure.residues import CA, CB, GLY, HAS_SLOT, C, N, O, decode
 
 LONGEST_CA_STEP = 4.5
 """Å. Consecutive CA atoms lie 3.8 apart; a longer step than this is a chain break."""
+
+_Result = TypeVar("_Result")
+
+
+def remembered(derive: "Callable[[Model], _Result]") -> "Callable[[Model], _Result]":
+    """Keep the results for the few models in hand, since many scores ask for the same. Callers must not change them."""
+    return lru_cache(maxsize=16)(derive)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,18 +60,22 @@ class Model:
         return np.ascontiguousarray(self.xyz[:, CA])
 
     @property
+    @remembered
     def linked(self) -> Bools:
         """(L,): whether a residue is bonded to the row before it."""
-        step = np.diff(self.xyz[:, CA], axis=0)
-        near = np.einsum("ij,ij->i", step, step) < LONGEST_CA_STEP**2
-        return np.concatenate([[False], near & (np.diff(self.chain) == 0) & (np.diff(self.position) == 1)])
+        step, linked = self.xyz[1:, CA] - self.xyz[:-1, CA], np.zeros(len(self), bool)
+        follows = (self.chain[1:] == self.chain[:-1]) & (self.position[1:] == self.position[:-1] + 1)
+        linked[1:] = follows & (np.vecdot(step, step) < LONGEST_CA_STEP**2)
+        return linked
 
     @property
+    @remembered
     def has_backbone(self) -> bool:
         """Whether most residues have N, C and O."""
         return bool(self.present[:, [N, C, O]].all(axis=1).mean() > 0.5)
 
     @property
+    @remembered
     def has_side_chains(self) -> bool:
         """Whether it has a backbone and most of the atoms beyond CB."""
         expected = HAS_SLOT[self.types, CB + 1 :].sum()

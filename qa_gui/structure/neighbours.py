@@ -1,14 +1,15 @@
 """Finding the residues or atoms that lie near one another."""
 
+import math
+
 import numpy as np
 
 from qa_gui.arrays import Bools, Floats, Ints
 from qa_gui.kernels import kernel
-from qa_gui.structure.model import Model
-from qa_gui.structure.vectors import dot
+from qa_gui.structure.model import Model, remembered
 
 _RUN = 8
-_EXPECTED_PAIRS = 40
+_EXPECTED_PAIRS = 80
 
 
 def close_pairs(points: Floats, cutoff: float) -> tuple[Ints, Ints]:
@@ -17,32 +18,32 @@ def close_pairs(points: Floats, cutoff: float) -> tuple[Ints, Ints]:
     Points should come in chain order. Runs of consecutive points are screened by their bounding spheres, which makes
     the time linear in practice, and unlike a grid gives the same pairs in the same order under any rotation.
     """
-    return touching_pairs(points, np.full(len(points), cutoff / 2, np.float32))
+    return touching_pairs(points, cutoff / 2)
 
 
-def touching_pairs(centres: Floats, radii: Floats) -> tuple[Ints, Ints]:
+def touching_pairs(centres: Floats, radii: Floats | float) -> tuple[Ints, Ints]:
     """As `close_pairs`, for spheres that overlap."""
     count = len(centres)
-    if count == 0:
-        return np.empty(0, np.int32), np.empty(0, np.int32)
-    spheres = np.empty((count, 4), np.float32)
-    spheres[:, :3], spheres[:, 3] = centres, radii
-    starts = np.arange(0, count, _RUN)
-    runs = spheres[np.minimum(starts + _RUN // 2, count - 1)]
-    offsets = spheres[:, :3] - runs[:, :3].repeat(_RUN, axis=0)[:count]
-    runs[:, 3] = np.maximum.reduceat(np.sqrt(dot(offsets, offsets)) + spheres[:, 3], starts) + 0.01
+    spheres = np.empty((4, count), np.float32)
+    spheres[:3], spheres[3] = centres.T, radii
+    runs, near = np.empty((-(-count // _RUN), 4), np.float32), np.empty((5, count), np.float32)
     found = _EXPECTED_PAIRS * count
     while True:
-        pairs = np.empty((2, found + 1), np.int32)
-        found = _find_pairs(spheres, runs, np.empty(len(runs), np.int32), pairs)
-        if found < pairs.shape[1]:
+        pairs = np.empty((2, found + count), np.int32)
+        room, found = found, _find_pairs(spheres, runs, near, np.empty(count, np.int32), pairs)
+        if found <= room:
             return pairs[0, :found], pairs[1, :found]
 
 
 def residue_pairs(model: Model, gap: float) -> tuple[Ints, Ints]:
     """As `close_pairs`: rows that include every pair of residues with atoms closer than `gap` Å, and some more."""
-    centres, radii = bounding_spheres(model.xyz, model.present)
+    centres, radii = _residue_spheres(model)
     return touching_pairs(centres, radii + gap / 2)
+
+
+@remembered
+def _residue_spheres(model: Model) -> tuple[Floats, Floats]:
+    return bounding_spheres(model.xyz, model.present)
 
 
 def bounding_spheres(xyz: Floats, present: Bools) -> tuple[Floats, Floats]:
@@ -55,23 +56,38 @@ def bounding_spheres(xyz: Floats, present: Bools) -> tuple[Floats, Floats]:
 
 
 @kernel
-def _find_pairs(spheres: Floats, runs: Floats, near: Ints, pairs: Ints) -> int:
-    """Counts the pairs, and writes as many as there is room for."""
-    count, last, found = len(spheres), pairs.shape[1] - 1, 0
+def _find_pairs(spheres: Floats, runs: Floats, near: Floats, indices: Ints, pairs: Ints) -> int:
+    """Counts the pairs of (4, n) spheres. All are written if `pairs` has room for n more. The rest is working space."""
+    count, found = spheres.shape[1], 0
     for a in range(len(runs)):
-        near_count = 0
+        end = count if count < (a + 1) * _RUN else (a + 1) * _RUN
+        for axis in range(4):
+            runs[a, axis] = spheres[axis, (a * _RUN + end) // 2]
+        for i in range(a * _RUN, end):
+            x, y, z = spheres[0, i] - runs[a, 0], spheres[1, i] - runs[a, 1], spheres[2, i] - runs[a, 2]
+            reach = math.sqrt(x * x + y * y + z * z) + spheres[3, i] + np.float32(0.01)
+            runs[a, 3] = reach if reach > runs[a, 3] else runs[a, 3]
+    for a in range(len(runs)):
+        # The spheres of this run and of the later ones near it are copied into rows, so that their distances vectorise.
+        size = np.uint32(0)
         for b in range(a, len(runs)):
             x, y, z = runs[a, 0] - runs[b, 0], runs[a, 1] - runs[b, 1], runs[a, 2] - runs[b, 2]
-            reach = runs[a, 3] + runs[b, 3]
-            near[near_count] = b * _RUN
-            near_count += x * x + y * y + z * z < reach * reach
-        for i in range(a * _RUN, count if count < (a + 1) * _RUN else (a + 1) * _RUN):
-            xi, yi, zi, radius = spheres[i, 0], spheres[i, 1], spheres[i, 2], spheres[i, 3]
-            for k in range(near_count):
-                for j in range(near[k] if k else i + 1, count if count < near[k] + _RUN else near[k] + _RUN):
-                    x, y, z = xi - spheres[j, 0], yi - spheres[j, 1], zi - spheres[j, 2]
-                    reach = radius + spheres[j, 3]
-                    place = found if found < last else last
-                    pairs[0, place], pairs[1, place] = i, j
-                    found += x * x + y * y + z * z < reach * reach
+            if b == a or x * x + y * y + z * z < (runs[a, 3] + runs[b, 3]) * (runs[a, 3] + runs[b, 3]):
+                for j in range(np.uint32(b * _RUN), np.uint32(count if count < (b + 1) * _RUN else (b + 1) * _RUN)):
+                    for axis in range(4):
+                        near[axis, size] = spheres[axis, j]
+                    indices[size] = j
+                    size = np.uint32(size + 1)
+        for own in range(size if size < _RUN else _RUN):
+            xi, yi, zi, radius = near[0, own], near[1, own], near[2, own], near[3, own]
+            for k in range(size):
+                x, y, z, reach = xi - near[0, k], yi - near[1, k], zi - near[2, k], radius + near[3, k]
+                near[4, k] = x * x + y * y + z * z - reach * reach
+            first = place = np.uint64(found if found + count <= pairs.shape[1] else 0)
+            for k in range(np.uint32(own + 1), size):
+                pairs[1, place] = indices[k]
+                place += np.uint64(near[4, k] < 0)
+            for slot in range(first, place):
+                pairs[0, slot] = a * _RUN + own
+            found += np.int64(place - first)
     return found

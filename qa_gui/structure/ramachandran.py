@@ -7,7 +7,7 @@ import numpy as np
 from qa_gui.arrays import Floats, Ints
 from qa_gui.storage.resources import load_parameters
 from qa_gui.structure.angles import backbone_torsions
-from qa_gui.structure.model import Model
+from qa_gui.structure.model import Model, remembered
 from qa_gui.structure.residues import AMINO_ACIDS, GLY, PRO
 
 CLASSES = ("General", "Glycine", "Proline", "Before proline", "Isoleucine or valine")
@@ -36,6 +36,7 @@ class Ramachandran:
     """(L,): FAVOURED, ALLOWED or OUTLIER; -1 without both angles."""
 
 
+@remembered
 def ramachandran(model: Model) -> Ramachandran:
     torsions, classes = backbone_torsions(model), residue_classes(model)
     parameters = load_parameters("ramachandran")
