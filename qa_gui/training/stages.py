@@ -29,6 +29,7 @@ STAGES = (
     "order",
     "single",
     "quality",
+    "demo",
 )
 """Each is a module of this package with a `fit`, and uses only the parameters of those before it."""
 
