@@ -11,14 +11,14 @@ from qa_gui.assessment.estimates import measure_single
 from qa_gui.assessment.plan import Plan
 from qa_gui.assessment.table import Measurement
 from qa_gui.scores.registry import SCORES
-from qa_gui.scores.subject import Score, Subject
+from qa_gui.scores.subject import Subject
 from qa_gui.structure.checks import CHECKS, count_problems
 
 Measure = Callable[[Subject], Measurement]
 
 
 def planned_measures(plan: Plan, chains: int) -> list[Measure]:
-    measures: list[Measure] = [partial(_score, score) for name, score in SCORES.items() if name in plan]
+    measures: list[Measure] = [partial(_score, name) for name in SCORES if name in plan]
     if "quality_single" in plan:
         measures.append(measure_single)
     if any(check.name in plan for check in CHECKS):
@@ -36,7 +36,8 @@ def _geometry(subject: Subject) -> Measurement:
     return Measurement(count_problems(subject.model))
 
 
-def _score(score: Score, subject: Subject) -> Measurement:
+def _score(name: str, subject: Subject) -> Measurement:
+    score = SCORES[name]
     if (value := subject.once(score.compute)) is None:
         return Measurement({score.name: np.nan})
     if score.name == HMM_SCORE and value.states is not None:

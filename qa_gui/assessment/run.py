@@ -10,6 +10,7 @@ from qa_gui.assessment.intake import checked_paths, read_groups
 from qa_gui.assessment.listing import described, listed
 from qa_gui.assessment.plan import check_settings, make_plan
 from qa_gui.assessment.preparation import find_predictor, prepare
+from qa_gui.assessment.processes import standing_by
 from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.scoring import OnRows, measure_models
 from qa_gui.assessment.settings import Settings
@@ -71,10 +72,10 @@ def _assess(
             return earlier
         for number, group in enumerate(groups):
             report = within(progress, f"Sequence {number + 1} of {len(groups)}") if len(groups) > 1 else progress
-            group = prepare(group, predictor, report)
-            warmed_up(progress)
-            shown = None if number else on_rows
-            groups[number] = combine(measure_models(group, 0, report, shown), report)
+            with standing_by(len(group) * len(group.target) if settings.scores is None else 0, settings):
+                group = prepare(group, predictor, report)
+                warmed_up(progress)
+                groups[number] = combine(measure_models(group, 0, report, None if number else on_rows), report)
     # A model that failed may have done so for want of memory, so that result is not kept.
     if inputs and list(map(len, groups)) == list(map(len, every_group)):
         store_groups(inputs, "fallback" if predictor.notes else settings.priors, groups, progress)

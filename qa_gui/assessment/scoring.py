@@ -3,15 +3,16 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, cast
+from functools import partial
+from typing import cast
 
 import numpy as np
 
 from qa_gui.arrays import Bools
 from qa_gui.assessment.complexes import measure_ipsae
 from qa_gui.assessment.listing import described, listed
-from qa_gui.assessment.measures import planned_measures
-from qa_gui.assessment.plan import Plan, make_plan
+from qa_gui.assessment.measures import Measure, planned_measures
+from qa_gui.assessment.plan import make_plan
 from qa_gui.assessment.processes import shared_out
 from qa_gui.assessment.release import fingerprint
 from qa_gui.assessment.result import Assessment
@@ -24,30 +25,18 @@ from qa_gui.scores.subject import Context, Subject
 from qa_gui.sequence.priors import Priors
 from qa_gui.structure.model import Model
 from qa_gui.structure.pool import Problem
+from qa_gui.structure.reading.origins import fetched
 
 OnRows = Callable[[Assessment], None]
 
 _SNAPSHOT_SECONDS = 0.3
 
 
-class _Measurer:
-    """All that is measured on a model of one pool, from its coordinates."""
-
-    def __init__(self, plan: Plan, context: Context, native: Model | None) -> None:
-        self._plan, self._context, self._native = plan, context, native
-        self.measures = planned_measures(plan, len(context.target.sequences))
-
-    def __call__(self, model: Model) -> list[Measurement]:
-        subject = Subject(model, self._context)
-        found = [measure(subject) for measure in self.measures]
-        return found if self._native is None else [*found, against_native(model, self._native, self._context.target)]
-
-    def __getstate__(self) -> tuple[Any, ...]:
-        return self._plan, self._native, self._context.target, self._context.priors, self._context.trained_hmm
-
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        plan, native, *shared = state
-        _Measurer.__init__(self, plan, Context(*shared), native)
+def _measure(measures: list[Measure], context: Context, native: Model | None, model: Model) -> list[Measurement]:
+    """All that is measured on a model from its coordinates."""
+    subject = Subject(model, context)
+    found = [measure(subject) for measure in measures]
+    return found if native is None else [*found, against_native(model, native, context.target)]
 
 
 def measure_models(assessment: Assessment, first: int, progress: Progress, on_rows: OnRows | None = None) -> Assessment:
@@ -59,7 +48,7 @@ def measure_models(assessment: Assessment, first: int, progress: Progress, on_ro
     plan, chains = make_plan(settings.scores), len(target.sequences)
     # There is no context only if none of the planned scores reads priors.
     context = assessment.context or Context(target, cast(Priors, None))
-    measurer = _Measurer(plan, context, assessment.native)
+    measures, with_ipsae = planned_measures(plan, chains), "ipsae" in plan and chains > 1
     table = Table(len(entries), len(target))
     if first:
         table.put_first_rows(assessment.own_values, assessment.own_local)
@@ -74,7 +63,7 @@ def measure_models(assessment: Assessment, first: int, progress: Progress, on_ro
         except Exception as error:  # Whatever one model sets off, the others are still scored.
             failures[index] = error
             return
-        if "ipsae" in plan and chains > 1:
+        if with_ipsae:
             try:
                 found.append(measure_ipsae(entries[index]))
             except InputError as error:
@@ -92,8 +81,10 @@ def measure_models(assessment: Assessment, first: int, progress: Progress, on_ro
             on_rows(_snapshot(assessment, table, scored.copy()))
             shown = time.monotonic()
 
-    residues = (len(entries) - first) * len(target) if measurer.measures else 0
-    with shared_out(measurer, residues, settings) as measure:
+    residues = (len(entries) - first) * len(target) if measures else 0
+    paes = [file for e in entries[first:] if e.pae_origin for file in (e.origin, e.pae_origin) if file]
+    measurer = partial(_measure, measures, context, assessment.native)
+    with fetched(paes if with_ipsae else [], progress), shared_out(measurer, residues, settings) as measure:
         for_each(settings.threads, report, "Scoring models", len(entries) - first, work)
     problems = [Problem(entries[index].name, _cause(failures[index])) for index in sorted(failures)]
     problems += [Problem(entries[index].name, f"it has no ipSAE: {bad_pae[index]}", True) for index in sorted(bad_pae)]

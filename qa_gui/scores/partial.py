@@ -17,6 +17,8 @@ from qa_gui.structure.residues import HAS_SLOT
 
 ENERGY_CHARGE = 5
 """Two of these are the halves of a residue's pairs. The rest covers how the bounds on its partners shift without it."""
+_LANES = 4
+"""Successive groups mostly share a residue. Summed in turn into separate rows, they need not wait for one another."""
 
 
 class Interactions(NamedTuple):
@@ -32,17 +34,17 @@ class Interactions(NamedTuple):
 
 def per_residue(terms: Sequence[Interactions], residues: int) -> Floats:
     """(residues,): every energy, shared equally within its group."""
-    shares = np.zeros(residues)
+    shares = np.zeros((_LANES, residues))
     for rows, energies in terms:
         _share(np.ascontiguousarray(rows, np.intp), np.ascontiguousarray(energies, np.float64), shares)
-    return shares
+    return shares.sum(axis=0)
 
 
 @kernel
 def _share(rows: Ints, energies: Floats, shares: Floats) -> None:
-    for group in range(len(energies)):
-        for member in range(len(rows)):
-            shares[np.uint64(rows[member, group])] += energies[group] / len(rows)
+    for member in range(len(rows)):
+        for group in range(len(energies)):
+            shares[group & _LANES - 1, np.uint64(rows[member, group])] += energies[group] / len(rows)
 
 
 def charged_sum(subject: Subject, residues: Floats, worst: float, charge: float = 2) -> ScoreValue:

@@ -34,6 +34,10 @@ class Context:
                     self._results[compute] = compute(self)
         return self._results[compute]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A child process works the results out for itself."""
+        return Context, (self.target, self.priors, self.trained_hmm)
+
 
 @dataclass(frozen=True, eq=False)
 class Subject:

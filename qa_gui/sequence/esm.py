@@ -1,6 +1,6 @@
 """The ESM-2 protein language model (Lin et al. 2023), run in numpy."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -74,11 +74,25 @@ class LanguageModel:
         return layer_norm(x) * self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
 
 
+class _Checkpoint(Mapping[str, Floats]):
+    """Reads a tensor each time it is used. That is faster than filling 0.6 GB of fresh memory, and spares it."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = safe_open(path, "numpy")
+
+    def __getitem__(self, name: str) -> Floats:
+        return self._file.get_tensor(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._file.keys())
+
+    def __len__(self) -> int:
+        return len(self._file.keys())
+
+
 def load_language_model(folder: Path) -> LanguageModel:
     """From a folder that holds the checkpoint's model.safetensors."""
-    # A tensor at a time, since reading holds the GIL.
-    with safe_open(folder / "model.safetensors", "numpy") as file:
-        return LanguageModel({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+    return LanguageModel(_Checkpoint(folder / "model.safetensors"))
 
 
 def _rotary_turns(length: int, width: int) -> tuple[Floats, Floats]:

@@ -41,6 +41,10 @@ def is_archive(name: str) -> bool:
     return name.lower().endswith((".zip", *_TAR_ENDINGS))
 
 
+def is_tar(name: str) -> bool:
+    return name.lower().endswith(_TAR_ENDINGS)
+
+
 def is_hidden(name: str) -> bool:
     """Whether a relative path has a part that file managers hide."""
     return any((part.startswith(".") and part != "..") or part == "__MACOSX" for part in name.split("/"))
@@ -79,8 +83,7 @@ def archive_members(path: Path, wanted: Collection[str] | None = None) -> Iterat
     An opener is valid until the next is yielded. Anything not named as a tar file is read as a zip file.
     """
     allowance = _Allowance(_checked_size(path))
-    is_tar = path.name.lower().endswith(_TAR_ENDINGS)
-    members = _tar_members(path, allowance) if is_tar else _zip_members(path, allowance, wanted)
+    members = _tar_members(path, allowance) if is_tar(path.name) else _zip_members(path, allowance, wanted)
     for count, (name, opener) in enumerate(members, 1):
         _check_count(count)
         if name and not is_hidden(name):

@@ -14,7 +14,7 @@ from qa_gui.errors import InputError
 from qa_gui.progress import Progress
 from qa_gui.structure.pool import Origin, coordinate_digest
 from qa_gui.structure.reading.files import explained, read_whole
-from qa_gui.structure.reading.origins import open_origins
+from qa_gui.structure.reading.origins import fetched, open_origins
 from qa_gui.structure.reading.recognition import COORDINATE_ENDING
 from qa_gui.structure.reading.scan import Found, Scan
 from qa_gui.structure.reading.side_files import load_plddt, parse_figures, parse_ranking
@@ -125,22 +125,25 @@ def read_predictors(scan: Scan, progress: Progress) -> tuple[list[Found], list[s
     files = [_side_file(output, output.layout.figures, scan.members) for output in chosen]
     figures = _read({file for file in files if file}, parse_figures, notes, progress)
 
+    plddts = [_side_file(each, each.layout.plddt, scan.members) if _is_blank(each) else None for each in chosen]
+    needed = [file for each, plddt in zip(chosen, plddts, strict=True) if plddt for file in (each.found.origin, plddt)]
     models: list[Found] = []
-    for output, file in zip(chosen, files, strict=True):
-        progress(STAGE, len(models), len(chosen))
-        ranked = rankings.get(_beside(output.found.origin, _RANKING), {}).get(output.parts["tag"], {})
-        entry = replace(
-            output.found.entry,
-            source=output.layout.source,
-            figures=figures.get(file, {}) if file else ranked,
-            pae_origin=_side_file(output, output.layout.pae, scan.members),
-        )
-        if _is_blank(output) and (plddt := _side_file(output, output.layout.plddt, scan.members)):
-            try:
-                entry = replace(entry, model=replace(entry.model, b_column=load_plddt(entry, plddt)))
-            except InputError as error:
-                notes.append(f"{error}.")
-        models.append(output.found._replace(entry=entry))
+    with fetched(needed, progress):
+        for output, file, plddt in zip(chosen, files, plddts, strict=True):
+            progress(STAGE, len(models), len(chosen))
+            ranked = rankings.get(_beside(output.found.origin, _RANKING), {}).get(output.parts["tag"], {})
+            entry = replace(
+                output.found.entry,
+                source=output.layout.source,
+                figures=figures.get(file, {}) if file else ranked,
+                pae_origin=_side_file(output, output.layout.pae, scan.members),
+            )
+            if plddt:
+                try:
+                    entry = replace(entry, model=replace(entry.model, b_column=load_plddt(entry, plddt)))
+                except InputError as error:
+                    notes.append(f"{error}.")
+            models.append(output.found._replace(entry=entry))
     if copies := len(outputs) - len(chosen):
         notes.append(f"{copies} of the predictor's files repeat a model that is listed under another name.")
     return ordinary + models, notes
