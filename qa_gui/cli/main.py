@@ -18,6 +18,7 @@ COMMANDS = {
     "library": "index a folder of structures as templates for the HMM",
     "batch": "score each sub-folder of a folder as a pool; it resumes, and can run on a Dask cluster",
     "evaluate": "judge every score against the truth, in the papers' tables and figures",
+    "bench": "time DecoyLens beside VoroMQA, TMscore and mkdssp, against its targets",
     "train": "refit the shipped parameters from reference data",
     "columns": "list the columns of ranking.csv and what they mean",
 }

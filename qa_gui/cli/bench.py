@@ -1,0 +1,77 @@
+"""`decoylens bench [POOL]`."""
+
+import argparse
+import os
+import platform
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from qa_gui.assessment.settings import Settings
+from qa_gui.cli.terminal import one_line, say
+from qa_gui.errors import InputError
+
+PARTS = {
+    "peers": "evaluation.timing.peers:peer_rows",
+    "threads": "evaluation.timing.scaling:thread_rows",
+    "models": "evaluation.timing.scaling:model_rows",
+    "first-run": "ui.timing.rows:first_run_rows",
+    "window": "ui.timing.rows:window_rows",
+    "residues": "evaluation.timing.scaling:residue_rows",
+    "features": "evaluation.timing.features:feature_rows",
+}
+"""Each is "module:function" under qa_gui. Those that grow this process come last: a child inherits its peak memory."""
+_LINE = "{:<62} {:>12}  {:<8} {:<8} {}"
+_LARGEST_SCALE = 5
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "pool", nargs="?", type=Path, metavar="POOL", help="compare with the peers on these models (default: generated)"
+    )
+    add("--only", type=_parts, metavar="PART,...", help=f"any of {', '.join(PARTS)} (default: all; with a pool, peers)")
+    add("--scale", type=_scale, default=1, help="multiply the generated pools' sizes, as by 0.1 for a quick run")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """The status is 1 if a part could not be run. A missed target is a result, not a failure."""
+    from qa_gui.assessment.release import version
+    from qa_gui.evaluation.timing.workload import Workload
+
+    if not hasattr(os, "wait4"):
+        raise InputError("Timing other programs needs Linux or macOS.")
+    if arguments.pool and not arguments.pool.exists():
+        raise InputError(f"{arguments.pool}: there is no such file or folder.")
+    print(
+        f"DecoyLens {version()} on {Settings().threads} {platform.machine()} processors, load {os.getloadavg()[0]:.1f}"
+    )
+    print(_LINE.format("Work", "Measured", "Target", "", "").rstrip(), flush=True)
+    status = 0
+    with tempfile.TemporaryDirectory(prefix="decoylens-") as folder:
+        workload = Workload(Path(folder), arguments.scale, arguments.pool)
+        for part in arguments.only or (["peers"] if arguments.pool else PARTS):
+            module, function = PARTS[part].split(":")
+            try:
+                for row in getattr(import_module(f"qa_gui.{module}"), function)(workload):
+                    print(one_line(_LINE.format(*row.cells()).rstrip()), flush=True)
+            except InputError as error:
+                say(f"decoylens: the part {part} stopped: {error}")
+                status = 1
+    return status
+
+
+def _parts(text: str) -> list[str]:
+    names = text.replace(",", " ").split()
+    if not names or not set(names) <= set(PARTS):
+        raise argparse.ArgumentTypeError(f"name any of {', '.join(PARTS)}")
+    return [part for part in PARTS if part in names]
+
+
+def _scale(text: str) -> float:
+    try:
+        if 0 < float(text) <= _LARGEST_SCALE:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0 and up to {_LARGEST_SCALE}")

@@ -1,0 +1,1 @@
+"""What `decoylens bench` times."""

@@ -1,0 +1,55 @@
+"""How time and memory grow with threads, models and residues."""
+
+import time
+from collections.abc import Iterator
+
+from qa_gui.assessment.combining import combine
+from qa_gui.assessment.intake import read_groups
+from qa_gui.assessment.preparation import Predictor, prepare
+from qa_gui.assessment.scoring import measure_models
+from qa_gui.assessment.settings import Settings
+from qa_gui.evaluation.timing.rows import Row
+from qa_gui.evaluation.timing.workload import BUILTIN, MODELS, RESIDUES, Workload
+from qa_gui.progress import silent
+
+_LONG_MODELS = 100
+
+
+def thread_rows(workload: Workload) -> Iterator[Row]:
+    count = workload.scaled(MODELS)
+    work = f"Two threads against one, {count:,} models"
+    if Settings().threads < 2:
+        yield Row(work, None, "times", "there is only one processor", at_least=1.8)
+        return
+    one, two = (workload.rank(workload.pool(count), "--jobs", jobs, *BUILTIN).wall for jobs in "12")
+    yield Row(work, one / two, "times", f"{two:.1f} s against {one:.1f} s, from start to exit", at_least=1.8)
+
+
+def model_rows(workload: Workload) -> Iterator[Row]:
+    count = workload.scaled(MODELS)
+    few, many = (workload.rank(workload.pool(size), "--jobs", "1", *BUILTIN) for size in (count, 10 * count))
+    work = f"Ten times the models, {count:,} to {10 * count:,}"
+    yield Row(work, many.cpu / few.cpu, "times", f"{many.cpu:.1f} CPU s against {few.cpu:.1f}", at_most=11)
+    yield Row(f"Memory, {10 * count:,} models", many.memory, "GB", f"{few.memory:.2f} GB for {count:,}", at_most=1)
+    extended = many.memory + (many.memory - few.memory) * (50_000 - 10 * count) / (9 * count)
+    yield Row("Memory, 50,000 models", extended, "GB", "not run: on the line through those two", at_most=3)
+
+
+def residue_rows(workload: Workload) -> Iterator[Row]:
+    count = workload.scaled(_LONG_MODELS)
+    _seconds_without_priors(workload, 2, RESIDUES)  # loads the kernels
+    short, long = (_seconds_without_priors(workload, count, residues) for residues in (RESIDUES, 10 * RESIDUES))
+    work = f"Ten times the residues, {RESIDUES} to {10 * RESIDUES:,}, {count:,} models"
+    yield Row(work, long / short, "times", f"{long:.1f} CPU s against {short:.1f}, priors aside", at_most=15)
+
+
+def _seconds_without_priors(workload: Workload, models: int, residues: int) -> float:
+    """CPU time to read and score, on one thread."""
+    pool, settings = workload.pool(models, residues), Settings(priors="builtin", jobs=1, cache=False)
+    start = time.process_time()
+    (read,) = read_groups([pool], settings, silent)
+    reading = time.process_time() - start
+    prepared = prepare(read, Predictor(), silent)
+    start = time.process_time()
+    combine(measure_models(prepared, 0, silent), silent)
+    return reading + time.process_time() - start

@@ -1,0 +1,69 @@
+import re
+import shutil
+
+import pytest
+
+from qa_gui.assessment.run import assess
+from qa_gui.cli.main import main
+from qa_gui.evaluation.timing import peers
+from qa_gui.evaluation.timing.features import repeated
+from qa_gui.evaluation.timing.pools import write_pool
+from qa_gui.evaluation.timing.rows import Row
+from qa_gui.structure.reading.pools import read_pools
+from tests.small_pools import MODELS, OFFLINE, demo
+
+
+def row(output, start):
+    (line,) = [line for line in output.splitlines() if line.startswith(start)]
+    return line
+
+
+def test_a_missing_peer_is_named_and_the_others_are_timed(tmp_path, monkeypatch, capsys):
+    demo()
+    for path in MODELS[:3]:
+        shutil.copy(path, tmp_path)
+    which = shutil.which
+    monkeypatch.setattr(shutil, "which", lambda name: None if name == "voronota-voromqa" else which(name))
+    monkeypatch.setattr(peers, "cached_weights", lambda: None)
+    assert main(["bench", str(tmp_path)]) == 0
+    output = capsys.readouterr().out
+    assert re.search(r"\d ms", row(output, "Whole assessment of 3 models of 72 residues, builtin"))
+    assert re.search("skipped +voronota-voromqa is not installed", row(output, "Whole assessment against"))
+    assert re.search(r"\d times +>= 3 +(met|missed)" if which("TMscore") else "skipped", row(output, "GDT_TS"))
+
+
+def test_the_window_is_timed_from_a_process_of_its_own(capsys):
+    demo()
+    assert main(["bench", "--only", "window", "--scale", "0.002"]) == 0
+    output = capsys.readouterr().out
+    for start in ("First window", "First rows of 2", "Reopening 2", "Longest pause", "Selecting", "Sorting 100 rows"):
+        assert re.search(r"\d m?s +<= \d+ +(met|missed)", row(output, start))
+
+
+def test_a_part_that_fails_says_why(tmp_path, capsys):
+    assert main(["bench", str(tmp_path)]) == 1
+    assert "no PDB, mmCIF or CASP model was found" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("option", [["--scale", "0"], ["--scale", "nan"], ["--only", "pears"]])
+def test_a_wrong_option_is_refused(option):
+    with pytest.raises(SystemExit):
+        main(["bench", *option])
+
+
+def test_a_generated_pool_is_of_distinct_models_of_the_size_asked_for(tmp_path):
+    (pool,) = read_pools([write_pool(tmp_path / "pool", 6, 100, chains=2)])
+    assert ([len(sequence) for sequence in pool.target.sequences], pool.problems) == ([100, 100], ())
+    assert len({entry.digest for entry in pool.entries}) == 6
+
+
+def test_a_repeated_pool_ranks_each_copy_as_its_original():
+    scored = assess(MODELS[:2], OFFLINE)
+    large = repeated(scored, 6)
+    assert (large.order[:3] % 2 == scored.order[0]).all()
+    assert len(set(large.values["model"])) == 6
+
+
+def test_a_row_is_judged_against_its_target():
+    rows = [Row("", 2, "s", at_most=2), Row("", 2, "times", at_least=3), Row("", 2, "s"), Row("", None, "s", at_most=1)]
+    assert [row.verdict for row in rows] == ["met", "missed", "", "skipped"]
