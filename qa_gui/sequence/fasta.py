@@ -14,6 +14,7 @@ _NOT_PROTEIN = re.compile(r"(^|\|)(dna|rna|ligand|smiles|ccd|glycan)(\||$)|\bmol
 """How Boltz, Chai-1 and the PDB mark other molecules in a title."""
 _NUCLEOTIDES = re.compile(r"[ACGTN]{4,}|[ACGUN]{4,}")
 _LONG_WORD = re.compile(r"[A-Z-]{20,}")
+_COORDINATES = re.compile(r"^ATOM +\d+ ", re.MULTILINE)
 _PROSE = re.compile(r"\b[A-Z][a-z]+\s+\w")
 
 
@@ -57,8 +58,10 @@ def split_records(text: str) -> list[Record]:
 
 def read_fasta(path: Path) -> tuple[str, ...]:
     """One sequence for each protein chain, in the 20 standard letters. A colon or a slash parts chains in a record."""
-    sequences = []
-    for record in split_records(read_text(path)):
+    text, sequences = read_text(path), []
+    if _COORDINATES.search(text):
+        raise InputError(f"{path.name} is a structure, not a FASTA file. An experimental one can be the native")
+    for record in split_records(text):
         if _NOT_PROTEIN.search(record.title):
             continue
         where = f"{path.name}, record '{record.title[:30]}'" if record.title else path.name

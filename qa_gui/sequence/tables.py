@@ -1,6 +1,7 @@
 """Files with one row a residue: PSI-BLAST's PSSM, and the predictions of PSIPRED, SPINE-X, SPIDER and NetSurfP."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,7 @@ _LETTER_COLUMNS = {"aa", "seq"}
 _PSIPRED_HEADER = ["index", "aa", "ss", "p(c)", "p(h)", "p(e)"]
 _STATE_COLUMN = re.compile(r"p[(_\[](?:3-|q3_)?([hec])[)\]]?")
 """SPIDER's P(H), SPINE-X's P_H, SPOT-1D's P(3-H) and NetSurfP's p[q3_H]."""
+_NETSURFP_HEADER = re.compile(r"(?=.*\bseq\b)(?=.*\bn\b).*\b(rsa|asa|q3_h)\b", re.IGNORECASE)
 _PSSM_WIDTHS = (22, 24, 42, 44)
 """A number, a letter and 20 scores; then perhaps 20 percentages; then perhaps two statistics."""
 
@@ -54,8 +56,7 @@ def read_table(text: str, name: str) -> Table | None:
     lines: list[int] = []
     rows: list[list[str]] = []
     expected = None
-    for line, content in enumerate(text.split("\n"), 1):
-        cells = _cells(content)
+    for line, cells in _lines_of_cells(text, name):
         number = _residue_number(cells)
         if number is None:
             words = [cell.lower() for cell in cells]
@@ -73,6 +74,27 @@ def read_table(text: str, name: str) -> Table | None:
     return Table(name, header, lines, rows) if rows else None
 
 
+def _lines_of_cells(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
+    """Each line's number and cells. Below NetSurfP's header, in any order, the residue's number and letter go first."""
+    order: list[int] = []
+    separator = None
+    for line, content in enumerate(text.split("\n"), 1):
+        if not order and _NETSURFP_HEADER.match(content):
+            separator = next((mark for mark in ",;\t" if mark in content), None)
+            words = [word.lower() for word in _parted(content, separator)]
+            order = np.lexsort(([word != "seq" for word in words], [word != "n" for word in words])).tolist()
+        if not order:
+            yield line, _cells(content)
+        elif len(cells := _parted(content, separator)) == len(order):
+            yield line, [cells[column] for column in order]
+        elif len(cells) > 1 and not content.startswith("#"):
+            raise InputError(f"{name}, line {line} has {len(cells)} values, but the header has {len(order)}")
+
+
+def _parted(line: str, separator: str | None) -> list[str]:
+    return [cell.strip() for cell in line.replace('"', "").split(separator)]
+
+
 def _cells(line: str) -> list[str]:
     line = line.replace('"', "").replace("\u2212", "-").strip()
     comma_parted = re.match(r"[^\s;,]*\s*,", line)
@@ -81,11 +103,9 @@ def _cells(line: str) -> list[str]:
 
 
 def _residue_number(cells: list[str]) -> int | None:
-    """Rows start with a number and a letter; NetSurfP's start with a name, a letter and a number."""
-    if len(cells) < 3 or not re.fullmatch("[A-Za-z]", cells[1]):
-        return None
-    number = cells[2] if cells[0].startswith(">") else cells[0]
-    return int(number) if re.fullmatch("[0-9]{1,9}", number) else None
+    """A residue's row starts with its number and its letter."""
+    is_row = len(cells) > 2 and re.fullmatch("[0-9]{1,9}", cells[0]) and re.fullmatch("[A-Za-z]", cells[1])
+    return int(cells[0]) if is_row else None
 
 
 def _number(cell: str) -> float:

@@ -36,6 +36,8 @@ PREDICTIONS = {
     "spider2": "#\tAA\tSS\tASA\tPhi\tP(C)\tP(E)\tP(H)\n" + rows("{n}\t{a}\tH\t52.0\t-60.0\t0.1\t0.2\t0.7"),
     "spider3": "# SEQ SS ASA Theta(i-1=>i+1) P(C) P(H) P(E)\n" + rows("{n} {a} H 52.0 90.0 0.1 0.7 0.2"),
     "netsurfp": "id, seq, n, rsa, p[q3_H], p[q3_E], p[q3_C], p[q8_H]\n" + rows(">t,{a},{n},0.5,0.7,0.2,0.1,0.3"),
+    "netsurfp, reordered": "p[q3_C],rsa,n,p[q3_E],id,p[q3_H],seq\n" + rows("0.1,0.5,{n},0.2,>my protein 1-30,0.7,{a}"),
+    "netsurfp, from pandas": ",id,seq,n,rsa,p[q3_H],p[q3_E],p[q3_C]\n" + rows("0,t,{a},{n},0.5,0.7,0.2,0.1"),
 }
 ALIGNMENTS = {
     "a3m": f">ss_pred\n{'H' * 30}\n>q\n{SEQUENCE}\n>k\nmm{KIN[:15]}kk{KIN[15:]}\n\0",
