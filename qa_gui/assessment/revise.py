@@ -1,8 +1,10 @@
 """Changing a finished assessment, redoing only what the change touches. The original stays as it was."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +20,7 @@ from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.run import assess
 from qa_gui.assessment.scoring import keep_models, measure_models
 from qa_gui.assessment.settings import Settings
+from qa_gui.assessment.threads import within
 from qa_gui.assessment.truth import with_native
 from qa_gui.errors import InputError
 from qa_gui.progress import Progress, silent
@@ -30,6 +33,7 @@ from qa_gui.structure.reading.user_columns import join_columns
 
 _NO_EFFECT = {"jobs", "cache"}
 _POOL_STAGE = {"b_column", "region", "columns", "seed"}
+_MAY_NOT_FIT = {"native", "profile", "secondary", "accessibility", "region", "columns"}
 
 
 def with_settings(assessment: Assessment, settings: Settings, progress: Progress = silent) -> Assessment:
@@ -58,6 +62,29 @@ def with_settings(assessment: Assessment, settings: Settings, progress: Progress
     if changed & _POOL_STAGE or len(revised) < len(assessment):
         return _finished(revised, progress)
     return listed(revised) if changed else revised
+
+
+def groups_with_settings(
+    groups: Sequence[Assessment], changes: Mapping[str, Any], progress: Progress = silent, chosen: int = 0
+) -> tuple[Assessment, ...]:
+    """Change every group, so that their scores stay comparable.
+
+    The changes must fit the chosen group, which alone takes a new `sequence`. Another group that they do not fit, as
+    when the native is another protein's, takes only those that suit any target.
+    """
+
+    def changed(number: int, names: Collection[str]) -> Assessment:
+        report = within(progress, f"Sequence {number + 1} of {len(groups)}") if len(groups) > 1 else progress
+        settings = replace(groups[number].settings, **{name: changes[name] for name in names})
+        return with_settings(groups[number], settings, report)
+
+    def other(number: int) -> Assessment:
+        with suppress(InputError):
+            return changed(number, changes.keys() - {"sequence"})
+        return changed(number, changes.keys() - {"sequence", *_MAY_NOT_FIT})
+
+    first = changed(chosen, changes)
+    return tuple(first if number == chosen else other(number) for number in range(len(groups)))
 
 
 def with_paths(assessment: Assessment, paths: Sequence[Path], progress: Progress = silent) -> Assessment:
@@ -142,7 +169,7 @@ def _without_file(assessment: Assessment, native: Path | None) -> Assessment:
     if not found.any() or found.all():
         return assessment
     names = assessment.values["model"][found].tolist()
-    problems = [Problem(name, "it is the native, so it is not ranked") for name in names]
+    problems = [Problem(name, "it is the native") for name in names]
     return replace(keep_models(assessment, ~found), problems=(*assessment.problems, *problems))
 
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from qa_gui.assessment.project import Project
 
 T = TypeVar("T")
+Groups = tuple[Assessment, ...]
 Revision = Callable[[Assessment, Progress], Assessment]
 
 _POOL = "pool"
@@ -55,12 +56,12 @@ class Workbench(QObject):
         self.jobs = Jobs(self.failed.emit)
         self.title = ""
         self.is_demo = False
-        self.groups: tuple[Assessment, ...] = ()
+        self.groups: Groups = ()
         """One for each sequence in what was opened. Empty until scoring ends."""
         self.marks: dict[str, Mark] = {}
         self.project_path: Path | None = None
-        self.history: list[tuple[str, Assessment]] = []
-        """What can be undone, latest last: its title, and the result before it."""
+        self.history: list[tuple[str, Groups, int]] = []
+        """What can be undone, latest last: its title, the groups before it, and which of them was shown."""
         self._saved_marks: Mapping[str, Mark] = {}
         self._made = self._saved_made = frozenset[str]()
         """The names of the models that no file holds, such as grafts: now, and when last saved."""
@@ -146,36 +147,23 @@ class Workbench(QObject):
 
     def revise(self, title: str, revision: Revision, then: Callable[[Assessment], object] | None = None) -> None:
         """Replace the finished result by `revision` of it, which runs off this thread. `undo` takes it back."""
-        before = self.selection.assessment
-        if before is None or not before.finished or self.scoring:
-            self.said.emit(f"{title}: wait until the pool has been scored.")
-            return
 
-        def done(after: Assessment) -> None:
-            self.history = [*self.history, (title, before)][-_MOST_UNDONE:]
-            self._replace(after)
-            if then is not None:
-                then(after)
-            news = [note for note in after.notes if note not in before.notes]
-            if (unread := len(after.problems) - len(before.problems)) > 0:
-                news.append(f"See the Files pane for {counted(unread, 'new problem')}.")
-            if news:
-                self.said.emit(" ".join(news))
+        def work(groups: Groups, shown: int, progress: Progress) -> Groups:
+            return *groups[:shown], revision(groups[shown], progress), *groups[shown + 1 :]
 
-        self._about_to_replace = False
-        self.run(title, lambda progress: revision(before, progress), done, _POOL)
+        self._revise_groups(title, work, then)
 
     def change_settings(self, title: str, **changes: Any) -> None:
-        def revision(before: Assessment, progress: Progress) -> Assessment:
-            from qa_gui.assessment.revise import with_settings
+        def work(groups: Groups, shown: int, progress: Progress) -> Groups:
+            from qa_gui.assessment.revise import groups_with_settings
 
-            return with_settings(before, replace(before.settings, **changes), progress)
+            return groups_with_settings(groups, changes, progress, shown)
 
-        self.revise(title, revision)
+        self._revise_groups(title, work)
 
     def undo(self) -> None:
         if self.history and not self.scoring:
-            self._replace(self.history.pop()[1])
+            self._replace(*self.history.pop()[1:])
 
     def mark_of(self, index: int) -> Mark:
         assert self.selection.assessment is not None
@@ -218,6 +206,34 @@ class Workbench(QObject):
 
         self.run("Saving", work, done)
 
+    def _revise_groups(
+        self,
+        title: str,
+        work: Callable[[Groups, int, Progress], Groups],
+        then: Callable[[Assessment], object] | None = None,
+    ) -> None:
+        before = self.selection.assessment
+        if before is None or not before.finished or self.scoring:
+            self.said.emit(f"{title}: wait until the pool has been scored.")
+            return
+        groups = self.groups if before in self.groups else (before,)  # a lesson shows pools of its own
+        shown = groups.index(before)
+
+        def done(revised: Groups) -> None:
+            self.history = [*self.history, (title, groups, shown)][-_MOST_UNDONE:]
+            self._replace(revised, shown)
+            after = revised[shown]
+            if then is not None:
+                then(after)
+            news = [note for note in after.notes if note not in before.notes]
+            if (unread := len(after.problems) - len(before.problems)) > 0:
+                news.append(f"See the Files pane for {counted(unread, 'new problem')}.")
+            if news:
+                self.said.emit(" ".join(news))
+
+        self._about_to_replace = False
+        self.run(title, lambda progress: work(groups, shown, progress), done, _POOL)
+
     def _open(self, paths: list[Path], settings: Settings, *, demo: bool, shown: bool = False) -> None:
         def show(assessment: Assessment, whole: "Project | None" = None) -> None:
             nonlocal shown
@@ -259,10 +275,10 @@ class Workbench(QObject):
         self._made = self._saved_made = frozenset()
         self._about_to_replace = False
 
-    def _replace(self, after: Assessment) -> None:
-        self.groups = tuple(after if group is self.selection.assessment else group for group in self.groups)
-        self._made = _made_here(self.groups)
-        self.selection.show(after, same_pool=True)
+    def _replace(self, groups: Groups, shown: int) -> None:
+        if self.selection.assessment in self.groups:
+            self.groups, self._made = groups, _made_here(groups)
+        self.selection.show(groups[shown], same_pool=True)
         self.state_changed.emit()
 
 
