@@ -16,6 +16,7 @@ from qa_gui.ranking.interface import VALIDATION
 from qa_gui.sequence.fasta import read_fasta
 from qa_gui.structure.pool import Pool, Problem
 from qa_gui.structure.reading.pools import read_pools
+from qa_gui.structure.reading.scan import OWN_OUTPUT
 from qa_gui.structure.target import Target
 
 
@@ -78,6 +79,7 @@ def _with_usable_region(group: Assessment, region: str) -> Assessment:
 def _inputs(paths: Sequence[Path], settings: Settings, pools: list[Pool]) -> frozenset[str]:
     entries = [entry for pool in pools for entry in pool.entries]
     read = {origin.path for entry in entries for origin in (entry.origin, entry.pae_origin) if origin}
-    names = {problem.name.partition("#")[0] for pool in pools for problem in pool.problems}
+    problems = (problem for pool in pools for problem in pool.problems if problem.cause != OWN_OUTPUT)
+    names = {problem.name.partition("#")[0] for problem in problems}
     set_apart = [root / name for path in paths if path.is_dir() for root in (path, path.parent) for name in names]
     return frozenset({*read, *map(str, (*paths, *settings.files, *filter(Path.is_file, set_apart)))})

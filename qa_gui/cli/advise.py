@@ -1,16 +1,23 @@
 """`decoylens advise POOL... --model NAME --out DIR`."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from qa_gui.cli.options import add_pool_argument, add_settings_arguments, load_pool
 from qa_gui.cli.terminal import TerminalProgress, one_line, report_problems
 from qa_gui.errors import InputError
 
+if TYPE_CHECKING:
+    from qa_gui.assessment.result import Assessment
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_pool_argument(parser)
-    parser.add_argument("--model", metavar="NAME", help="as in ranking.csv (default: the best model)")
+    parser.add_argument(
+        "--model", metavar="NAME", help="its name in ranking.csv, or its file (default: the best model)"
+    )
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write the advice")
     parser.add_argument("--graft", action="store_true", help="also write grafted.pdb, with every graft that is offered")
     add_settings_arguments(parser)
@@ -24,11 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     check_folder(arguments.out)
     with TerminalProgress() as progress:
         groups = load_pool(arguments, progress).groups
-        pool = next((group for group in groups if arguments.model in group.values["model"].tolist()), groups[0])
-        for problem in (problem for group in groups for problem in group.problems if not problem.ranked):
-            if problem.name == arguments.model:
-                raise InputError(f"{problem.name} was not ranked: {problem.cause}")
-        index = int(pool.order[0]) if arguments.model is None else pool.index(arguments.model)
+        pool, index = _chosen(groups, arguments.model)
         advice = advise(pool, index, progress)
         export_advice(pool, advice, arguments.out, graft=arguments.graft)
     report_problems(groups)
@@ -46,3 +49,26 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"grafted.pdb is expected to gain {advice.expected_gain:.3f} in lDDT-CA.")
     print(f"The advice is in {one_line(str(arguments.out))}.")
     return 0
+
+
+def _chosen(groups: "Sequence[Assessment]", typed: str | None) -> "tuple[Assessment, int]":
+    """The model with this name; or else the only one in this file, or with this name but for folder and extension."""
+    from qa_gui.structure.reading.recognition import COORDINATE_ENDING
+
+    if typed is None:
+        return groups[0], int(groups[0].order[0])
+    for problem in (problem for group in groups for problem in group.problems if not problem.ranked):
+        if problem.name == typed:
+            raise InputError(f"{problem.name} was not ranked: {problem.cause}")
+    path = Path(typed).parent.resolve() / Path(typed).name
+    models = [(group, index, entry) for group in groups for index, entry in enumerate(group.entries)]
+    found = [(group, index) for group, index, entry in models if entry.name == typed] or [
+        (group, index)
+        for group, index, entry in models
+        if (entry.origin and Path(entry.origin.path) == path)
+        or any(f"/{name}".endswith(f"/{typed}") for name in (entry.name, COORDINATE_ENDING.sub("", entry.name)))
+    ]
+    if len(found) > 1:
+        names = " and ".join(group.entries[index].name for group, index in found[:2])
+        raise InputError(f"{typed} could be any of {len(found):,} models, such as {names}. Name one of them.")
+    return found[0] if found else (groups[0], groups[0].index(typed))

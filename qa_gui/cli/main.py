@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -23,6 +24,7 @@ COMMANDS = {
     "columns": "list the columns of ranking.csv and what they mean",
 }
 """Each is a module of this package with `add_arguments` and `run`. Only the one that is used is imported."""
+_COMPLETE_OPTION = re.compile(r"--no-cache|--graft|--help|-h|.*=.*")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -42,7 +44,7 @@ class _Version(argparse.Action):
 def main(words: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit status: 0 for success, 1 for failure, 130 for an interruption."""
     words = list(sys.argv[1:] if words is None else words)
-    name = words.pop(0) if words and words[0] in COMMANDS else "window"
+    name = _take_command(words)
     try:
         command = import_module(f"qa_gui.cli.{name}")
         parser = _parser(name)
@@ -50,6 +52,8 @@ def main(words: Sequence[str] | None = None) -> int:
         if name == "window" and words and words[0].isalpha() and not Path(words[0]).exists():
             for guess in get_close_matches(words[0], COMMANDS, 1):
                 parser.error(f"there is no command or file {words[0]!r}. Did you mean {guess}?")
+        if name == "window" and any(word.partition("=")[0] == "--out" for word in words):
+            parser.error("the window takes no --out. To write tables, use `decoylens rank POOL --out DIR`")
         return command.run(parser.parse_intermixed_args(words))
     except (KeyboardInterrupt, Cancelled):
         say("decoylens: stopped")
@@ -63,6 +67,17 @@ def main(words: Sequence[str] | None = None) -> int:
             raise
         say(f"decoylens: {_explain(error)}")
         return 1
+
+
+def _take_command(words: list[str]) -> str:
+    """Remove the command's name. It may follow options, unless a file has that name or it is an option's value."""
+    if words[:1] == ["help"] and not Path("help").exists():
+        words[:] = [*words[1:], "--help"]
+    for place, word in enumerate(words):
+        is_value = place and words[place - 1].startswith("-") and not _COMPLETE_OPTION.fullmatch(words[place - 1])
+        if word in COMMANDS and not is_value and not (place and Path(word).exists()):
+            return words.pop(place)
+    return "window"
 
 
 def _parser(name: str) -> argparse.ArgumentParser:

@@ -1,9 +1,10 @@
 """The options that every command that scores a pool shares."""
 
 import argparse
+import re
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from qa_gui.assessment.settings import Settings
 from qa_gui.progress import Progress
@@ -12,11 +13,25 @@ if TYPE_CHECKING:
     from qa_gui.assessment.project import Project
 
 
+class _Paths(argparse.Action):
+    """Expands wildcards, which Windows's shells leave to the program, and which quotes keep from any shell."""
+
+    def __call__(self, parser: Any, arguments: argparse.Namespace, words: Any, option: Any = None) -> None:
+        setattr(arguments, self.dest, [path for word in words for path in _matches(Path(word))])
+
+
+def _matches(path: Path) -> list[Path]:
+    if path.exists() or not re.search(r"[*?]", str(path)):
+        return [path]
+    found = Path(path.anchor).glob(str(path.relative_to(path.anchor)))
+    return sorted(match for match in found if not match.name.startswith(".")) or [path]
+
+
 def add_pool_argument(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
     parser.add_argument(
         "pools",
         nargs="+" if required else "*",
-        type=Path,
+        action=_Paths,
         metavar="POOL",
         help="model files, folders or archives, which together are one pool; or a saved project",
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qa_gui.cli.options import add_export_arguments, add_pool_argument, add_settings_arguments, load_pool
-from qa_gui.cli.terminal import TerminalProgress, one_line, report_problems
+from qa_gui.cli.terminal import TerminalProgress, one_line, report_problems, say
 
 if TYPE_CHECKING:
     from qa_gui.assessment.result import Assessment
@@ -23,14 +23,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from qa_gui.assessment.verdict import verdict
-    from qa_gui.export.results import check_folder, write_results
+    from qa_gui.export.results import check_folder, left_from_earlier_runs, write_results
 
     check_folder(arguments.out)
     with TerminalProgress() as progress:
         project = load_pool(arguments, progress)
-        write_results(project, arguments.out, progress, arguments.export, arguments.top)
+        written = write_results(project, arguments.out, progress, arguments.export, arguments.top)
     first = project.groups[0]
     report_problems(project.groups)
+    if old := left_from_earlier_runs(arguments.out, written):
+        say(f"Left from an earlier run, and not updated: {', '.join(old[:3])}{' and more' * (len(old) > 3)}.")
     print(f"Ranked {_count(len(first), 'model')} of {len(first.target):,} residues by {first.ranked_by or 'name'}.")
     print(f"Sequence predictions: {one_line(first.priors_source)}.")
     print(_best_rows(first))

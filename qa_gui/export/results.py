@@ -3,7 +3,7 @@
 import json
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, astuple, fields
 from functools import partial
 from pathlib import Path
@@ -68,9 +68,17 @@ def write_results(
         writers[folder / PROJECT_FILE] = partial(save_project, Project(groups, marks), progress=progress)
     for path in writers:
         refuse_input(groups[0], path)
+    _refuse_mixing(groups[0], folder / "models", writers)
     for path, write in writers.items():
         write(path)
     return list(writers)
+
+
+def left_from_earlier_runs(folder: Path, written: Collection[Path]) -> list[str]:
+    """The names of results in a folder that this run did not replace, and so may be about other models."""
+    patterns = (*_FILES.values(), "groups.csv", "groups/*/ranking.csv", "*models/rank[0-9]*_*")
+    found = {path for pattern in patterns for path in folder.glob(pattern)}
+    return sorted(path.relative_to(folder).as_posix() for path in found.difference(written))
 
 
 def run_record(assessment: Assessment) -> dict[str, Any]:
@@ -91,6 +99,12 @@ def run_record(assessment: Assessment) -> dict[str, Any]:
         "notes": assessment.notes,
         "problems": [asdict(problem) for problem in assessment.problems],
     }
+
+
+def _refuse_mixing(assessment: Assessment, folder: Path, paths: Collection[Path]) -> None:
+    """Exports in the pool's own folder would be ranked with it next time, with our estimates as their pLDDT."""
+    if any(path.parent == folder for path in paths) and folder.resolve() in map(Path.resolve, assessment.paths):
+        raise InputError(f"The exported models would go among the pool's own, in {folder}. Choose another --out.")
 
 
 def _files(name: str, group: Assessment, folder: Path, chosen: list[int]) -> list[tuple[Path, list[int] | None]]:

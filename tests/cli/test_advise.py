@@ -1,5 +1,6 @@
+from qa_gui.assessment.run import assess
 from qa_gui.cli.main import main
-from tests.small_pools import copy_models, read_csv
+from tests.small_pools import MODELS, OFFLINE, copy_models, read_csv
 
 
 def run(pool, out, *words):
@@ -24,3 +25,20 @@ def test_a_name_that_is_unknown_or_unreadable_is_explained(tmp_path, capsys):
     assert run(pool, tmp_path / "out", "--model", "empty.pdb") == 1
     assert "empty.pdb was not ranked" in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_model_may_be_named_by_its_path_or_without_its_extension_unless_that_fits_several(tmp_path, capsys):
+    pool = copy_models(tmp_path / "pool", MODELS[:2])
+    copy_models(pool / "again", MODELS[1:2])
+    for typed in (pool / "model_01.pdb.gz", "model_01"):
+        assert run(pool, pool / "advice", "--model", str(typed)) == 0
+        assert "Weak segments of model_01.pdb.gz" in capsys.readouterr().out
+    assert run(pool, pool / "advice", "--model", "model_06") == 1
+    assert "any of 2 models" in capsys.readouterr().err
+
+
+def test_advice_kept_in_the_pools_folder_is_not_ranked_with_it(tmp_path):
+    pool = copy_models(tmp_path, MODELS[:2])
+    assert run(pool, pool / "advice", "--graft") == 0
+    assert len(assess([pool], OFFLINE)) == 2
+    assert len(assess([pool, pool / "advice" / "grafted.pdb"], OFFLINE)) == 3

@@ -1,3 +1,4 @@
+import bz2
 import json
 import shutil
 
@@ -49,6 +50,60 @@ def test_each_sequence_gets_its_own_tables_and_a_row_in_the_overview(tmp_path):
     assert len(read_csv(tmp_path / "groups" / "2" / "ranking.csv")) == 2
 
 
+def test_results_kept_in_the_pools_folder_do_not_change_the_next_run(tmp_path):
+    pool = copy_models(tmp_path, MODELS[:3])
+    tables = []
+    for _ in range(2):
+        assert rank(pool, "--out", pool / "results", "--export", "pdb,modelcif,chimerax") == 0
+        tables.append(read_csv(pool / "results" / "ranking.csv"))
+    assert tables[0] == tables[1]
+    assert len(api.rank(pool / "results" / "models", priors="builtin", scores="dfire")) == 6
+
+
+def test_exported_models_never_go_among_the_pools_own(tmp_path, capsys):
+    pool = copy_models(tmp_path / "models", MODELS[:2])
+    assert rank(pool, "--out", tmp_path, "--export", "pdb") == 1
+    assert "among the pool's own" in capsys.readouterr().err
+    assert len(list(pool.iterdir())) == 2
+
+
+def test_results_that_an_earlier_run_left_are_pointed_out(tmp_path, capsys):
+    assert rank(MODELS[0], "--out", tmp_path, "--export", "pdb") == 0
+    assert "earlier run" not in capsys.readouterr().err
+    assert rank(MODELS[1], "--out", tmp_path, "--export", "pdb") == 0
+    assert "not updated: models/rank1_model_01.pdb." in capsys.readouterr().err
+
+
+def test_a_named_file_that_is_no_model_and_a_model_in_another_packing_are_reported(tmp_path, capsys):
+    pool = copy_models(tmp_path / "pool", MODELS[:1])
+    (pool / "other.pdb.bz2").write_bytes(bz2.compress(NATIVE.read_bytes()))
+    (tmp_path / "target.fasta").write_text(">t\nMKV\n")
+    assert rank(pool, tmp_path / "target.fasta", "--out", tmp_path / "out", "--scores", "dfire") == 0
+    messages = capsys.readouterr().err
+    assert "other.pdb.bz2: files packed as .bz2 are not opened" in messages
+    assert "no model: target.fasta" in messages
+
+
+def test_options_may_come_before_the_command(tmp_path):
+    assert main([*OFFLINE, "rank", str(MODELS[0]), "--scores", "dfire", "--out", str(tmp_path)]) == 0
+    assert len(read_csv(tmp_path / "ranking.csv")) == 1
+
+
+def test_wildcards_that_the_shell_left_are_expanded(tmp_path):
+    pool = copy_models(tmp_path / "pool")
+    assert rank(pool / "model_0*.gz", "--out", tmp_path, "--scores", "dfire") == 0
+    assert {row["model"] for row in read_csv(tmp_path / "ranking.csv")} == {"model_01.pdb.gz", "model_06.pdb.gz"}
+
+
+def test_a_forgotten_command_is_suggested_and_help_is_one(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main([str(MODELS[0]), "--out", "results"])
+    assert "decoylens rank POOL" in capsys.readouterr().err
+    with pytest.raises(SystemExit, match="0"):
+        main(["help", "rank"])
+    assert "--export" in capsys.readouterr().out
+
+
 def test_the_users_table_is_not_overwritten_by_the_results(tmp_path, capsys):
     table = tmp_path / "ranking.csv"
     table.write_text("model,mine\nmodel_01.pdb.gz,1\n")
@@ -62,6 +117,7 @@ def test_the_users_table_is_not_overwritten_by_the_results(tmp_path, capsys):
     [
         (["absent"], "absent: there is no such file"),
         ([MODELS[0], "--profile", "absent.a3m"], "absent.a3m: there is no such file"),
+        ([MODELS[0], "--sequence", NATIVE], "is a structure, not a FASTA file"),
         ([MODELS[0], "--region", "B:1-5"], "no chain 'B'"),
         ([MODELS[0], "--scores", "best"], "no score named 'best'"),
         ([MODELS[0], "--native", FIXTURES / "1a8o.pdb"], "not that of the models"),

@@ -158,7 +158,7 @@ def _without_overlaps(model: Model) -> tuple[Model, str]:
     present = model.present.copy()
     present[rows[lost], slots[lost]] = False
     first = rows[lost][0]
-    fault = f"{lost.sum()} atoms overlap others exactly, the first in residue {model.number[first]}"
+    fault = f"atoms overlap others exactly ({lost.sum():,} in all), the first in residue {model.number[first]}"
     if present[:, CA].sum() < max(FEWEST_RESIDUES, len(model) / 2):
         raise InputError(fault)
     kept = replace(model, present=present, xyz=model.xyz * present[..., None]).take(present[:, CA])

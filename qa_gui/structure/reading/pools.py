@@ -113,7 +113,7 @@ def _read_entries(
     entries = []
     for found, name in zip(models, unique([prefix[root] + name for root, name in names]), strict=True):
         if native and _is_native(found, native):
-            problems.append(Problem(name, "it is the native, so it is not ranked"))
+            problems.append(Problem(name, "it is the native"))
             continue
         entries.append(replace(found.entry, name=name))
         if found.warning:

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from pathlib import Path
 
 from qa_gui.errors import InputError
 from qa_gui.structure.parsing import is_cif
@@ -15,6 +16,12 @@ _OTHER_FILE = re.compile(
     r"|_template_hit_|_env/templates",  # the experimental structures that a predictor used
     re.IGNORECASE,
 )
+_OTHER_PACKING = re.compile(r"\.(7z|rar|tar\.zst|(pdb\d*|ent|cif|mmcif)\.(bz2|xz|zst|z))$", re.IGNORECASE)
+_OWN_OUTPUTS = (
+    (re.compile(r"(.*/)?(?:chimerax_)?models/rank\d+(?:_\w+)?\.(?:pdb|cif)"), "run.json"),
+    (re.compile(r"(.*/)?(?:model|trimmed|grafted)\.pdb"), "segments.cxc"),
+)
+"""The models that `rank` and `advise` write, and a file that marks the folder as their results."""
 _PDB_LINE = re.compile(rb"^(?:\xef\xbb\xbf)?(?:(?:ATOM  |HETATM)[ \d]{4}\d|HEADER    |CRYST1 |PFRMAT TS)", re.MULTILINE)
 _SILENT = re.compile(rb"SEQUENCE: +[A-Za-z].*\s+SCORE:")
 _EXPERIMENT = re.compile(rb"(?:\nEXPDTA|\n_exptl\.method)[ '\"]+(?:X-RAY|SOLUTION NMR|ELECTRON)")
@@ -38,11 +45,21 @@ def is_other_kind(name: str) -> bool:
     return bool(_OTHER_FILE.search(name))
 
 
+def is_own_output(folder: Path, name: str) -> bool:
+    """Whether a file under a folder is a model that DecoyLens wrote, still lying among the results of that run."""
+    return any(
+        (found := pattern.fullmatch(name)) and (folder / (found[1] or "") / mark).is_file()
+        for pattern, mark in _OWN_OUTPUTS
+    )
+
+
 def holds_models(name: str, head: bytes) -> bool:
     """Whether a file that starts with `head` is meant to hold models, so that a failure to read it is a problem."""
     if _SILENT.match(head):
         command = f"extract_pdbs -in:file:silent {shlex.quote(name)}"
         raise InputError(f"it is a Rosetta silent file: extract its models with `{command}` and open those")
+    if packing := _OTHER_PACKING.search(name):
+        raise InputError(f"files packed as .{packing[0].rpartition('.')[2]} are not opened: unpack it first")
     # CASP's files have no extension, so one such that cannot be read has probably been damaged.
     if COORDINATE_ENDING.search(name) or "." not in name.rpartition("/")[2]:
         return True

@@ -21,15 +21,18 @@ from qa_gui.structure.reading.recognition import (
     COORDINATE_ENDING,
     holds_models,
     is_other_kind,
+    is_own_output,
     looks_like_native,
     signed_source,
 )
 from qa_gui.structure.reading.user_columns import rosetta_energies
 
 STAGE = "Reading models"
+OWN_OUTPUT = "DecoyLens wrote it in an earlier run. To rank it, name the file itself"
 
 _Item = TypeVar("_Item")
 _MODELS_BEFORE_COUNTING = 200
+_LIKE_A_NATIVE = "it looks like an experimental structure. If it is the native, say so with --native or the Pool menu"
 
 
 class Found(NamedTuple):
@@ -53,7 +56,7 @@ class Scan:
     members: set[Origin] = field(default_factory=set)
     """Every file inside an archive."""
     skipped: list[str] = field(default_factory=list)
-    """Files of no known kind that turned out to hold no model."""
+    """Files that hold no model, if they are of no known kind or the user named them."""
 
 
 class SharedArrays:
@@ -101,7 +104,9 @@ def _list_files(
         try:
             for name in list_folder(folder, errors.append) if is_folder else [path.name]:
                 progress(STAGE, 0, len(seen) + 1)
-                if (file := folder / name) not in seen:
+                if is_folder and is_own_output(folder, name):
+                    problems.append((root, Problem(name, OWN_OUTPUT)))
+                elif (file := folder / name) not in seen:
                     seen.add(file)
                     yield root, name, file
         except InputError as error:
@@ -132,12 +137,14 @@ class _Scanner:
             self.read_file(root, prefix + member, origin, opener, named=False)
 
     def read_file(self, root: int, name: str, origin: Origin, opener: Opener, named: bool) -> None:
-        """named: whether the user gave this very file, so that it is never passed over."""
+        """named: whether the user gave this very file, so that it is never passed over in silence."""
         self._progress(STAGE, self._done, self._done + self.waiting)
         if name.lower().endswith((".sc", ".fasc")):
             self.scan.score_files.append(origin)
         elif not is_other_kind(name):
             self._read_models(root, name, origin, opener, named)
+        elif named:
+            self.scan.skipped.append(name)
 
     def _guarded(self, root: int, name: str, items: Iterator[_Item]) -> Iterator[_Item]:
         """The items, until a failure to read them, which becomes a problem. The caller's own errors pass."""
@@ -193,7 +200,7 @@ class _Scanner:
         energies = rosetta_energies(block.text)
         source = signed_source(head) or ("Rosetta" if energies else "")
         if not source and looks_like_native(name, head):
-            warning = warning or "it looks like an experimental structure: if it is the native, give it as such"
+            warning = warning or _LIKE_A_NATIVE
         entry = Entry(name, self._arrays.share(model), origin, source=source, columns=energies, other_atoms=other_atoms)
         self.scan.models.append(Found(root, origin, entry, warning))
         self._on_read(name)
