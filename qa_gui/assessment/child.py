@@ -16,7 +16,7 @@ def _serve(release: str, *scores: str) -> None:
     requests, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     if release != fingerprint():
         return
-    # The kernels load while the parent predicts from the sequence.
+    # The kernels load while the parent reads the files.
     with warming_up(make_plan(scores or None)) as wait:
         wait(silent)
     work: Any = None

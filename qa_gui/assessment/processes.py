@@ -10,7 +10,7 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
 from queue import SimpleQueue
@@ -58,24 +58,39 @@ class _Child:
             self._requests.close()
 
 
-_standing: ContextVar[list[_Child] | None] = ContextVar("standing", default=None)
+class Crew:
+    """The child processes of one task, which serve each of its stages in turn."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._most = min(settings.threads - 1, settings.jobs or _MOST_BY_DEFAULT)
+        self.children: list[_Child] = []
+
+    def expect(self, residues: int) -> None:
+        """Start the processes that this many residues in all repay. They get ready while the caller goes on."""
+        try:
+            while len(self.children) < min(self._most, residues // RESIDUES_A_PROCESS):
+                self.children.append(_Child(self._settings))
+        except OSError:
+            self._most = 0
+
+
+_crew: ContextVar[Crew | None] = ContextVar("crew", default=None)
 
 
 @contextmanager
-def standing_by(residues: int, settings: Settings) -> Iterator[list[_Child]]:
-    """Start the processes that this many residues in all repay. Each `shared_out` inside uses these same ones."""
-    if children := _standing.get():
-        yield children
+def standing_by(settings: Settings) -> Iterator[Crew]:
+    """The crew that each `shared_out` inside uses. Its processes end on leaving the outermost."""
+    if crew := _crew.get():
+        yield crew
         return
-    with ExitStack() as stack:
-        children = []
-        stack.callback(_standing.reset, _standing.set(children))
-        with suppress(OSError):
-            for _ in range(
-                min(settings.threads - 1, residues // RESIDUES_A_PROCESS, settings.jobs or _MOST_BY_DEFAULT)
-            ):
-                children.append(stack.enter_context(closing(_Child(settings))))
-        yield children
+    token = _crew.set(crew := Crew(settings))
+    try:
+        yield crew
+    finally:
+        _crew.reset(token)
+        for child in crew.children:
+            child.close()
 
 
 @contextmanager
@@ -90,8 +105,9 @@ def shared_out(work: Callable[[Item], Result], residues: int, settings: Settings
         finally:
             idle.put(taken)
 
-    with standing_by(residues, settings) as children:
-        for child in children:
+    with standing_by(settings) as crew:
+        crew.expect(residues)
+        for child in crew.children:
             idle.put(partial(child.call, work))
         while idle.qsize() < settings.threads:
             idle.put(work)

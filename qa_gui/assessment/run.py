@@ -20,6 +20,8 @@ from qa_gui.progress import Progress, silent
 from qa_gui.structure.pool import Problem
 
 DEFAULTS = Settings()
+_RESIDUES_A_FILE = 100
+"""A low guess, by which a large pool's child processes start while its files are still being read."""
 
 
 def assess(
@@ -61,8 +63,14 @@ def _assess(
 
     if groups := cached(settings.priors):
         return groups
-    with warming_up(make_plan(settings.scores)) as warmed_up:
-        every_group = read_groups(paths, settings, progress)
+    with warming_up(make_plan(settings.scores)) as warmed_up, standing_by(settings) as crew:
+
+        def reading(stage: str, done: int, total: int) -> None:
+            if settings.scores is None:
+                crew.expect(total * _RESIDUES_A_FILE)
+            progress(stage, done, total)
+
+        every_group = read_groups(paths, settings, reading)
         groups = choose(every_group)
         if on_rows:
             groups[0] = listed(described(groups[0]))
@@ -72,10 +80,10 @@ def _assess(
             return earlier
         for number, group in enumerate(groups):
             report = within(progress, f"Sequence {number + 1} of {len(groups)}") if len(groups) > 1 else progress
-            with standing_by(len(group) * len(group.target) if settings.scores is None else 0, settings):
-                group = prepare(group, predictor, report)
-                warmed_up(progress)
-                groups[number] = combine(measure_models(group, 0, report, None if number else on_rows), report)
+            group = prepare(group, predictor, report)
+            warmed_up(progress)
+            shown = None if number else on_rows
+            groups[number] = combine(measure_models(group, 0, report, shown), report)
     # A model that failed may have done so for want of memory, so that result is not kept.
     if inputs and list(map(len, groups)) == list(map(len, every_group)):
         store_groups(inputs, "fallback" if predictor.notes else settings.priors, groups, progress)
