@@ -122,7 +122,7 @@ class Docks(QMainWindow):
             dock.show_title(movable)
 
     def reset_layout(self) -> None:
-        self.restoreState(self._default_state)
+        self._restore(self._default_state)
         for dock in self.docks.values():
             dock.closed_by_user = False
             dock.setVisible(dock.applies)
@@ -141,9 +141,7 @@ class Docks(QMainWindow):
 
     def restore_layout(self, layout: dict[str, Any]) -> None:
         """A layout of another release's panes is passed over."""
-        if layout.get("panes") == list(self.docks) and self.restoreState(
-            QByteArray.fromBase64(layout["state"].encode())
-        ):
+        if layout.get("panes") == list(self.docks) and self._restore(QByteArray.fromBase64(layout["state"].encode())):
             self._needs_sizes = False
             for name, dock in self.docks.items():
                 dock.closed_by_user = name in layout["closed"]
@@ -154,6 +152,15 @@ class Docks(QMainWindow):
         if self._needs_sizes:
             self._share_out()
         self._describe_tabs()
+
+    def _restore(self, state: QByteArray) -> bool:
+        """Qt can lose track of an old tab bar, which then lies over the panes. It shows those in use again."""
+        for bar in self._tab_bars():
+            bar.hide()
+        return self.restoreState(state)
+
+    def _tab_bars(self) -> list[QTabBar]:
+        return list(self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly))
 
     def _share_out(self) -> None:
         self._needs_sizes = False
@@ -196,7 +203,7 @@ class Docks(QMainWindow):
 
     def _describe_tabs(self) -> None:
         descriptions = {kind.title: kind.description for kind in PANES}
-        for bar in self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        for bar in self._tab_bars():
             bar.setExpanding(False)
             bar.setDrawBase(False)
             for place in range(bar.count()):

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent, QTextDocument
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLabel, QPushButton
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLabel, QPushButton, QTabBar
 
 from qa_gui.assessment import preparation, scoring
 from qa_gui.assessment.revise import with_models
@@ -285,3 +285,15 @@ def test_reset_layout_docks_floated_panes_again(user):
     assert {name for name, dock in docks.docks.items() if dock.in_front} == places.keys()
     for name, place in places.items():
         assert (docks.docks[name].geometry().center() - place.center()).manhattanLength() < 10
+
+
+def test_no_stray_tab_bar_lies_over_the_panes(user):
+    docks = user.window.docks
+    for _ in range(2):
+        user.shows("files")
+        bars = [bar for bar in docks.findChildren(QTabBar) if bar.isVisible()]
+        titles = [bar.tabText(place) for bar in bars for place in range(bar.count())]
+        assert sorted(titles) == sorted(
+            d.kind.title for d in docks.docks.values() if d.applies and d.kind.title != "3D"
+        )
+        user.chooses("Reset Layout")
