@@ -9,6 +9,8 @@ POOR = 0.4
 _GRADES = ((0.8, "is probably accurate"), (0.6, "probably has the right fold"), (POOR, "may have the right fold"))
 _TIE_SHARE = 0.5
 """The models tied at the top are the fewest that hold this share of the chance of being the best."""
+_CLEAR_LEAD = 1.5
+"""A model leads only if its chance of being the best is this many times the next one's."""
 _MOST_NAMED_AS_TIED = 10
 
 
@@ -47,6 +49,8 @@ def _lead(assessment: Assessment) -> str:
         return ""
     chances = assessment.values["p_best"][assessment.order]
     tied = 1 + int(np.searchsorted(np.nancumsum(chances), _TIE_SHARE))
+    if tied == 1 and chances[0] < _CLEAR_LEAD * chances[1]:
+        tied = 2
     if tied == 1:
         return f"It leads, and its chance of being the best is {chances[0]:.0%}."
     if tied > _MOST_NAMED_AS_TIED:
