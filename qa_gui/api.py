@@ -1,6 +1,6 @@
 """DecoyLens from Python. docs/python-api.md has examples."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -24,19 +24,20 @@ __all__ = [
 ]  # fmt: skip
 
 AnyPath = str | PathLike[str]
+Paths = AnyPath | Iterable[AnyPath]
 
 
-def rank(*pool: AnyPath, progress: Progress = silent, **settings: Any) -> Assessment:
+def rank(*pool: Paths, progress: Progress = silent, **settings: Any) -> Assessment:
     """Score the models of one target in these files, folders and archives. Keywords are the fields of `Settings`."""
     return assess(_paths(pool), Settings(**settings), progress)
 
 
-def load(*paths: AnyPath, progress: Progress = silent, **settings: Any) -> Project:
+def load(*paths: Paths, progress: Progress = silent, **settings: Any) -> Project:
     """Open a project as it was saved, or score models in one group for each different sequence."""
     return open_paths(_paths(paths), settings, progress)
 
 
-def revise(assessment: Assessment, *more: AnyPath, progress: Progress = silent, **settings: Any) -> Assessment:
+def revise(assessment: Assessment, *more: Paths, progress: Progress = silent, **settings: Any) -> Assessment:
     """A new assessment with other settings or more models. Only what the change touches is computed again."""
     revised = with_settings(assessment, replace(assessment.settings, **settings), progress)
     return with_paths(revised, _paths(more), progress) if more else revised
@@ -64,5 +65,6 @@ def save(work: Assessment | Project, path: AnyPath) -> Path:
     return save_project(work if isinstance(work, Project) else Project((work,)), Path(path).expanduser())
 
 
-def _paths(paths: Sequence[AnyPath]) -> list[Path]:
-    return [Path(path).expanduser() for path in paths]
+def _paths(arguments: Sequence[Paths]) -> list[Path]:
+    lists = ([paths] if isinstance(paths, str | PathLike) else paths for paths in arguments)
+    return [Path(path).expanduser() for paths in lists for path in paths]

@@ -19,3 +19,10 @@ def test_a_pool_is_ranked_revised_exported_and_saved_with_plain_strings(tmp_path
 def test_a_wrong_choice_names_the_right_ones():
     with pytest.raises(api.InputError, match="esm, builtin"):
         api.rank(MODELS[0], priors="ESM2")
+
+
+def test_paths_may_come_in_lists_and_a_result_prints_as_one_line(tmp_path):
+    pool = api.rank(copy_models(tmp_path, MODELS[:2]).glob("*.gz"), MODELS[2:4], scores="dfire", cache=False)
+    assert repr(pool) == "<Assessment of 4 models of 72 residues, 0 problems>"
+    with pytest.raises(api.InputError, match="saved project"):
+        api.rank(api.save(pool, tmp_path / "work"))

@@ -66,6 +66,9 @@ class Assessment:
     reading_notes: tuple[str, ...] = ()
     preparation_notes: tuple[str, ...] = ()
 
+    def __repr__(self) -> str:
+        return f"<Assessment of {len(self):,} models of {len(self.target):,} residues, {len(self.problems):,} problems>"
+
     def __len__(self) -> int:
         return len(self.entries)
 

@@ -12,7 +12,8 @@ COORDINATE_ENDING = re.compile(r"\.(pdb\d*|ent|brk|ts|cif|mmcif|bcif)(\.gz)?$", 
 _OTHER_FILE = re.compile(
     r"(\.(json|npz|npy|pkl|pickle|pt|pqt|parquet|png|jpe?g|gif|svg|tiff?|pdf|html?|md|log|err|csv|tsv|xlsx?|docx?|"
     r"ya?ml|xml|ini|db|a3m|sto|hhr|m8|fasta|fa|py|sh|pml|pse|cxs|mrc|map|mtz|dcd|xtc|bak)(\.gz)?|~)$"
-    r"|(^|/)(readme|license|makefile|log|flags)$"
+    r"|\.(pssm|hhm|ss2|horiz|spd33?|spxout|cxc|cst|loops|done\.txt)$"
+    r"|(^|/)(readme|license|makefile|log|flags)(\.txt)?$"
     r"|_template_hit_|_env/templates",  # the experimental structures that a predictor used
     re.IGNORECASE,
 )

@@ -183,6 +183,8 @@ class _Scanner:
     def _blocks(self, name: str, opener: Opener, named: bool) -> Iterator[tuple[bytes, Block]]:
         if is_archive(name):
             raise InputError("an archive inside an archive is not opened: unpack the outer one")
+        if named and name.lower().endswith(".decoylens"):
+            raise InputError("it is a saved project, not a model: open it first (`api.load`), and add models to that")
         with opener() as file:
             head = file.read(HEAD_BYTES)
             if holds_models(name, head) or named:
