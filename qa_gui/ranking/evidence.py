@@ -7,12 +7,15 @@ import numpy as np
 from qa_gui.arrays import Bools, Floats
 from qa_gui.ranking.distance_evidence import DistanceTable, distance_evidence, distance_table
 from qa_gui.ranking.order import expected_order, sequence_evidence
+from qa_gui.ranking.surroundings import suitability
 from qa_gui.scores import dfire, goap, opus_ca, opus_psp, rapdf
 from qa_gui.scores.subject import Context, Subject
 from qa_gui.structure.alphabet import WEIGHTS, log_densities
 from qa_gui.structure.angles import angle_triplets
 from qa_gui.structure.atom_contacts import residue_clashes
+from qa_gui.structure.neighbours import close_pairs
 from qa_gui.structure.ramachandran import ramachandran
+from qa_gui.structure.residues import C, N
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +65,26 @@ def _distances(subject: Subject) -> Floats:
     ca, ordered, chains = model.ca, context.once(expected_order), []
     for chain, table in zip(context.target.chain_slices, context.once(_distance_tables), strict=True):
         rows = slice(*np.searchsorted(model.position, [chain.start, chain.stop]))
-        chains.append(distance_evidence(ca[rows], model.position[rows] - np.int32(chain.start), table, ordered[chain]))
+        agreement = distance_evidence(ca[rows], model.position[rows] - np.int32(chain.start), table, ordered[chain])
+        chains.append(np.hstack([agreement, _globularity(ca[rows], ordered[model.position[rows]])]))
     return np.concatenate(chains)
+
+
+def _globularity(ca: Floats, ordered: Floats) -> Floats:
+    """How far out each residue of a chain lies, and how weakly it is held: what a superposition is sensitive to."""
+    count = len(ca)
+    if not count:
+        return np.zeros((0, 5))
+    shares = ordered / ordered.sum()
+    radius = np.linalg.norm(ca - shares @ ca, axis=1) + 2
+    gyration = np.sqrt(shares @ radius**2)
+    first, second = close_pairs(ca, 9.0)
+    # The contacts that span each point of the chain. Where there are few, it is a hinge.
+    spanning = np.log(1 + np.cumsum(np.bincount(first, minlength=count) - np.bincount(second, minlength=count)))
+    middle = count // 2
+    inwards = [np.minimum.accumulate(spanning[:middle][::-1])[::-1], np.minimum.accumulate(spanning[middle:])]
+    swelling = np.full(count, np.log(gyration / count**0.38))
+    return np.column_stack([np.log(radius), radius / gyration, swelling, spanning, np.concatenate(inwards)])
 
 
 def _backbone(subject: Subject) -> Floats:
@@ -73,13 +94,30 @@ def _backbone(subject: Subject) -> Floats:
     expected, usual = np.einsum("ij,ij->i", densities, priors.shape[model.position]), densities @ WEIGHTS
     agreement = priors.secondary[model.position, states]
     shape = [np.log(usual + 1e-3), np.log((expected + 1e-3) / (usual + 1e-3))]
-    return np.column_stack([states == 0, states == 1, agreement, np.log(agreement + 0.02), *shape])
+    return np.column_stack([states == 0, states == 1, agreement, np.log(agreement + 0.02), *shape, *_pairing(subject)])
+
+
+def _pairing(subject: Subject) -> tuple[Floats, Floats]:
+    """The predicted chances of the model's strand pairs, and the chance that each residue should have a pair."""
+    model, context, partners = subject.model, subject.context, subject.secondary.partners
+    met = np.zeros(partners.shape)
+    for number, (chain, pairs) in enumerate(zip(context.target.chain_slices, context.priors.pairs, strict=True)):
+        rows, sides = np.nonzero((partners >= 0) & (model.chain[:, None] == number) & (model.chain[partners] == number))
+        met[rows, sides] = pairs.pairing[tuple(model.position[[rows, partners[rows, sides]]] - chain.start)]
+    return np.sqrt(met).sum(axis=1), context.once(_likeliest_pairing)[model.position] - met.max(axis=1)
+
+
+def _likeliest_pairing(context: Context) -> Floats:
+    return np.concatenate([pairs.pairing.max(axis=1) for pairs in context.priors.pairs])
 
 
 def _burial(subject: Subject) -> Floats:
     exposed, expected = subject.accessibility, subject.context.priors.accessibility[subject.model.position]
     excess = np.sqrt(exposed + 0.01) - np.sqrt(expected + 0.01)
-    return np.column_stack([exposed, excess, np.abs(excess)])
+    model, suited = subject.model, suitability(subject.model)
+    family = np.einsum("ij,ij->i", suited, subject.context.priors.profile[model.position])
+    fits = [suited[np.arange(len(model)), model.types], family, suited.std(axis=1)]
+    return np.column_stack([exposed, excess, np.abs(excess), *fits])
 
 
 def _packing(subject: Subject) -> Floats:
@@ -98,5 +136,10 @@ def _geometry(subject: Subject) -> Floats:
     donated = secondary.energies[:, 0].clip(-3, 0)
     accepted = np.bincount(secondary.acceptors[:, 0].clip(min=0), donated, len(model)).clip(min=-4)
     bridges = (secondary.partners >= 0).sum(axis=1)
-    torsions = ramachandran(model).log_density.clip(min=-8)
-    return np.column_stack([np.sqrt(overlap), np.clip(stretch - 0.15, 0, 1), donated, accepted, bridges, torsions])
+    plot = ramachandran(model)
+    # A predictor distorts the peptides of the parts that it cannot place.
+    peptide = np.linalg.norm(model.xyz[:, N] - np.roll(model.xyz[:, C], 1, axis=0), axis=1)
+    twist = np.abs(np.sin(plot.torsions[:, 2]))
+    peptide[np.isnan(twist)] = np.nan
+    strain = [np.log(stretch.clip(max=1) + 0.05), np.log(np.abs(peptide - 1.33).clip(max=1) + 0.03), twist]
+    return np.column_stack([np.sqrt(overlap), *strain, donated, accepted, bridges, plot.log_density.clip(min=-8)])

@@ -24,9 +24,9 @@ EVIDENCE = {
         "Secondary structure or local shape is unlikely for this sequence.",
     ),
     "burial": (
-        "Burial",
-        "Residues are buried or exposed as the sequence predicts.",
-        "Residues that should be buried are exposed, or the reverse.",
+        "Surroundings",
+        "Residues suit their surroundings, and are buried or exposed as the sequence predicts.",
+        "Residues sit in surroundings that do not suit them, or are buried or exposed against prediction.",
     ),
     "packing": (
         "Packing",
@@ -64,7 +64,7 @@ class Reason:
 @dataclass(frozen=True)
 class Explanation:
     baseline: float
-    """The estimate for an average model of this sequence. The effects add up from here to `value`."""
+    """The estimate with the model's own evidence at its mean over the training data. The effects add up from here."""
     value: float
     reasons: tuple[Reason, ...]
     """The largest effect first."""

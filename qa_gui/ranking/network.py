@@ -7,10 +7,12 @@ import numpy as np
 from qa_gui.arrays import Floats
 from qa_gui.sequence.layers import Layers, Tensor
 
+_WIDTH = 32
 _MESSAGE = 12
 _REACHES = (10.0, 18.0)
 """Å between CA atoms: a residue hears from its contacts, and from its part of the fold."""
-_OFFSETS = ((-1, 1), (-3, 3), (-2, 2))
+_OFFSETS = ((-1, 1), (-3, 3))
+"""For each round of messages, the neighbours along the chain that are heard."""
 
 
 def standardised(features: Floats, parameters: Mapping[str, Floats]) -> Floats:
@@ -35,18 +37,18 @@ def neighbourhoods(ca: Floats, ordered: Floats) -> list[Floats]:
 
 
 def quality_network(
-    layers: Layers, features: Tensor, shares: Tensor, graphs: Sequence[Tensor], *, width: int, blocks: int, outputs: int
+    layers: Layers, features: Tensor, shares: Tensor, graphs: Sequence[Tensor], *, outputs: int
 ) -> Tensor:
     """(batch, n, outputs) from (batch, n, features).
 
     shares: (batch, 1, n) weights of the mean over the chain. graphs: from `neighbourhoods`, or none.
     """
-    x = layers.dense(layers.dropout(features, 0.05), "in", width)
-    x = x + layers.dense(layers.relu(x), "first.out", width)
-    for block in range(blocks):
+    x = layers.dense(layers.dropout(features, 0.05), "in", _WIDTH)
+    x = x + layers.dense(layers.relu(x), "first.out", _WIDTH)
+    for block, offsets in enumerate(_OFFSETS):
         h = layers.norm(x)
         message = layers.dense(h, f"{block}.message", _MESSAGE)
-        heard = layers.join([h, layers.shifted(message, _OFFSETS[block]), *(graph @ message for graph in graphs)])
-        mixed = layers.dense(heard, f"{block}.mix", width) + layers.dense(shares @ h, f"{block}.chain", width)
-        x = x + layers.dense(layers.relu(mixed), f"{block}.out", width)
-    return layers.dense(x, "estimate.head", outputs)
+        heard = layers.join([h, layers.shifted(message, offsets), *(graph @ message for graph in graphs)])
+        mixed = layers.dense(heard, f"{block}.mix", _WIDTH) + layers.dense(shares @ h, f"{block}.chain", _WIDTH)
+        x = x + layers.dense(layers.relu(mixed), f"{block}.out", _WIDTH)
+    return layers.dense(x, "estimate.head", outputs) + 0.3 * layers.dense(shares @ features, "direct.head", outputs)

@@ -44,7 +44,7 @@ def expected_order(context: Context) -> Floats:
 
 
 def ordered_mean(context: Context, values: Floats, positions: slice | Ints | None = None) -> Floats:
-    """(...,): the mean of (..., N) values over the ordered part of the target, or of these positions. NaN counts as 0."""
+    """The mean of (..., N) values over the ordered part of the target, or of these positions. NaN counts as 0."""
     chosen = slice(None) if positions is None else positions
     weights = context.once(expected_order)[chosen]
     return np.nan_to_num(values[..., chosen]) @ (weights / weights.sum())

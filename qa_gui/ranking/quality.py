@@ -18,7 +18,7 @@ from qa_gui.sequence.layers import Layers, sigmoid
 from qa_gui.storage.resources import load_parameters
 from qa_gui.structure.model import Model
 
-pool_network = partial(quality_network, graphs=(), width=24, blocks=2, outputs=5)
+pool_network = partial(quality_network, graphs=(), outputs=5)
 """Gives corrections to the logits of the two single-model estimates, then the logits of three spreads: the distances
 to the lower and upper ends of the interval, and the scale of the error relative to the rest of the pool."""
 SPREAD_OFFSET = -2.5

@@ -13,7 +13,7 @@ from qa_gui.scores.subject import Context, Subject
 from qa_gui.sequence.layers import Layers, sigmoid
 from qa_gui.storage.resources import load_parameters
 
-single_network = partial(quality_network, width=32, blocks=3, outputs=2)
+single_network = partial(quality_network, outputs=2)
 """Gives the logits of a residue's lDDT-CA and of its share of the GDT_TS thresholds."""
 
 

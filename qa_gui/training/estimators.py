@@ -20,7 +20,7 @@ VARIED = 0.05
 
 
 def pool_weights(pools: Sequence[Examples]) -> Floats:
-    weights = np.array([e.pool.weight * (BUILTIN_WEIGHT if e.predictor == "builtin" else 1) for e in pools])
+    weights = np.array([e.weight * (BUILTIN_WEIGHT if e.predictor == "builtin" else 1) for e in pools])
     return weights / weights.sum()
 
 
@@ -57,7 +57,7 @@ def estimate_loss(logits: Tensor, examples: Examples, chosen: Ints) -> Fit:
     errors = gdt_ts - estimates[..., 1] @ torch.from_numpy(examples.seen / examples.seen.sum()).float()
     # Likewise for errors within a pool, which decide the ranking. Dividing by its spread lets tight pools count too.
     within = (errors - errors.mean()) ** 2 / (gdt_ts.std(correction=0) + 0.03)
-    loss = local.sum() + 3 * along.sum() + 2 * ((errors**2 + 0.05**2).sqrt()).sum() + 1.5 * within.sum()
+    loss = local.sum() + 5 * along.sum() + (errors**2 + 0.05**2).sqrt().sum() + 5 * within.sum()
     shares = torch.from_numpy(examples.ordered / examples.ordered.sum())
     return Fit(loss / len(chosen), gdt_ts - estimates[..., 1].detach() @ shares)
 
@@ -72,10 +72,11 @@ def accuracy_table(results: Iterable[tuple[Examples, Ints, Floats]]) -> str:
     figures: dict[str, dict[str, list[tuple[float, float]]]] = defaultdict(lambda: defaultdict(list))
     for examples, chosen, estimates in results:
         kinds, true, estimated = examples.kinds[chosen], examples.gdt_ts[chosen], totals(examples, estimates)
-        for kind in set(kinds.tolist()) - {Kind.REAL, Kind.NATIVE}:
+        for kind in set(kinds.tolist()) - {Kind.REAL}:
             error = np.abs(true - estimated)[kinds == kind].mean()
             figures[f"{examples.predictor} ({Kind(kind).name.lower()})"]["error"].append((error, examples.pool.weight))
-        real = kinds == Kind.REAL
+        if not (real := kinds == Kind.REAL).any():
+            continue
         row = _pool_figures(true[real], estimated[real], examples.lddt[chosen][real], estimates[real, :, 0])
         varied = real.sum() >= 4 and true[real].std() > VARIED
         for group in (examples.pool.folder.parent.name, "(all)", *(["(varied)"] if varied else [])):

@@ -20,6 +20,7 @@ from qa_gui.training.data import Workspace
 from qa_gui.training.pools import LabelledPool, cached_context
 
 MOST_MODELS = 140
+NATIVE_WEIGHT = 0.4
 
 
 class Kind(IntEnum):
@@ -52,12 +53,23 @@ class Examples:
     seen: Bools
     """(N,): the native's residues."""
 
+    @property
+    def weight(self) -> float:
+        return NATIVE_WEIGHT / self.pool.relatives**0.5 if self.kinds[0] == Kind.NATIVE else self.pool.weight
 
-def load_examples(workspace: Workspace, labelled: LabelledPool, predictor: Predictor) -> Examples:
+
+def load_examples(workspace: Workspace, labelled: LabelledPool, predictor: Predictor) -> list[Examples]:
+    """The pool's models and, for some pools, its native by itself.
+
+    Ranked among the models, a native teaches the marks of crystal structures, and real pools are then ranked worse.
+    """
     path = workspace.work / f"examples_{predictor}" / f"{labelled.name}.npz"
     if not path.exists():
         write_arrays(path, _make_examples(workspace, labelled, predictor), compress=False)
-    return Examples(labelled, predictor, **read_arrays(path))
+    stored = read_arrays(path)
+    shared, native = {name: stored.pop(name) for name in ("ordered", "seen")}, stored["kinds"] == Kind.NATIVE
+    parts = [{name: array[rows] for name, array in stored.items()} for rows in (~native, native) if rows.any()]
+    return [Examples(labelled, predictor, **part, **shared) for part in parts]
 
 
 def _make_examples(workspace: Workspace, labelled: LabelledPool, predictor: Predictor) -> dict[str, Floats]:

@@ -27,7 +27,7 @@ from qa_gui.training.readings import cached_reading, sequence_key, symmetric_fro
 FOLDS = 5
 RELATED_E_VALUE = 1e-5
 _RESIDUES_A_MODEL = 130
-"""A target's priors cost by its length and teach by its number of models, so long targets of few models are left out."""
+"""A target costs by its length and teaches by its number of models, so long ones with few models are left out."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class LabelledPool:
 
     @property
     def predictors(self) -> tuple[Predictor, ...]:
-        """The sources of priors that it is fitted with. The built-in one, being the fallback, gets the cheaper pools."""
+        """The sources of priors that it is fitted with. The built-in one gets only the cheaper pools."""
         return ("esm", "builtin") if len(self.sequence) <= min(350, 70 * (self.models + 1)) else ("esm",)
 
     def read(self) -> tuple[Pool, Floats]:

@@ -21,7 +21,7 @@ from qa_gui.training.examples import Examples, Kind
 from qa_gui.training.pools import FOLDS
 from qa_gui.training.single import all_examples, held_out_estimates
 
-STEPS = 800
+STEPS = 1100
 POOLS_A_STEP = 5
 RESIDUES_A_POOL = 1400
 JUDGED_IN_A_SUBPOOL = 12
@@ -58,9 +58,9 @@ def draw_subpools(examples: Examples, singles: Floats, rng: np.random.Generator)
     witnesses = [
         Witness(*parts) for parts in zip(examples.ca, singles, examples.plddt, examples.from_error, strict=True)
     ]
-    real = np.flatnonzero(examples.kinds == Kind.REAL)
+    real = np.flatnonzero(examples.kinds <= Kind.NATIVE)
     yield _subpool(examples, real, [witnesses[k] for k in real], [])
-    for _ in range(2 + min(len(real) // 3, 24)):
+    for _ in range(min(len(witnesses) - 1, 2) + min(len(real) // 3, 24) + any(~np.isnan(examples.plddt[0]))):
         candidates = real if rng.random() < 0.7 else np.arange(len(witnesses))
         size = int(np.exp(rng.uniform(0, np.log(min(len(candidates), 40) + 1))))
         # A lean towards poor models makes the pools in which consensus misleads.
@@ -114,7 +114,7 @@ def fit_fold(
     def loss(step: int) -> Tensor:
         return sum(pool_loss(drawn[k]) for k in rng.choice(len(drawn), POOLS_A_STEP, p=weights)) / POOLS_A_STEP
 
-    descend(layers, loss, STEPS, progress, rate=3e-3, decay=0.5)
+    descend(layers, loss, STEPS, progress, rate=8e-3, decay=0.3)
     return layers.arrays()
 
 
@@ -133,7 +133,7 @@ def subpool_estimates(subpool: Subpool, weights: Mapping[str, Floats], scales: M
 
 
 def _calibrated_scales(subpools: Sequence[Subpool], estimates: Sequence[Floats]) -> Floats:
-    """A factor for each of the network's outputs. Those of the spreads make them right for pools that it did not see."""
+    """A factor for each output. Those of the spreads make them right for pools that the network did not see."""
     ratios, weights = [], []
     for subpool, estimate in zip(subpools, estimates, strict=True):
         examples, count = subpool.examples, len(subpool.chosen)
@@ -141,7 +141,7 @@ def _calibrated_scales(subpools: Sequence[Subpool], estimates: Sequence[Floats])
         spreads = examples.ordered / examples.ordered.sum() @ estimate[..., 2:]
         within = np.abs(errors - errors.mean()) * np.sqrt(count / (count - 1)) if count > 1 else errors * np.nan
         ratios.append(np.column_stack([-errors, errors, within]) / spreads)
-        weights.append(np.full(count, examples.pool.weight / count))
+        weights.append(np.full(count, examples.weight / count))
     ratio, weight = np.concatenate(ratios), np.concatenate(weights)
     ends = np.quantile(ratio[:, :2], 1 - TAIL, axis=0, weights=weight, method="inverted_cdf")
     several = ~np.isnan(ratio[:, 2])

@@ -17,7 +17,7 @@ from qa_gui.training.estimators import accuracy_table, ensemble, estimate_loss, 
 from qa_gui.training.examples import Examples, load_examples
 from qa_gui.training.pools import FOLDS, labelled_pools
 
-STEPS = 1200
+STEPS = 2400
 POOLS_A_STEP = 3
 RESIDUES_A_POOL = 1000
 
@@ -34,7 +34,7 @@ def all_examples(workspace: Workspace, progress: Progress) -> list[Examples]:
     labelled, pools = labelled_pools(workspace, progress), []
     for done, pool in enumerate(labelled):
         progress("Gathering evidence", done, len(labelled))
-        pools += [load_examples(workspace, pool, predictor) for predictor in pool.predictors]
+        pools += [examples for predictor in pool.predictors for examples in load_examples(workspace, pool, predictor)]
     return pools
 
 
@@ -51,7 +51,7 @@ def fit_fold(
     def loss(step: int) -> Tensor:
         return sum(pool_loss(pools[k]) for k in rng.choice(len(pools), POOLS_A_STEP, p=weights)) / POOLS_A_STEP
 
-    descend(layers, loss, STEPS, progress, rate=4e-3, decay=0.3)
+    descend(layers, loss, STEPS, progress, rate=1.2e-2, decay=0.15)
     return layers.arrays()
 
 

@@ -26,6 +26,7 @@ STAGES = (
     "cheng",
     "rbf",
     "integrated_rbf",
+    "surroundings",
     "order",
     "single",
     "quality",
@@ -33,12 +34,17 @@ STAGES = (
 )
 """Each is a module of this package with a `fit`, and uses only the parameters of those before it."""
 
-_KEPT_RESULTS = {"esm": "esm_mixture", "priors_*": "priors", "paper_features_*": "native_contacts", "examples_*": "order"}
+_KEPT_RESULTS = {
+    "esm": "esm_mixture",
+    "priors_*": "priors",
+    "paper_features_*": "native_contacts",
+    "examples_*": "order",
+}
 """What the work folder keeps, and the last stage whose parameters went into it."""
 
 
 def run_stages(data: Path, out: Path, names: Sequence[str] | None, progress: Progress) -> Path:
-    """Fit the named stages, or all that are not yet done, starting from the shipped parameters. Returns their folder."""
+    """Fit the named stages, or all not yet done, starting from the shipped parameters. Returns their folder."""
     from qa_gui.training.data import Workspace
 
     if not (data / "natives" / "index.tsv").is_file():

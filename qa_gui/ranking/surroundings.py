@@ -1,0 +1,53 @@
+"""Which amino acid a place in a structure suits, judged from its backbone and its neighbours. Fitted on natives."""
+
+import numpy as np
+
+from qa_gui.arrays import Floats
+from qa_gui.sequence.layers import Layers, Tensor, softmax
+from qa_gui.storage.resources import load_parameters
+from qa_gui.structure.backbone import ideal_cb, residue_frames, with_backbone
+from qa_gui.structure.model import Model
+from qa_gui.structure.residues import CA
+
+NEIGHBOURS = 16
+_SEPARATION = np.eye(9, dtype=np.float32)[:, [0, 1, 2, 3, 5, 6, 7, 8]]
+_KINDS = np.eye(20, dtype=np.float32)
+
+
+def describe_surroundings(model: Model) -> tuple[Floats, Floats]:
+    """(L, k, features) of each residue's nearest others, in its own frame, and their (L, 1, k) weights.
+
+    Nothing shows a residue's own type. Weights fade to 0 at the edge, so that no neighbour enters abruptly.
+    """
+    xyz = with_backbone(model).xyz
+    frames, cb = residue_frames(xyz), ideal_cb(xyz)
+    centred = cb - cb.mean(axis=0)
+    squares = (centred * centred).sum(axis=1) - 2 * centred @ centred.T
+    rows = np.arange(len(model))[:, None]
+    squares[rows, rows] = np.inf
+    count = min(NEIGHBOURS, len(model) - 1)
+    near = np.argpartition(squares, count - 1, axis=1)[:, :count]
+    ends = np.concatenate([cb[:, None], xyz[:, CA, None], frames[:, :2]], axis=1)[near]
+    ends[:, :, :2] -= cb[:, None, None]
+    local = (ends.reshape(len(model), -1, 3) @ frames.swapaxes(1, 2)).reshape(len(model), count, 12)
+    distance = np.sqrt((local[..., :3] ** 2).sum(axis=2, keepdims=True))
+    local[..., :6] /= 4
+    place = model.position + 100 * model.chain.astype(np.int32)
+    separation = _SEPARATION[(place[near] - place[:, None]).clip(-4, 4) + 4]
+    features = np.concatenate([local, distance / 2 - 3.5, separation, _KINDS[model.types[near]]], axis=2)
+    edge = distance.max(axis=1, keepdims=True, initial=0).clip(max=14)
+    return features, (edge - distance).clip(0, 2).swapaxes(1, 2) / 8
+
+
+def surroundings_network(layers: Layers, features: Tensor, weights: Tensor) -> Tensor:
+    """(L, 20) logits."""
+    edges = layers.relu(layers.dense(layers.relu(layers.dense(features, "in", 48)), "edge", 48))
+    hidden = layers.relu(layers.dense((weights @ edges)[:, 0], "residue", 96))
+    return layers.dense(hidden, "type.head", 20)
+
+
+def suitability(model: Model) -> Floats:
+    """(L, 20): the log-odds of each amino acid in each residue's place, against its abundance."""
+    parameters = load_parameters("surroundings")
+    chances = softmax(surroundings_network(Layers(parameters), *describe_surroundings(model)))
+    return np.log(chances / parameters["abundance"] + 0.02)
