@@ -169,8 +169,9 @@ def _without_file(assessment: Assessment, native: Path | None) -> Assessment:
     if not found.any() or found.all():
         return assessment
     names = assessment.values["model"][found].tolist()
-    problems = [Problem(name, "it is the native") for name in names]
-    return replace(keep_models(assessment, ~found), problems=(*assessment.problems, *problems))
+    problems = [problem for problem in assessment.problems if problem.name not in names]
+    problems += [Problem(name, "it is the native") for name in names]
+    return replace(keep_models(assessment, ~found), problems=tuple(problems))
 
 
 def _is_file(entry: Entry, path: Path | None) -> bool:

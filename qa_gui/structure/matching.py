@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from qa_gui.arrays import Ints
+from qa_gui.arrays import Floats, Ints
 from qa_gui.errors import InputError
 from qa_gui.structure.alignment import Alignment, Trace, align, chain_rows, trace_of
 from qa_gui.structure.model import Model
@@ -127,21 +127,27 @@ def _candidates(model: Model, rows: Ints, target: Target) -> list[_Candidate]:
 
 
 def _choose(candidates: list[_Candidate], model: Model, position: Ints, target: Target) -> _Candidate:
-    """The best match. Of more copies than the target has, as in a crystal, one that touches what is already placed."""
-    best = max(candidates, key=lambda each: (each.alignment.matches, -each.alignment.mismatches, -len(each.sequence)))
+    """The best match. Of more copies than the target has, as in a crystal, one that touches the other chains."""
+
+    def merit(each: _Candidate) -> tuple[int, int, int]:
+        return each.alignment.matches, -each.alignment.mismatches, -len(each.sequence)
+
+    best = max(candidates, key=merit)
     rivals = [each for each in candidates if each.sequence == best.sequence]
     starts = [target.starts[chain] for chain, each in enumerate(target.sequences) if each == best.sequence]
-    if len(rivals) == 1 or not (placed := position >= 0).any():
-        return best
     free = sum(not ((position >= start) & (position < start + len(best.sequence))).any() for start in starts)
     if not 0 < free < len(rivals):
         return best
     ca = model.ca
-    fixed = ca[placed]
 
-    def contacts(each: _Candidate) -> int:
-        return sum(int((((fixed - point) ** 2).sum(axis=1) < _CONTACT**2).sum()) for point in ca[each.rows])
+    def contacts(each: _Candidate, others: Floats) -> int:
+        return sum(int((((others - point) ** 2).sum(axis=1) < _CONTACT**2).sum()) for point in ca[each.rows])
 
-    return max(
-        (each for each in rivals if each.alignment.matches >= _EQUALLY_COMPLETE * best.alignment.matches), key=contacts
-    )
+    complete = [each for each in rivals if each.alignment.matches >= _EQUALLY_COMPLETE * best.alignment.matches]
+    if (placed := position >= 0).any():
+        return max(complete, key=lambda each: contacts(each, ca[placed]))
+    # A partner may be bound to only one of the copies.
+    partners = [each.rows for each in candidates if not any(each.rows is rival.rows for rival in rivals)]
+    if not partners:
+        return best
+    return max(complete, key=lambda each: (contacts(each, ca[np.concatenate(partners)]) > 0, merit(each)))

@@ -50,7 +50,8 @@ def test_a_native_that_lies_among_the_models_leaves_the_ranking(tmp_path):
     native = shutil.copy(NATIVE, copy_models(tmp_path, MODELS[:2]))
     settings = replace(OFFLINE, scores=("consensus",))
     compared = with_settings(assess([tmp_path], settings), replace(settings, native=native))
-    assert (len(compared), compared.problems[0].name) == (2, "native.pdb")
+    assert len(compared) == 2
+    assert [(problem.name, problem.ranked) for problem in compared.problems] == [("native.pdb", False)]
 
 
 def test_a_region_ranks_by_those_residues_alone(tmp_path):

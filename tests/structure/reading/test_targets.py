@@ -190,6 +190,14 @@ def test_native_of_many_copies_gives_a_pair_that_touches(monomer, complex_model)
     assert native.chain_names == ("Q", "S")
 
 
+def test_native_gives_the_copy_that_holds_the_partner_though_a_free_one_is_more_complete(complex_model):
+    receptor, peptide = part(complex_model, (0, 247)), part(complex_model, (247, 257))
+    far = replace(peptide, xyz=peptide.xyz - np.float32(100))
+    crystal = joined(part(receptor, (5, 247)), receptor, far)
+    native = place(crystal, Target((receptor.sequence, peptide.sequence)))
+    assert len(native) == 252
+
+
 def test_native_among_the_models_is_not_ranked_and_does_not_shape_the_target(monomer, pools_of, tmp_path, save):
     save("pool/xtal.pdb", monomer, 9)
     (pool,) = pools_of([part(monomer, (5, 82))], native=tmp_path / "pool/../pool/xtal.pdb")
