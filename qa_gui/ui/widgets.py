@@ -118,6 +118,13 @@ class Listing(QTreeWidget):
         else:
             self.itemSelectionChanged.connect(lambda: self.selectedItems() and chosen(self.currentIndex().row()))
 
+    def squeeze_first_column(self) -> None:
+        """For a narrow place: the first column takes what the others leave, so that none is out of sight."""
+        header = self.header()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(header.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(0, header.ResizeMode.Stretch)
+
     def fill(self, rows: Iterable[Sequence[str]], current: int | None = None) -> None:
         self.blockSignals(True)
         self.clear()

@@ -34,6 +34,7 @@ class PoolMapPane(Pane):
         self.dots = ModelDots(self.figure, self.plot, self.selection)
         self.colour = Choice("Colour the models", lambda _: self._draw(), _COLOURINGS)
         self.clusters = Listing(("Cluster", "Models", "Best rank"), self._choose_cluster)
+        self.clusters.squeeze_first_column()
         self.clusters.setToolTip("Click a cluster to select its representative")
         self.compare = button("Compare representatives", self._compare, "Superpose one model of each cluster")
         self._hint = Line("muted")

@@ -23,6 +23,7 @@ class SegmentDetails(QWidget):
         self.reasons.document().setDocumentMargin(2)
         self.reasons.document().setIndentWidth(16)
         self.donors = Listing(("Donor", "Quality"), self._choose_donor)
+        self.donors.squeeze_first_column()
         self.donors.setToolTip(
             "Other models' versions of this segment, and its quality in each. Click one to see it in 3D."
         )
