@@ -1,12 +1,12 @@
 """Our own estimates of quality, for a pool and for one model judged against it."""
 
-from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from qa_gui.arrays import Ints
+from qa_gui.arrays import Floats, Ints
 from qa_gui.assessment.complexes import with_chain_quality
+from qa_gui.assessment.processes import shared_out
 from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.table import Measurement
 from qa_gui.assessment.threads import for_each
@@ -14,15 +14,20 @@ from qa_gui.errors import InputError
 from qa_gui.progress import Progress
 from qa_gui.ranking.best_chance import chances_of_best
 from qa_gui.ranking.interface import complex_quality
-from qa_gui.ranking.quality import Panel, PoolEvidence, estimate_quality
+from qa_gui.ranking.quality import ESTIMATES, Panel, PoolEvidence, summarise_quality
 from qa_gui.ranking.single import estimate_single, total_of
-from qa_gui.scores.subject import Subject
+from qa_gui.scores.subject import Context, Subject
+from qa_gui.structure.pool import Entry
 
 _PLACED = "_placed"
 _INTERVAL_IN_SCALES = 2 * np.log(9)
 """The width of the central 80% of a logistic distribution."""
+_CHEAPER_THAN_SCORING = 6
+"""How many times less a comparison with the references costs than a model's own scores."""
 
 _panels: WeakKeyDictionary[Assessment, Panel] = WeakKeyDictionary()
+_latest: WeakKeyDictionary[Context, tuple[tuple[Entry, ...], int, Floats]] = WeakKeyDictionary()
+"""For each open pool, what `_pool_estimates` last found and for which entries. A new region or seed needs no more."""
 
 
 def measure_single(subject: Subject) -> Measurement:
@@ -39,8 +44,8 @@ def with_single_totals(assessment: Assessment, region: Ints | None) -> Assessmen
 
 def with_quality(assessment: Assessment, region: Ints | None, progress: Progress) -> Assessment:
     """With `quality`, its interval, `p_best` and `consensus`. A complex must have its `interface` already."""
-    each = partial(for_each, assessment.settings.threads, progress, "Comparing the models with one another")
-    quality = estimate_quality(_evidence(assessment), each, region)
+    assert assessment.context is not None
+    quality = summarise_quality(assessment.context, *_pool_estimates(assessment, progress), region)
     totals, low, high, p_best = quality.totals, quality.low, quality.high, quality.p_best
     if len(assessment.target.sequences) > 1:
         assessment = with_chain_quality(assessment, quality.chain_totals)
@@ -58,6 +63,22 @@ def panel_of(assessment: Assessment) -> Panel:
     if assessment not in _panels:
         _panels[assessment] = Panel.of(_evidence(assessment))
     return _panels[assessment]
+
+
+def _pool_estimates(assessment: Assessment, progress: Progress) -> tuple[int, Floats]:
+    """The number of references, and the (ESTIMATES, M, N) estimates of the models against them."""
+    evidence, count, length = _evidence(assessment), len(assessment), len(assessment.target)
+    if (latest := _latest.get(evidence.context)) and latest[0] is assessment.entries:
+        return latest[1:]
+    panel, estimates = Panel.of(evidence), np.empty((ESTIMATES, count, length), np.float32)
+
+    def work(index: int) -> None:
+        estimates[:, index] = estimate(evidence.witness(index))
+
+    with shared_out(panel.estimate, count * length // _CHEAPER_THAN_SCORING, assessment.settings) as estimate:
+        for_each(assessment.settings.threads, progress, "Comparing the models with one another", count, work)
+    _latest[evidence.context] = assessment.entries, panel.references, estimates
+    return panel.references, estimates
 
 
 def _evidence(assessment: Assessment) -> PoolEvidence:

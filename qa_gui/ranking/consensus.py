@@ -31,6 +31,13 @@ class Consensus:
     residues: Floats
     """(M, N): mean lDDT-CA to the pool; NaN where the model has no residue."""
 
+    @classmethod
+    def of(cls, votes: Floats, references: int) -> "Consensus":
+        """votes: (2, M, N), from `References.consensus`; NaN where the model has no residue."""
+        if references < 2:
+            return cls(np.full(votes.shape[1], np.nan, np.float32), np.full_like(votes[0], np.nan))
+        return cls(np.nansum(votes, axis=(0, 2)) / (2 * votes.shape[2]), votes[0])
+
 
 @dataclass(frozen=True, eq=False)
 class Agreement:
@@ -67,8 +74,11 @@ class References:
             self._distances[counted, column] = distances[counted]
             self._counts[column] = np.bincount(self._pairs.compress(counted, axis=1).ravel(), minlength=length)
         self.mutual = [self.compare(points) for points in ca]
-        self.votes = 1 / np.maximum(np.sum([agreement.likeness for agreement in self.mutual], axis=1), 1)
+        likeness = np.array([agreement.likeness for agreement in self.mutual])
+        self.votes = 1 / np.maximum(likeness.sum(axis=1), 1)
         """(R,): near-copies share one vote."""
+        typical = np.arange(count) < TYPICAL_REFERENCES
+        self._typical_votes = typical / np.maximum(likeness[:, typical].sum(axis=1), 1)
 
     def compare(self, ca: Floats) -> Agreement:
         """ca: (n, 3), NaN where a residue is absent."""
@@ -89,7 +99,16 @@ class References:
         A model always gets one vote from itself and its near-copies together, whether or not they are among the
         references. So adding copies of it changes nothing.
         """
-        own = own_weight * max(1 - float(agreement.likeness @ self.votes), 0) + 1e-9
+        return self._average(agreement, weights, own_weight, self.votes)
+
+    def consensus(self, agreement: Agreement) -> tuple[Floats, Floats]:
+        """An even `vote` of the first TYPICAL_REFERENCES alone, which are a fair sample of the pool."""
+        return self._average(agreement, self._typical_votes, 1, self._typical_votes)
+
+    def _average(
+        self, agreement: Agreement, weights: Floats, own_weight: float, votes: Floats
+    ) -> tuple[Floats, Floats]:
+        own = own_weight * max(1 - float(agreement.likeness @ votes), 0) + 1e-9
         total = weights @ self.present + own
         return (weights @ agreement.local + own) / total, (weights @ agreement.fitted + own) / total
 
@@ -118,19 +137,17 @@ def chain_references(target: Target, models: Sequence[Model]) -> list[References
 def pool_consensus(target: Target, models: Sequence[Model], for_each: ForEach) -> Consensus:
     """Each model's mean agreement with an even sample of the pool, chain by chain."""
     typical = evenly(distinct_models(models), TYPICAL_REFERENCES)
-    values = np.full((2, len(models), len(target)), np.nan, np.float32)
-    if len(typical) < 2:
-        return Consensus(values[1, :, 0], values[0])
+    values = np.empty((2, len(models), len(target)), np.float32)
     chains = chain_references(target, [models[index] for index in typical])
 
     def work(index: int) -> None:
         ca = target.spread(models[index], models[index].ca)
         for chain, references in zip(target.chain_slices, chains, strict=True):
-            values[:, index, chain] = references.vote(references.compare(ca[chain]), references.votes)
+            values[:, index, chain] = references.consensus(references.compare(ca[chain]))
         values[:, index, np.isnan(ca[:, 0])] = np.nan
 
     for_each(len(models), work)
-    return Consensus(np.nansum(values, axis=(0, 2)) / (2 * len(target)), values[0].copy())
+    return Consensus.of(values, len(typical))
 
 
 @kernel

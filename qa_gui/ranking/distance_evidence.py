@@ -16,6 +16,7 @@ _PLACE = np.interp(_GRID, _EDGES, np.arange(DISTANCE_BINS + 1)).clip(max=DISTANC
 """A distance's fractional bin, from -4 Å on."""
 _CONTACT, _NEAR = int(np.searchsorted(_EDGES, 9.0)), int(np.searchsorted(_EDGES, 15.0))
 """The edges at 9 Å, and at lDDT's 15 Å."""
+_F = np.float32
 _CLASSES = 3
 """Of sequence separation: up to 5, up to 23, and beyond."""
 
@@ -56,9 +57,9 @@ def distance_evidence(ca: Floats, position: Ints, table: DistanceTable, ordered:
 
     ordered: each position's chance of being ordered. A pair counts by that of the partner.
     """
-    sums = np.zeros((len(ca), _CLASSES, _SUMS), np.float32)
-    _sum_pairs(ca, position, table.cumulative, table.background, ordered, sums)
-    s = sums.transpose(2, 0, 1)
+    sums, term = np.zeros((_CLASSES, _SUMS, len(ca)), np.float32), np.empty((_SUMS + 2, len(ca)), np.float32)
+    _sum_pairs(ca, position, table.cumulative, table.background, ordered, term, sums)
+    s = sums.transpose(1, 2, 0)
     whole = s.sum(axis=2, keepdims=True)
     columns = [
         s[_KEPT] / (s[_NEAR_MASS] + 0.5),
@@ -80,64 +81,73 @@ def distance_evidence(ca: Floats, position: Ints, table: DistanceTable, ordered:
 
 
 @kernel
-def _below(cumulative: Floats, pair: int, step: int) -> float:
-    place = _PLACE[step]
-    edge = int(place)
-    return cumulative[pair, edge] + (place - np.float32(edge)) * (cumulative[pair, edge + 1] - cumulative[pair, edge])
+def _below(cumulative: Floats, pair: np.uint64, step: int) -> np.float32:
+    place = _PLACE[np.uint32(step)]
+    edge = np.uint32(place)
+    return cumulative[pair, edge] + (place - _F(edge)) * (
+        cumulative[pair, np.uint32(edge + 1)] - cumulative[pair, edge]
+    )
+
+
+@kernel
+def _ramp(x: np.float32) -> np.float32:
+    return _F(0) if x < _F(0) else _F(1) if x > _F(1) else x
 
 
 @kernel
 def _sum_pairs(
-    ca: Floats, position: Ints, cumulative: Floats, background: Floats, ordered: Floats, sums: Floats
+    ca: Floats, position: Ints, cumulative: Floats, background: Floats, ordered: Floats, term: Floats, sums: Floats
 ) -> None:
-    length = len(background)
-    term = np.zeros(_SUMS, np.float32)
-    for a in range(len(ca)):
+    """sums: (_CLASSES, _SUMS, L). term: (_SUMS + 2, L), working space for one residue's pairs with the later ones."""
+    length, count = len(background), len(ca)
+    for a in range(count):
         i = position[a]
         first_pair = i * (2 * length - i - 1) // 2 - i - 1
-        for b in range(a + 2 if a + 1 < len(ca) and position[a + 1] == i + 1 else a + 1, len(ca)):
+        start = middle = far = a + 2 if a + 1 < count and position[a + 1] == i + 1 else a + 1
+        for b in range(np.uint32(start), np.uint32(count)):
             j = position[b]
-            pair = first_pair + j
-            x = np.sqrt((ca[a, 0] - ca[b, 0]) ** 2 + (ca[a, 1] - ca[b, 1]) ** 2 + (ca[a, 2] - ca[b, 2]) ** 2)
-            step = int((min(x, 60.0) + 4) * _STEPS_AN_ANGSTROM + 0.5)
-            near, contact = cumulative[pair, _NEAR], cumulative[pair, _CONTACT]
-
+            pair, middle, far = np.uint64(first_pair + j), middle + (j - i < 6), far + (j - i < 24)
+            dx, dy, dz = ca[a, 0] - ca[b, 0], ca[a, 1] - ca[b, 1], ca[a, 2] - ca[b, 2]
+            x = np.sqrt(dx * dx + dy * dy + dz * dz)
+            step = int(((x if x < 60 else 60.0) + 4) * _STEPS_AN_ANGSTROM + 0.5)
+            near = cumulative[pair, _NEAR]
             low, high = _below(cumulative, pair, step - 64), _below(cumulative, pair, step + 64)
-            kept = min(high, near) - min(low, near)
+            kept = (high if high < near else near) - (low if low < near else near)
             if x < 17:
                 for reach in (8, 16, 32):
-                    kept += min(_below(cumulative, pair, step + reach), near)
-                    kept -= min(_below(cumulative, pair, step - reach), near)
-            bin_ = int(_PLACE[step])
-            chance = max(cumulative[pair, bin_ + 1] - cumulative[pair, bin_], np.float32(0))
-            log_odds = max(np.log(chance + np.float32(1e-4)) - background[j - i, bin_], np.float32(-3))
-            quantile = _below(cumulative, pair, step) - 0.5
+                    more, less = _below(cumulative, pair, step + reach), _below(cumulative, pair, step - reach)
+                    kept += (more if more < near else near) - (less if less < near else near)
+            bin_ = np.uint32(_PLACE[np.uint32(step)])
+            chance = cumulative[pair, np.uint32(bin_ + 1)] - cumulative[pair, bin_]
+            log_odds = np.log((chance if chance > 0 else _F(0)) + _F(1e-4)) - background[np.uint32(j - i), bin_]
+            term[_NEAR_MASS, b], term[_KEPT, b], term[_CONTACT_MASS, b] = near, kept / _F(4), cumulative[pair, _CONTACT]
+            term[_QUANTILE, b], term[_LOOSELY_KEPT, b] = _below(cumulative, pair, step) - _F(0.5), high - low
+            term[_ALL_LOG_ODDS, b] = log_odds if log_odds > _F(-3) else _F(-3)
+            term[_SUMS, b], term[_SUMS + 1, b] = x, ordered[np.uint32(j)]
+        for b in range(np.uint32(start), np.uint32(count)):
+            x, near, contact = term[_SUMS, b], term[_NEAR_MASS, b], term[_CONTACT_MASS, b]
             # Soft edges keep every sum continuous in the coordinates.
-            neighbour, touching = min(max(15.5 - x, 0.0), 1.0), min(max(9.0 - x, 0.0), 1.0)
-            sure = near * near
-
-            term[_NEAR_MASS] = near
-            term[_KEPT] = kept / 4
-            term[_SURE_MASS] = sure * near
-            term[_SURE_KEPT] = sure * kept / 4
-            term[_CONTACT_MASS] = contact * contact
-            term[_CONTACT_MET] = contact * contact * min(max((12.0 - x) / 3, 0.0), 1.0)
-            term[_VIOLATION] = sure * near * min(max((x - 15.0) / 10, 0.0), 1.0)
-            term[_NEIGHBOURS] = neighbour
-            term[_NEIGHBOURS_EXPECTED] = neighbour * near
-            term[_LOG_ODDS] = neighbour * log_odds
-            term[_CONTACTS] = touching
-            term[_CONTACTS_EXPECTED] = touching * contact
-            term[_PAIRS] = 1
-            term[_QUANTILE] = quantile
-            term[_OFF_CENTRE] = abs(quantile)
-            term[_LOOSELY_KEPT] = high - low
-            term[_ALL_LOG_ODDS] = log_odds
-            kind = 0 if j - i < 6 else 1 if j - i < 24 else 2
-            weight_a, weight_b = ordered[j], ordered[i]
+            neighbour, touching, sure = _ramp(_F(15.5) - x), _ramp(_F(9) - x), near * near
+            term[_SURE_MASS, b] = sure * near
+            term[_SURE_KEPT, b] = sure * term[_KEPT, b]
+            term[_CONTACT_MASS, b] = contact * contact
+            term[_CONTACT_MET, b] = contact * contact * _ramp((_F(12) - x) / _F(3))
+            term[_VIOLATION, b] = sure * near * _ramp((x - _F(15)) / _F(10))
+            term[_NEIGHBOURS, b] = neighbour
+            term[_NEIGHBOURS_EXPECTED, b] = neighbour * near
+            term[_LOG_ODDS, b] = neighbour * term[_ALL_LOG_ODDS, b]
+            term[_CONTACTS, b] = touching
+            term[_CONTACTS_EXPECTED, b] = touching * contact
+            term[_PAIRS, b] = 1
+            term[_OFF_CENTRE, b] = abs(term[_QUANTILE, b])
+        ends, own_weight = (start, middle, far, count), ordered[i]
+        for kind in range(_CLASSES):
             for k in range(_SUMS):
-                sums[a, kind, k] += weight_a * term[k]
-                sums[b, kind, k] += weight_b * term[k]
+                total = _F(0)
+                for b in range(np.uint32(ends[kind]), np.uint32(ends[kind + 1])):
+                    total += term[_SUMS + 1, b] * term[k, b]
+                    sums[kind, k, b] += own_weight * term[k, b]
+                sums[kind, k, a] += total
 
 
 def certainty(pairs: PairPriors) -> Floats:

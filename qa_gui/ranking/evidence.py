@@ -47,7 +47,7 @@ def chain_evidence(subject: Subject) -> list[ChainEvidence]:
     ordered, ca = context.once(expected_order), context.target.spread(model, model.ca)
     present = ~np.isnan(ca[:, 0])
     atoms = np.broadcast_to([model.has_backbone, model.has_side_chains], (len(present), 2))
-    own = context.target.spread(model, np.hstack(list(kinds.values())))
+    own = context.target.spread(model, np.hstack(list(kinds.values()), dtype=np.float32))
     features = np.hstack([own, context.once(sequence_evidence), ordered[:, None], present[:, None], atoms])
     return [
         ChainEvidence(features[chain], columns, present[chain], ca[chain], ordered[chain])

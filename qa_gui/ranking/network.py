@@ -6,6 +6,7 @@ import numpy as np
 
 from qa_gui.arrays import Floats
 from qa_gui.sequence.layers import Layers, Tensor
+from qa_gui.structure.vectors import dot
 
 _WIDTH = 32
 _MESSAGE = 12
@@ -26,12 +27,14 @@ def neighbourhoods(ca: Floats, ordered: Floats) -> list[Floats]:
     """For each reach, (..., n, n) weights that average over a residue's surroundings. Absent residues have NaN `ca`."""
     present = ~np.isnan(ca[..., 0])
     points = np.where(present[..., None], ca - np.nanmean(ca, axis=-2, keepdims=True), 0)
-    squares = (points * points).sum(axis=-1)
-    squares = squares[..., None] + squares[..., None, :] - 2 * points @ points.swapaxes(-1, -2)
-    graphs = []
+    squares, ones = dot(points, points)[..., None], np.ones_like(points[..., :1])
+    counted, graphs = (ordered * present)[..., None], []
     for reach in _REACHES:
-        weights = np.maximum(reach * reach - squares, 0) * (ordered * present)[..., None, :]
-        weights *= 1 / (weights.sum(axis=-1, keepdims=True) + reach)
+        # One product gives each pair's (reach² - distance²) times the neighbour's weight.
+        own = np.concatenate([2 * points, reach * reach - squares, -ones], axis=-1)
+        weights = own @ (np.concatenate([points, ones, squares], axis=-1) * counted).swapaxes(-1, -2)
+        np.maximum(weights, 0, out=weights)
+        weights *= 1 / (weights @ ones + reach)
         graphs.append(weights)
     return graphs
 
@@ -48,7 +51,7 @@ def quality_network(
     for block, offsets in enumerate(_OFFSETS):
         h = layers.norm(x)
         message = layers.dense(h, f"{block}.message", _MESSAGE)
-        heard = layers.join([h, layers.shifted(message, offsets), *(graph @ message for graph in graphs)])
+        heard = layers.join([h, layers.shifted(message, offsets), *layers.gathered(graphs, message)])
         mixed = layers.dense(heard, f"{block}.mix", _WIDTH) + layers.dense(shares @ h, f"{block}.chain", _WIDTH)
         x = x + layers.dense(layers.relu(mixed), f"{block}.out", _WIDTH)
     return layers.dense(x, "estimate.head", outputs) + 0.3 * layers.dense(shares @ features, "direct.head", outputs)

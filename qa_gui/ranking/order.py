@@ -47,4 +47,6 @@ def ordered_mean(context: Context, values: Floats, positions: slice | Ints | Non
     """The mean of (..., N) values over the ordered part of the target, or of these positions. NaN counts as 0."""
     chosen = slice(None) if positions is None else positions
     weights = context.once(expected_order)[chosen]
-    return np.nan_to_num(values[..., chosen]) @ (weights / weights.sum())
+    part = values[..., chosen]
+    # Unlike a matrix product, this gives equal rows the same last bit, by which copies of a model are known.
+    return np.vecdot(np.where(np.isnan(part), 0, part), weights / weights.sum())

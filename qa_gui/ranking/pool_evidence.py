@@ -42,7 +42,7 @@ class ChainPanel:
     def __init__(self, witnesses: Sequence[Witness], ordered: Floats) -> None:
         self.shares = ordered / ordered.sum()
         self._ordered = ordered
-        self._references = references = References(np.array([witness.ca for witness in witnesses]))
+        self.references = references = References(np.array([witness.ca for witness in witnesses]))
         self._local = np.nan_to_num([np.column_stack([w.single, w.plddt]) for w in witnesses]).transpose(2, 0, 1)
         self._trust = np.array([self._trusts(witness) for witness in witnesses])
         self._best = self._trust.max(axis=0)
@@ -52,10 +52,10 @@ class ChainPanel:
 
     def _trusts(self, witness: Witness) -> Floats:
         """(2,): the single-model estimate, and that blended with the predictor's confidence."""
-        single = np.nan_to_num(witness.single[:, 1]) @ self.shares
+        single = np.fmax(witness.single[:, 1], 0) @ self.shares
         if np.isnan(witness.plddt).all():
             return np.array([single, single])
-        return np.array([single, (single + np.nan_to_num(witness.plddt) ** 2 @ self.shares) / 2])
+        return np.array([single, (single + np.fmax(witness.plddt, 0) ** 2 @ self.shares) / 2])
 
     def _favour(self, trust: Floats) -> Floats:
         """(..., 3): weights for an even vote, and for votes that lean ever more to the better models."""
@@ -64,7 +64,7 @@ class ChainPanel:
 
     def _describe_pool(self) -> Floats:
         """(n, features) that are the same for every model."""
-        references, votes = self._references, self._references.votes
+        references, votes = self.references, self.references.votes
         even = votes / votes.sum()
         agreed = np.array([references.vote(agreement, votes) for agreement in references.mutual])
         consensus, single = agreed[:, 1] @ self.shares, self._trust[:, 0]
@@ -78,10 +78,9 @@ class ChainPanel:
             local.append(np.divide(weights @ self._local, known, where=known > 0, out=np.full_like(known, np.nan)).T)
         return np.hstack([*local, np.broadcast_to(whole, (len(self.shares), len(whole)))], dtype=np.float32)
 
-    def evidence(self, witness: Witness) -> Floats:
+    def evidence(self, witness: Witness, agreement: Agreement) -> Floats:
         """(n, features). The first two are the logits of the single-model estimates, which the network corrects."""
-        references, shares = self._references, self.shares
-        agreement, trust = references.compare(witness.ca), self._trusts(witness)
+        references, shares, trust = self.references, self.shares, self._trusts(witness)
         present, has_plddt = ~np.isnan(witness.ca[:, 0]), not np.isnan(witness.plddt).all()
         votes = [references.vote(agreement, *both) for both in zip(self._weights, self._favour(trust), strict=True)]
         local = np.column_stack(
@@ -97,10 +96,10 @@ class ChainPanel:
         whole = [
             *trust,
             *(trust - self._best),
-            np.nan_to_num(witness.plddt) @ shares if has_plddt else np.nan,
+            np.fmax(witness.plddt, 0) @ shares if has_plddt else np.nan,
             has_plddt,
             witness.from_error and has_plddt,
-            np.log(np.clip(len(shares), 30, 700)),
+            np.log(min(max(len(shares), 30), 700)),
             *(np.array(votes)[:, 1] * present @ shares),
         ]
         parts = [local, self._overview, self._ordered, present, np.broadcast_to(whole, (len(shares), len(whole)))]
@@ -110,7 +109,7 @@ class ChainPanel:
         """What the references that are not its near-copies say."""
         columns = []
         for weights in self._weights * (1 - agreement.likeness):
-            mass = weights @ self._references.present + 0.02
+            mass = weights @ self.references.present + 0.02
             # Agreement with a reference is worth as much as that reference is there.
             vouched = [agreement.local * self._local[0], agreement.fitted * self._local[1]]
             columns += [weights @ values / mass for values in (agreement.local, agreement.fitted, *vouched)]

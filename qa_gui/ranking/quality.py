@@ -1,6 +1,6 @@
 """`quality`: the quality to expect of each model, from all the evidence that the pool holds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from qa_gui.arrays import Floats, Ints
 from qa_gui.ranking.best_chance import chances_of_best
-from qa_gui.ranking.consensus import Consensus, ForEach, distinct_models, pool_consensus
+from qa_gui.ranking.consensus import Consensus, distinct_models
 from qa_gui.ranking.network import quality_network, standardised
 from qa_gui.ranking.order import expected_order, ordered_mean
 from qa_gui.ranking.pool_evidence import ChainPanel, Witness, choose_references
@@ -22,6 +22,8 @@ pool_network = partial(quality_network, graphs=(), outputs=5)
 """Gives corrections to the logits of the two single-model estimates, then the logits of three spreads: the distances
 to the lower and upper ends of the interval, and the scale of the error relative to the rest of the pool."""
 SPREAD_OFFSET = -2.5
+ESTIMATES = 7
+"""The rows that `Panel.estimate` gives."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,16 +76,13 @@ class Panel:
         chosen = choose_references(distinct_models(evidence.models), singles)
         return cls(evidence.context, [evidence.witness(index) for index in chosen])
 
-    def estimate(self, witness: Witness) -> Floats:
-        """(5, N): the outputs of `pool_network`, from 0 to 1. The first two are NaN where the model has no residue."""
-        parameters, chains = load_parameters("quality"), []
-        for chain, panel in self._chains:
-            features = panel.evidence(witness.part(chain))
-            logits = pool_network(Layers(parameters), standardised(features, parameters)[None], panel.shares[None])
-            logits[..., :2] += features[:, :2]
-            logits[..., 2:] += SPREAD_OFFSET
-            chains.append(sigmoid(logits).mean(axis=0) * parameters["scales"])
-        return np.concatenate(chains).T
+    @property
+    def estimate(self) -> Callable[[Witness], Floats]:
+        """Gives (7, N), from 0 to 1: the outputs of `pool_network`, then the local and the fitted consensus.
+
+        The first and last two are NaN where the model has no residue. It pickles without the target's priors.
+        """
+        return partial(_estimate, self._chains)
 
     def judge(
         self, model: Model, single: SingleEstimate, plddt: Floats | None, from_error: bool = False
@@ -91,6 +90,20 @@ class Panel:
         """The expected GDT_TS and (L,) lDDT-CA of any placed model, in the pool or not."""
         residues, placed, *_ = self.estimate(witness_of(self.context, model, single, plddt, from_error))
         return float(ordered_mean(self.context, placed)), residues[model.position]
+
+
+def _estimate(panels: Sequence[tuple[slice, ChainPanel]], witness: Witness) -> Floats:
+    parameters, estimates = load_parameters("quality"), np.empty((ESTIMATES, len(witness.ca)), np.float32)
+    for chain, panel in panels:
+        agreement = panel.references.compare(witness.ca[chain])
+        features = panel.evidence(witness.part(chain), agreement)
+        logits = pool_network(Layers(parameters), standardised(features, parameters)[None], panel.shares[None])
+        logits[..., :2] += features[:, :2]
+        logits[..., 2:] += SPREAD_OFFSET
+        estimates[:-2, chain] = (sigmoid(logits).mean(axis=0) * parameters["scales"]).T
+        estimates[-2:, chain] = panel.references.consensus(agreement)
+    estimates[-2:, np.isnan(witness.ca[:, 0])] = np.nan
+    return estimates
 
 
 def witness_of(
@@ -105,21 +118,12 @@ def _witness(context: Context, model: Model, single: Floats, plddt: Floats | Non
     return Witness(context.target.spread(model, model.ca), single.astype(np.float32), confidence, from_error)
 
 
-def estimate_quality(evidence: PoolEvidence, for_each: ForEach, region: Ints | None = None) -> Quality:
-    """region: positions to rank by, in place of the whole target."""
-    context, count, panel = evidence.context, len(evidence.models), Panel.of(evidence)
-    chains = context.target.chain_slices
-    totals, spreads, chain_totals = np.zeros(count), np.zeros((count, 3)), np.zeros((count, len(chains)))
-    residues = np.zeros((count, len(context.target)), np.float32)
-
-    def work(index: int) -> None:
-        estimates = panel.estimate(evidence.witness(index))
-        residues[index] = estimates[0]
-        totals[index] = total_of(context, estimates[0], estimates[1], region)
-        spreads[index] = ordered_mean(context, estimates[2:], region)
-        chain_totals[index] = [ordered_mean(context, estimates[1], chain) for chain in chains]
-
-    for_each(count, work)
-    low, high = (totals - spreads[:, 0]).clip(min=0), (totals + spreads[:, 1]).clip(max=1)
-    consensus = pool_consensus(context.target, evidence.models, for_each)
-    return Quality(totals, low, high, chances_of_best(totals, spreads[:, 2]), residues, chain_totals, consensus)
+def summarise_quality(context: Context, references: int, estimates: Floats, region: Ints | None = None) -> Quality:
+    """estimates: (ESTIMATES, M, N), for each model of a pool. region: positions to rank by, in place of the whole."""
+    residues, placed, *spreads = estimates[:-2]
+    totals = total_of(context, residues, placed, region).astype(float)
+    below, above, scale = (ordered_mean(context, spread, region).astype(float) for spread in spreads)
+    low, high = (totals - below).clip(min=0), (totals + above).clip(max=1)
+    chain_totals = np.column_stack([ordered_mean(context, placed, chain) for chain in context.target.chain_slices])
+    consensus = Consensus.of(estimates[-2:], references)
+    return Quality(totals, low, high, chances_of_best(totals, scale), residues, chain_totals, consensus)

@@ -16,6 +16,10 @@ from qa_gui.storage.resources import load_parameters
 single_network = partial(quality_network, outputs=2)
 """Gives the logits of a residue's lDDT-CA and of its share of the GDT_TS thresholds."""
 
+TRIMMING_CHARGE = 0.25
+"""A missing residue counts as wrong, but trimming also hides evidence against the rest. So the total is multiplied
+by the model's coverage to this power."""
+
 
 @dataclass(frozen=True, eq=False)
 class SingleEstimate:
@@ -48,4 +52,6 @@ def estimate_chain(chain: ChainEvidence) -> Floats:
     parameters = load_parameters("quality_single")
     features, shares = standardised(chain.features, parameters), chain.ordered / chain.ordered.sum()
     logits = single_network(Layers(parameters), features[None], shares[None], neighbourhoods(chain.ca, chain.ordered))
-    return np.where(chain.present[:, None], sigmoid(logits).mean(axis=0), np.nan)
+    estimates = sigmoid(logits).mean(axis=0)
+    estimates[:, 1] *= (shares @ chain.present) ** TRIMMING_CHARGE
+    return np.where(chain.present[:, None], estimates, np.nan)

@@ -12,6 +12,9 @@ from qa_gui.structure.residues import CA
 NEIGHBOURS = 16
 _SEPARATION = np.eye(9, dtype=np.float32)[:, [0, 1, 2, 3, 5, 6, 7, 8]]
 _KINDS = np.eye(20, dtype=np.float32)
+# Over a neighbour's 12 numbers: its CB and its CA, in Å, and two of its axes.
+_TO_CB = np.repeat(np.array([1, 0, 0, 0], np.float32), 3)[:, None]
+_SCALES = np.repeat(np.array([0.25, 0.25, 1, 1], np.float32), 3)
 
 
 def describe_surroundings(model: Model) -> tuple[Floats, Floats]:
@@ -22,19 +25,20 @@ def describe_surroundings(model: Model) -> tuple[Floats, Floats]:
     xyz = with_backbone(model).xyz
     frames, cb = residue_frames(xyz), ideal_cb(xyz)
     centred = cb - cb.mean(axis=0)
-    squares = (centred * centred).sum(axis=1) - 2 * centred @ centred.T
+    squares = -2 * centred @ centred.T
+    squares += (centred * centred).sum(axis=1)
     rows = np.arange(len(model))[:, None]
     squares[rows, rows] = np.inf
     count = min(NEIGHBOURS, len(model) - 1)
     near = np.argpartition(squares, count - 1, axis=1)[:, :count]
-    ends = np.concatenate([cb[:, None], xyz[:, CA, None], frames[:, :2]], axis=1)[near]
-    ends[:, :, :2] -= cb[:, None, None]
-    local = (ends.reshape(len(model), -1, 3) @ frames.swapaxes(1, 2)).reshape(len(model), count, 12)
-    distance = np.sqrt((local[..., :3] ** 2).sum(axis=2, keepdims=True))
-    local[..., :6] /= 4
+    ends = np.concatenate([cb[:, None], xyz[:, CA, None], frames[:, :2]], axis=1).reshape(-1, 12)
+    ends = ends.take(near, axis=0) - np.hstack([cb, cb, np.zeros((len(cb), 6), np.float32)])[:, None]
+    local = (ends.reshape(len(model), -1, 3) @ frames.swapaxes(1, 2).copy()).reshape(len(model), count, 12)
+    distance = np.sqrt(np.square(local) @ _TO_CB)
+    local *= _SCALES
     place = model.position + 100 * model.chain.astype(np.int32)
-    separation = _SEPARATION[(place[near] - place[:, None]).clip(-4, 4) + 4]
-    features = np.concatenate([local, distance / 2 - 3.5, separation, _KINDS[model.types[near]]], axis=2)
+    separation = _SEPARATION.take(place[near] - place[:, None] + 4, axis=0, mode="clip")
+    features = np.concatenate([local, distance / 2 - 3.5, separation, _KINDS[model.types].take(near, axis=0)], axis=2)
     edge = distance.max(axis=1, keepdims=True, initial=0).clip(max=14)
     return features, (edge - distance).clip(0, 2).swapaxes(1, 2) / 8
 

@@ -77,6 +77,13 @@ class Layers:
         padded = self.join([margin, x, margin], axis=-2)
         return self.join([padded[..., reach + offset : reach + offset + x.shape[-2], :] for offset in offsets])
 
+    def gathered(self, graphs: Sequence[Tensor], x: Tensor) -> list[Tensor]:
+        """`graph @ x` for each (..., L, L) graph. An ensemble's members share their graphs, and one pass over each."""
+        if not graphs or graphs[0].ndim == x.ndim:
+            return [graph @ x for graph in graphs]
+        side_by_side = x.swapaxes(0, 1).reshape(x.shape[1], -1)
+        return [(graph @ side_by_side).reshape(len(graph), len(x), -1).swapaxes(0, 1) for graph in graphs]
+
     def zeros(self, *shape: int) -> Tensor:
         return np.zeros(shape, np.float32)
 

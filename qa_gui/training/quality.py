@@ -87,7 +87,8 @@ def _subpool(examples: Examples, judged: Ints, members: list[Witness], flood: li
     by_size = np.argsort([np.nanvar(witness.ca, axis=0).sum() for witness in everyone])
     references = choose_references(by_size, totals(examples, np.array([witness.single for witness in everyone])))
     panel = ChainPanel([everyone[k] for k in references], examples.ordered)
-    return Subpool(examples, judged, np.array([panel.evidence(w) for w in members[: len(judged)]], np.float16))
+    evidence = [panel.evidence(witness, panel.references.compare(witness.ca)) for witness in members[: len(judged)]]
+    return Subpool(examples, judged, np.array(evidence, np.float16))
 
 
 def fit_fold(

@@ -6,6 +6,7 @@ import pytest
 from qa_gui.assessment import processes, scoring
 from qa_gui.assessment.run import assess
 from qa_gui.errors import Cancelled
+from qa_gui.ranking import quality
 from tests.small_pools import MODELS, NATIVE, OFFLINE, assert_same_scores, demo
 
 TWO_JOBS = replace(OFFLINE, jobs=2, native=NATIVE)
@@ -50,3 +51,11 @@ def test_cancel_ends_the_children(children):
     with pytest.raises(Cancelled):
         assess(MODELS, TWO_JOBS, cancel)
     assert [child.poll() is not None for child in children] == [True]
+
+
+def test_one_child_serves_every_stage(children, monkeypatch):
+    here, real = [], quality.ChainPanel.evidence
+    monkeypatch.setattr(quality.ChainPanel, "evidence", lambda *given: here.append(1) or real(*given))
+    assess(MODELS, TWO_JOBS)
+    assert len(here) < len(MODELS)
+    assert len(children) == 1
