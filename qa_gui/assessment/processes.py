@@ -19,7 +19,8 @@ from typing import IO, Any, TypeVar
 from qa_gui.assessment.release import fingerprint
 from qa_gui.assessment.settings import Settings
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 RESIDUES_A_PROCESS = 30_000
 """About four seconds of work, which repays the second that a process takes to start."""

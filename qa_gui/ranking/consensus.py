@@ -208,7 +208,7 @@ def _fit_each(
                     dz = fit[2, 0] * x + fit[2, 1] * y + fit[2, 2] * z + fit[2, 3] - others[r, 2, i]
                     close[i] = shared[r, i] * np.float32(8) / (np.float32(8) + dx * dx + dy * dy + dz * dz)
                     total += close[i]
-                score = total
+                score = float(total)
             if score > best:
                 best = score
                 for i in range(length):

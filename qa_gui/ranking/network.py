@@ -33,7 +33,7 @@ def neighbourhoods(ca: Floats, ordered: Floats) -> list[Floats]:
         # One product gives each pair's (reach² - distance²) times the neighbour's weight.
         own = np.concatenate([2 * points, reach * reach - squares, -ones], axis=-1)
         weights = own @ (np.concatenate([points, ones, squares], axis=-1) * counted).swapaxes(-1, -2)
-        np.maximum(weights, 0, out=weights)
+        weights.clip(0, np.inf, out=weights)
         weights *= 1 / (weights @ ones + reach)
         graphs.append(weights)
     return graphs

@@ -7,6 +7,7 @@ from qa_gui.sequence.layers import Layers, Tensor, softmax
 from qa_gui.storage.resources import load_parameters
 from qa_gui.structure.backbone import ideal_cb, residue_frames, with_backbone
 from qa_gui.structure.model import Model
+from qa_gui.structure.neighbours import nearest_others
 from qa_gui.structure.residues import CA
 
 NEIGHBOURS = 16
@@ -24,13 +25,8 @@ def describe_surroundings(model: Model) -> tuple[Floats, Floats]:
     """
     xyz = with_backbone(model).xyz
     frames, cb = residue_frames(xyz), ideal_cb(xyz)
-    centred = cb - cb.mean(axis=0)
-    squares = -2 * centred @ centred.T
-    squares += (centred * centred).sum(axis=1)
-    rows = np.arange(len(model))[:, None]
-    squares[rows, rows] = np.inf
     count = min(NEIGHBOURS, len(model) - 1)
-    near = np.argpartition(squares, count - 1, axis=1)[:, :count]
+    near = nearest_others(cb, count)
     ends = np.concatenate([cb[:, None], xyz[:, CA, None], frames[:, :2]], axis=1).reshape(-1, 12)
     ends = ends.take(near, axis=0) - np.hstack([cb, cb, np.zeros((len(cb), 6), np.float32)])[:, None]
     local = (ends.reshape(len(model), -1, 3) @ frames.swapaxes(1, 2).copy()).reshape(len(model), count, 12)

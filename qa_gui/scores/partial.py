@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qa_gui.arrays import Array, Bools, Floats, Ints
+from qa_gui.arrays import Array, Floats, Ints
 from qa_gui.kernels import kernel
 from qa_gui.scores.subject import ScoreValue, Subject
 from qa_gui.structure.model import Model, remembered
@@ -90,5 +90,5 @@ def charged_atom_energy(subject: Subject, terms: Sequence[Interactions], worst: 
 
 
 @remembered
-def _complete_residues(model: Model) -> Bools:
+def _complete_residues(model: Model) -> Array:
     return (model.present == HAS_SLOT[model.types]).all(axis=1)

@@ -35,6 +35,14 @@ def touching_pairs(centres: Floats, radii: Floats | float) -> tuple[Ints, Ints]:
             return pairs[0, :found], pairs[1, :found]
 
 
+def nearest_others(points: Floats, count: int) -> Ints:
+    """(n, count): for each of (n, 3) points, the indices of the nearest others, nearest first. count < n."""
+    nearest = np.zeros((len(points), count), np.intp)
+    if count:
+        _keep_nearest(np.ascontiguousarray(points, np.float32), np.full(nearest.shape, np.inf, np.float32), nearest)
+    return nearest
+
+
 def residue_pairs(model: Model, gap: float) -> tuple[Ints, Ints]:
     """As `close_pairs`: rows that include every pair of residues with atoms closer than `gap` Å, and some more."""
     centres, radii = _residue_spheres(model)
@@ -53,6 +61,25 @@ def bounding_spheres(xyz: Floats, present: Bools) -> tuple[Floats, Floats]:
     centres = (atoms * weights).sum(axis=1) / weights.sum(axis=0)
     squares = np.square(atoms - centres[:, None]).sum(axis=0)
     return np.ascontiguousarray(centres.T), np.sqrt((squares * weights).max(axis=0))
+
+
+@kernel
+def _keep_nearest(points: Floats, squares: Floats, nearest: Ints) -> None:
+    """Pairs come by their separation in the chain, so that most of the nearest are met first."""
+    last = nearest.shape[1] - 1
+    for step in range(1, len(points)):
+        for i in range(len(points) - step):
+            j = i + step
+            x, y, z = points[i, 0] - points[j, 0], points[i, 1] - points[j, 1], points[i, 2] - points[j, 2]
+            square = x * x + y * y + z * z
+            if (square < squares[i, last]) | (square < squares[j, last]):
+                for own, other in ((i, j), (j, i)):
+                    place = last
+                    while place and square < squares[own, place - 1]:
+                        squares[own, place], nearest[own, place] = squares[own, place - 1], nearest[own, place - 1]
+                        place -= 1
+                    if square < squares[own, last] or place < last:
+                        squares[own, place], nearest[own, place] = square, other
 
 
 @kernel
@@ -89,5 +116,5 @@ def _find_pairs(spheres: Floats, runs: Floats, near: Floats, indices: Ints, pair
                 place += np.uint64(near[4, k] < 0)
             for slot in range(first, place):
                 pairs[0, slot] = a * _RUN + own
-            found += np.int64(place - first)
+            found += int(np.int64(place - first))
     return found

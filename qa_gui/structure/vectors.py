@@ -36,7 +36,8 @@ def cross(a: Floats, b: Floats) -> Floats:
 def frames(along: Floats, towards: Floats) -> Floats:
     """(..., 3, 3) float32 right-handed axes, one a row: x is `along`, and y leans to `towards`."""
     axes = np.empty((*along.shape, 3), np.float32)
-    _fill_frames(*(np.ascontiguousarray(a, np.float32).reshape(-1, 3) for a in (along, towards)), axes.reshape(-1, 9))
+    along, towards = (np.ascontiguousarray(vectors, np.float32).reshape(-1, 3) for vectors in (along, towards))
+    _fill_frames(along, towards, axes.reshape(-1, 9))
     return axes
 
 

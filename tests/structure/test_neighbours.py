@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from qa_gui.structure.neighbours import close_pairs, residue_pairs
+from qa_gui.structure.neighbours import close_pairs, nearest_others, residue_pairs
 from tests.structure.shapes import fixture
 
 
@@ -19,3 +19,10 @@ def test_residue_pairs_miss_no_close_atoms():
     first, second = rows[np.array(np.nonzero(cdist(atoms, atoms) < 4.5))]
     needed = {(i, j) for i, j in zip(first, second, strict=True) if i < j}
     assert needed <= set(zip(*residue_pairs(model, 4.5), strict=True))
+
+
+@pytest.mark.parametrize(("points", "count"), [(1, 0), (3, 2), (90, 16)])
+def test_nearest_others_are_those_of_a_full_sort(points, count):
+    xyz = np.random.default_rng(0).normal(0, 10, (points, 3)).astype(np.float32)
+    distances = np.linalg.norm(xyz[:, None] - xyz, axis=2)
+    assert np.array_equal(nearest_others(xyz, count), np.argsort(distances, axis=1)[:, 1 : count + 1])
