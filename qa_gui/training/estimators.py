@@ -59,7 +59,11 @@ def estimate_loss(logits: Tensor, examples: Examples, chosen: Ints) -> Fit:
     within = (errors - errors.mean()) ** 2 / (gdt_ts.std(correction=0) + 0.03)
     loss = local.sum() + 5 * along.sum() + (errors**2 + 0.05**2).sqrt().sum() + 5 * within.sum()
     shares = torch.from_numpy(examples.ordered / examples.ordered.sum())
-    return Fit(loss / len(chosen), gdt_ts - estimates[..., 1].detach() @ shares)
+    # A trimmed model must lose at least as much as it truly does, against the model that it was cut from.
+    shortfall = gdt_ts - estimates[..., 1] @ shares
+    cut_from = (examples.originals[chosen, None] == chosen) & (examples.kinds[chosen, None] == Kind.PARTIAL)
+    gains = torch.relu(shortfall[None] - shortfall[:, None]) * torch.from_numpy(cut_from)
+    return Fit((loss + 8 * gains.sum()) / len(chosen), shortfall.detach())
 
 
 def totals(examples: Examples, estimates: Floats) -> Floats:

@@ -12,7 +12,7 @@ from qa_gui.ranking.evidence import chain_evidence
 from qa_gui.scores.subject import Subject
 from qa_gui.sequence.predict import Predictor
 from qa_gui.storage.resources import read_arrays, write_arrays
-from qa_gui.structure.comparison import compare
+from qa_gui.structure.comparison import compare, lddt
 from qa_gui.structure.model import Model
 from qa_gui.structure.pool import Entry, Pool
 from qa_gui.structure.residues import CA, CB, SLOTS
@@ -54,6 +54,11 @@ class Examples:
     """(N,): the native's residues."""
 
     @property
+    def originals(self) -> Ints:
+        """(K,): the real model that each example was made from. It comes just before its altered copies."""
+        return np.maximum.accumulate(np.arange(len(self.kinds)) * (self.kinds == Kind.REAL))
+
+    @property
     def weight(self) -> float:
         return NATIVE_WEIGHT / self.pool.relatives**0.5 if self.kinds[0] == Kind.NATIVE else self.pool.weight
 
@@ -79,13 +84,13 @@ def _make_examples(workspace: Workspace, labelled: LabelledPool, predictor: Pred
     rows = []
     for kind, entry, gdt_ts in _variants(pool, truth, rng):
         model, unknown = entry.model, np.full(len(entry.model), np.nan)
-        lddt = placed = unknown
+        kept = placed = unknown
         if pool.native is not None:
             true = compare(model, pool.native)
-            lddt, gdt_ts = true.residue_lddt, true.gdt_ts
-            placed = np.where(np.isnan(lddt), np.nan, (true.gdt_errors[:, 1:] <= [1, 2, 4, 8]).mean(axis=1))
+            kept, gdt_ts = true.residue_lddt, true.gdt_ts
+            placed = np.where(np.isnan(kept), np.nan, (true.gdt_errors[:, 1:] <= [1, 2, 4, 8]).mean(axis=1))
         [chain] = chain_evidence(Subject(model, context))
-        local = {"plddt": unknown if entry.plddt is None else entry.plddt, "lddt": lddt, "placed": placed}
+        local = {"plddt": unknown if entry.plddt is None else entry.plddt, "lddt": kept, "placed": placed}
         rows.append(
             {"kinds": kind, "features": chain.features.astype(np.float16), "ca": chain.ca, "gdt_ts": np.float32(gdt_ts)}
             | {name: target.spread(model, values) for name, values in local.items()}
@@ -107,13 +112,20 @@ def _variants(pool: Pool, truth: Floats, rng: np.random.Generator) -> Iterator[t
             yield Kind.BACKBONE, replace(entry, model=_with_slots(model, kept)), gdt_ts
         if model.has_backbone and rng.random() < share:
             yield Kind.TRACE, replace(entry, model=_with_slots(model, np.arange(SLOTS) == CA)), gdt_ts
-        if pool.native is not None and rng.random() < share:
-            size = int(len(model) * rng.uniform(0.05, 0.6))
-            start = rng.choice([0, len(model) - size, rng.integers(len(model) - size)])
-            rows = np.delete(np.arange(len(model)), np.arange(start, start + size))
-            yield Kind.PARTIAL, replace(entry, model=model.take(rows)), np.nan
+        if pool.native is not None and rng.random() < 3 * share:
+            yield Kind.PARTIAL, replace(entry, model=_trimmed(model, pool.native, rng)), np.nan
     if pool.native is not None and rng.random() < 0.5:
         yield Kind.NATIVE, Entry("native", pool.native), 1
+
+
+def _trimmed(model: Model, native: Model, rng: np.random.Generator) -> Model:
+    """Without an end, a stretch or, as if to look better, its worst residues."""
+    size = max(1, int(len(model) * np.exp(rng.uniform(np.log(0.04), np.log(0.6)))))
+    if rng.random() < 0.5:
+        local = np.nan_to_num(lddt(model, native).residues) + rng.normal(0, 0.04, len(model))
+        return model.take(np.sort(np.argsort(local)[size:]))
+    start = rng.choice([0, len(model) - size, rng.integers(len(model) - size)])
+    return model.take(np.delete(np.arange(len(model)), np.arange(start, start + size)))
 
 
 def _with_slots(model: Model, kept: Bools) -> Model:

@@ -14,10 +14,10 @@ from qa_gui.storage.resources import load_parameters, save_parameters
 from qa_gui.training.data import Workspace
 from qa_gui.training.descent import TorchLayers, descend
 from qa_gui.training.estimators import accuracy_table, ensemble, estimate_loss, feature_scales, pool_weights
-from qa_gui.training.examples import Examples, load_examples
+from qa_gui.training.examples import Examples, Kind, load_examples
 from qa_gui.training.pools import FOLDS, labelled_pools
 
-STEPS = 2400
+STEPS = 2000
 POOLS_A_STEP = 3
 RESIDUES_A_POOL = 1000
 
@@ -45,6 +45,7 @@ def fit_fold(
 
     def pool_loss(examples: Examples) -> Tensor:
         chosen = rng.permutation(len(examples.kinds))[: max(2, RESIDUES_A_POOL // len(examples.ordered))]
+        chosen = np.union1d(chosen, examples.originals[chosen[examples.kinds[chosen] == Kind.PARTIAL]])
         features, shares, *graphs = map(torch.from_numpy, _inputs(examples, chosen, scales))
         return estimate_loss(single_network(layers, features, shares, graphs), examples, chosen).loss
 

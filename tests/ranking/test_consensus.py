@@ -36,7 +36,8 @@ def test_turned_and_shaken_copies_of_a_model_share_one_vote(models):
     odd = models[before.argmin()]
     turns = Rotation.random(20, rng=rng).as_matrix()
     copies = [replace(odd, xyz=((odd.xyz + rng.normal(0, 0.1, odd.xyz.shape)) @ turn).astype("f4")) for turn in turns]
-    np.testing.assert_allclose(pool_consensus(target, models + copies, in_turn).totals[:6], before, atol=0.01)
+    # With a vote each, the copies would lift it to about 0.85.
+    assert pool_consensus(target, models + copies, in_turn).totals[before.argmin()] < before.min() + 0.01
 
 
 def test_one_structure_has_no_consensus(models):

@@ -69,5 +69,8 @@ def test_a_chain_past_the_length_limit_is_read_in_windows(monkeypatch):
     assert set(lengths) == {30}
     for chances in (priors.profile, priors.secondary, priors.shape, priors.pairs[0].distances):
         np.testing.assert_allclose(chances.sum(axis=-1), 1, atol=1e-4)
-    assert priors.pairs[0].closer_than(6)[np.arange(75), np.arange(1, 76)].min() > 0.5
+    # Only the first window holds the first residue.
+    alone = predict.priors_from(Target((UBIQUITIN[:30],)), reader)
+    np.testing.assert_allclose(priors.pairs[0].distances[0, :30], alone.pairs[0].distances[0], atol=1e-4)
+    np.testing.assert_allclose(priors.secondary[0], alone.secondary[0], atol=1e-4)
     assert priors.pairs[0].closer_than(40)[0, 75] == 0
