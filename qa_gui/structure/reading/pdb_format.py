@@ -68,7 +68,7 @@ def parse_pdb(text: bytes) -> gemmi.Structure:
         raise InputError("the file is damaged: it holds binary data among its text")
     if len(text) > limits.MODEL_LINES and max(text.count(b"\n"), text.count(b"\r")) > limits.MODEL_LINES:
         raise InputError(f"one model has more lines than the limit of {limits.MODEL_LINES:,}")
-    lines = text.splitlines()
+    lines = list(map(bytes.lstrip, text.splitlines()))
     table = np.array(lines, f"S{_WIDTH}").view(np.uint8).reshape(-1, _WIDTH)
     np.maximum(table, np.full(_WIDTH, _SPACE, np.uint8), out=table)
     if not text.isascii():

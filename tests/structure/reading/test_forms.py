@@ -77,6 +77,7 @@ FORMS = {
     "ends at column 54": each_atom(lambda line: line[:54]),
     "ends at column 54 with no last newline": lambda text: FORMS["no last newline"](FORMS["ends at column 54"](text)),
     "no element": each_atom(lambda line: line[:66]),
+    "a few lines indented": each_atom(lambda line: " " * (line[22:26] == " 300") + line),
     "old identifiers": each_atom(lambda line: line[:66] + "      1A7G 123"),
     "no chain id": each_atom(lambda line: line[:21] + " " + line[22:]),
     "two-letter chain": each_atom(lambda line: line[:20] + "AB" + line[22:]),
