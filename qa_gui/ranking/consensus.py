@@ -20,6 +20,8 @@ ForEach = Callable[[int, Callable[[int], None]], None]
 TYPICAL_REFERENCES = 32
 COPY_SCALE = 0.1
 """Models whose lDDT-CA to each other falls short of 1 by much less than this are near-copies, and share one vote."""
+_IDENTICAL = 0.9995
+"""The mean closeness of two structures that differ by about 0.06 Å."""
 _ABSENT = np.float32(1e4)
 """Å: stands for a distance that does not count."""
 
@@ -91,7 +93,9 @@ class References:
         work = np.empty(length, np.float32), np.empty(16), np.empty((3, 4), np.float32)
         _fit_each(_centred(ca, present), self._points, shared, local, fitted, *work)
         similarity = local.sum(axis=1) / np.maximum(self.present.sum(axis=1), 1).astype(np.float32)
-        return Agreement(local, fitted, np.exp(-(((1 - similarity) / COPY_SCALE) ** 2)))
+        # A copy that lacks some residues is still a copy, and no witness for the whole.
+        identical = fitted.sum(axis=1) > _IDENTICAL * shared.sum(axis=1)
+        return Agreement(local, fitted, np.maximum(np.exp(-(((1 - similarity) / COPY_SCALE) ** 2)), identical))
 
     def vote(self, agreement: Agreement, weights: Floats, own_weight: float = 1) -> tuple[Floats, Floats]:
         """(n,) local and fitted agreement, each averaged over the references with these (R,) weights.

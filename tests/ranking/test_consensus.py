@@ -40,5 +40,12 @@ def test_turned_and_shaken_copies_of_a_model_share_one_vote(models):
     assert pool_consensus(target, models + copies, in_turn).totals[before.argmin()] < before.min() + 0.01
 
 
+def test_a_trimmed_copy_is_a_copy(models):
+    target = demo().target
+    references = References(np.array([target.spread(model, model.ca) for model in models[:2]]))
+    trimmed = models[0].take(np.arange(15, 70))
+    np.testing.assert_allclose(references.compare(target.spread(trimmed, trimmed.ca)).likeness, [1, 0], atol=0.01)
+
+
 def test_one_structure_has_no_consensus(models):
     assert np.isnan(pool_consensus(demo().target, models[:1] * 3, in_turn).totals).all()
