@@ -17,6 +17,9 @@ from qa_gui.structure.neighbours import close_pairs
 from qa_gui.structure.ramachandran import ramachandran
 from qa_gui.structure.residues import C, N
 
+MODEL_FEATURES = 71
+"""The features that depend on the model's coordinates. They come first."""
+
 
 @dataclass(frozen=True, eq=False)
 class ChainEvidence:

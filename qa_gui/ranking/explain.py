@@ -7,10 +7,12 @@ import numpy as np
 
 from qa_gui.arrays import Floats
 from qa_gui.ranking.evidence import ChainEvidence, chain_evidence
+from qa_gui.ranking.network import standardised
 from qa_gui.ranking.order import ordered_mean
 from qa_gui.ranking.quality import Panel, witness_of
 from qa_gui.ranking.single import SingleEstimate, estimate_chain
 from qa_gui.scores.subject import Subject
+from qa_gui.storage.resources import load_parameters
 
 EVIDENCE = {
     "distances": (
@@ -34,9 +36,9 @@ EVIDENCE = {
         "Atoms pack worse than in most models.",
     ),
     "geometry": (
-        "Geometry",
-        "Torsions and hydrogen bonds are sound, with few clashes.",
-        "Clashes, strained torsions, broken links or missing hydrogen bonds count against it.",
+        "Fine detail",
+        "Its bond lengths, torsions, hydrogen bonds and clashes are like those of accurate models.",
+        "Its bond lengths, torsions, hydrogen bonds or clashes are like those of less accurate models.",
     ),
     "missing": ("Missing residues", "It lacks nothing that is expected to be ordered.", "It lacks part of the target."),
     "confidence": (
@@ -64,7 +66,7 @@ class Reason:
 @dataclass(frozen=True)
 class Explanation:
     baseline: float
-    """The estimate with the model's own evidence at its mean over the training data. The effects add up from here."""
+    """The estimate for a model with the evidence that is typical for this sequence. The effects add up from here."""
     value: float
     reasons: tuple[Reason, ...]
     """The largest effect first."""
@@ -128,8 +130,11 @@ def break_down(panel: Panel, subject: Subject, plddt: Floats | None, from_error:
 
 
 def _knowing(chain: ChainEvidence, subset: int) -> Floats:
-    features = chain.features.copy()
+    parameters, features = load_parameters("quality_single"), chain.features.copy()
+    given = len(parameters["typical"])
+    typical = standardised(features, parameters)[:, -given:] @ parameters["typical"]
+    typical = typical * parameters["spread"][:-given] + parameters["mean"][:-given]
     for k, columns in enumerate(chain.columns.values()):
         if not subset >> k & 1:
-            features[:, columns] = np.nan
+            features[:, columns] = np.where(np.isnan(features[:, columns]), np.nan, typical[:, columns])
     return estimate_chain(replace(chain, features=features))

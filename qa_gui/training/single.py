@@ -7,6 +7,7 @@ import torch
 
 from qa_gui.arrays import Floats, Ints
 from qa_gui.progress import Progress
+from qa_gui.ranking.evidence import MODEL_FEATURES
 from qa_gui.ranking.network import neighbourhoods, standardised
 from qa_gui.ranking.single import single_network
 from qa_gui.sequence.layers import Layers, Tensor, sigmoid
@@ -26,8 +27,15 @@ def fit(workspace: Workspace, progress: Progress) -> None:
     pools = all_examples(workspace, progress)
     scales = feature_scales(examples.features[0] for examples in pools)
     members = [fit_fold([e for e in pools if e.pool.fold != fold], scales, fold, progress) for fold in range(FOLDS)]
-    save_parameters("quality_single", ensemble(members) | scales)
+    save_parameters("quality_single", ensemble(members) | scales | {"typical": typical_evidence(pools, scales)})
     print(accuracy_table((e, np.arange(len(e.kinds)), held_out_estimates(e)) for e in pools))
+
+
+def typical_evidence(pools: Sequence[Examples], scales: Mapping[str, Floats]) -> Floats:
+    """The linear map from what is known before a model is seen to the evidence to expect. Explanations start there."""
+    rows = np.concatenate([standardised(e.features[0, ::2], scales) for e in pools if e.kinds[0] == Kind.REAL])
+    evidence, given = rows[:, :MODEL_FEATURES], rows[:, MODEL_FEATURES:]
+    return np.linalg.solve(given.T @ given + 0.01 * len(rows) * np.eye(given.shape[1], dtype="f4"), given.T @ evidence)
 
 
 def all_examples(workspace: Workspace, progress: Progress) -> list[Examples]:
