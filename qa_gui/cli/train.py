@@ -9,7 +9,7 @@ from qa_gui.training.stages import STAGES, run_stages
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("data", type=Path, metavar="DATA", help="the folder that holds natives/ and train/")
+    add("data", type=Path, metavar="DATA", help="the folder that holds natives/, profiles/ and train/")
     add("--out", type=Path, required=True, metavar="DIR", help="gets parameters/, and work/ for resuming (about 15 GB)")
     add("--stages", nargs="+", choices=list(STAGES), metavar="NAME", help=f"refit only these, of: {', '.join(STAGES)}")
 

@@ -33,20 +33,20 @@ class Workspace:
     """What every stage of fitting is given."""
 
     data: Path
-    """Holds natives/, homologs/, profiles/ and train/. Only read."""
+    """Holds natives/, profiles/ and train/. Only read."""
     work: Path
     """Intermediate results, which let an interrupted fit resume."""
 
-    def natives(self, folder: str = "natives") -> list[NativeChain]:
+    def natives(self) -> list[NativeChain]:
         return [
             NativeChain(
-                self.data / folder / f"{row['chain']}.pdb",
+                self.data / "natives" / f"{row['chain']}.pdb",
                 float(row["resolution"]),
                 int(row["residues"]),
                 int(row["breaks"]),
                 row["cut_out_domain"] == "1",
             )
-            for row in read_rows(self.data / folder / "index.tsv")
+            for row in read_rows(self.data / "natives" / "index.tsv")
         ]
 
 

@@ -47,8 +47,9 @@ def run_stages(data: Path, out: Path, names: Sequence[str] | None, progress: Pro
     """Fit the named stages, or all not yet done, starting from the shipped parameters. Returns their folder."""
     from qa_gui.training.data import Workspace
 
-    if not (data / "natives" / "index.tsv").is_file():
-        raise InputError(f"{data} has no natives/index.tsv. docs/training.md gives the layout of the data.")
+    for part in ("natives/index.tsv", "profiles", "train"):
+        if not (data / part).exists():
+            raise InputError(f"{data} has no {part}. docs/training.md gives the layout of the data.")
     if find_spec("torch") is None or find_spec("sklearn") is None:
         raise InputError('Fitting needs more libraries. In the checkout, run: pip install ".[train]"')
     parameters, workspace = out / "parameters", Workspace(data, out / "work")
