@@ -28,7 +28,7 @@ class Interactions(NamedTuple):
     """(k, n)."""
     energies: Array
 
-    def weighted(self, weight: float | Array) -> "Interactions":
+    def weighted(self, weight: float | np.bool_ | Array) -> "Interactions":
         return Interactions(self.rows, self.energies * weight)
 
 

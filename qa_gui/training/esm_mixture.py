@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from qa_gui.arrays import Floats
+from qa_gui.arrays import Floats, Ints
 from qa_gui.progress import Progress
 from qa_gui.storage.resources import save_parameters
 from qa_gui.structure.model import Model
@@ -55,7 +55,7 @@ def fit(workspace: Workspace, progress: Progress) -> None:
     save_parameters("esm_mixture", {"mixture": (mixture.weight / spread).T.detach().numpy()})
 
 
-def _pairs(model: Model) -> tuple[Floats, Floats, Floats]:
+def _pairs(model: Model) -> tuple[Floats, Floats, Ints]:
     """Each pair's symmetrised attention, CA distance and separation."""
     i, j = np.triu_indices(len(model), 2)
     maps = []

@@ -7,7 +7,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from qa_gui.arrays import Bools, Floats, Ints
+from qa_gui.arrays import Array, Bools, Floats, Ints
 from qa_gui.ranking.evidence import chain_evidence
 from qa_gui.scores.subject import Subject
 from qa_gui.sequence.predict import Predictor
@@ -77,7 +77,7 @@ def load_examples(workspace: Workspace, labelled: LabelledPool, predictor: Predi
     return [Examples(labelled, predictor, **part, **shared) for part in parts]
 
 
-def _make_examples(workspace: Workspace, labelled: LabelledPool, predictor: Predictor) -> dict[str, Floats]:
+def _make_examples(workspace: Workspace, labelled: LabelledPool, predictor: Predictor) -> dict[str, Array]:
     context = cached_context(workspace, labelled.sequence, predictor)
     (pool, truth), target = labelled.read(), context.target
     rng = np.random.default_rng(zlib.crc32(f"{labelled.name} {predictor}".encode()))
@@ -120,11 +120,11 @@ def _variants(pool: Pool, truth: Floats, rng: np.random.Generator) -> Iterator[t
 
 def _trimmed(model: Model, native: Model, rng: np.random.Generator) -> Model:
     """Without an end, a stretch or, as if to look better, its worst residues."""
-    size = max(1, int(len(model) * np.exp(rng.uniform(np.log(0.04), np.log(0.6)))))
+    size: int = max(1, int(len(model) * np.exp(rng.uniform(np.log(0.04), np.log(0.6)))))
     if rng.random() < 0.5:
         local = np.nan_to_num(lddt(model, native).residues) + rng.normal(0, 0.04, len(model))
         return model.take(np.sort(np.argsort(local)[size:]))
-    start = rng.choice([0, len(model) - size, rng.integers(len(model) - size)])
+    start = rng.choice([0, len(model) - size, int(rng.integers(len(model) - size))])
     return model.take(np.delete(np.arange(len(model)), np.arange(start, start + size)))
 
 

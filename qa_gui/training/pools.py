@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyhmmer
@@ -94,7 +95,7 @@ def _index(workspace: Workspace, progress: Progress) -> Iterator[tuple[str, str,
 
 def _clusters(sequences: list[str]) -> list[int]:
     alphabet = pyhmmer.easel.Alphabet.amino()
-    digital = [
+    digital: list[pyhmmer.easel.DigitalSequence[Any]] = [
         pyhmmer.easel.TextSequence(name=str(number), sequence=sequence).digitize(alphabet)
         for number, sequence in enumerate(sequences)
     ]
@@ -116,5 +117,5 @@ def cached_context(workspace: Workspace, sequence: str, predictor: Predictor) ->
         write_arrays(path, rest | pairs, compress=False)
     stored = read_arrays(path)
     chain = PairPriors(*(symmetric_from_upper(stored.pop(name)) for name in ("distances", "pairing")))
-    fields = {name: value if value.ndim else value.item() for name, value in stored.items()}
+    fields: dict[str, Any] = {name: value if value.ndim else value.item() for name, value in stored.items()}
     return Context(target, Priors(**fields, pairs=(chain,), overrides={}))

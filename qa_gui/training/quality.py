@@ -98,7 +98,7 @@ def fit_fold(
     weights = pool_weights([subpools[0].examples for subpools in drawn])
 
     def pool_loss(subpools: Sequence[Subpool]) -> Tensor:
-        subpool = subpools[0 if rng.random() < 0.3 else rng.integers(len(subpools))]
+        subpool = subpools[0 if rng.random() < 0.3 else int(rng.integers(len(subpools)))]
         rows = rng.permutation(len(subpool.chosen))[: max(3, RESIDUES_A_POOL // len(subpool.examples.ordered))]
         features, start, shares = map(torch.from_numpy, _inputs(subpool, rows, scales))
         logits = pool_network(layers, features, shares)
