@@ -1,6 +1,7 @@
 """From a user's paths to a finished assessment. The window, the command line and the API all come through here."""
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -63,7 +64,8 @@ def _assess(
 
     if groups := cached(settings.priors):
         return groups
-    with warming_up(make_plan(settings.scores)) as warmed_up, standing_by(settings) as crew:
+    with ExitStack() as stack:
+        crew = stack.enter_context(standing_by(settings))
 
         def reading(stage: str, done: int, total: int) -> None:
             if settings.scores is None:
@@ -75,6 +77,8 @@ def _assess(
         if on_rows:
             groups[0] = listed(described(groups[0]))
             on_rows(groups[0])
+        # Only now, since loading the kernels and reading take turns at the interpreter, and the rows should come first.
+        warmed_up = stack.enter_context(warming_up(make_plan(settings.scores)))
         predictor = find_predictor(settings, progress)
         if predictor.notes and (earlier := cached("fallback")):
             return earlier

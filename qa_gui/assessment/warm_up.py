@@ -1,4 +1,4 @@
-"""Compiling or loading the kernels in the background, while files are read and the sequence is predicted."""
+"""Compiling or loading the kernels in the background, while the sequence is predicted."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

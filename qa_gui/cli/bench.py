@@ -20,7 +20,7 @@ PARTS = {
     "residues": "evaluation.timing.scaling:residue_rows",
     "features": "evaluation.timing.features:feature_rows",
 }
-"""Each is "module:function" under qa_gui. Those that grow this process come last: a child inherits its peak memory."""
+"""Each is "module:function" under qa_gui. Those that grow this process most come last: a child inherits its peak."""
 _LINE = "{:<62} {:>12}  {:<8} {:<8} {}"
 _LARGEST_SCALE = 5
 

@@ -63,8 +63,9 @@ def _consensus_row(workload: Workload, count: int, voromqa: float | None, why_no
     count = count if workload.own_pool else workload.scaled(_CONSENSUS_MODELS)
     pools = workload.own_pool or workload.pool(count), workload.pool(2)
     whole, start_up = (workload.rank(pool, "--jobs", "1", "--scores", "consensus").cpu for pool in pools)
-    seconds = max(whole - start_up, 0)
-    work, detail = f"Consensus of {count:,} models, in runs of VoroMQA on one", f"{seconds:.2f} s beyond start-up"
+    seconds = max(whole - start_up, 0) * _CONSENSUS_MODELS / count
+    work = f"Consensus of {_CONSENSUS_MODELS} models, in runs of VoroMQA on one"
+    detail = f"{seconds:.2f} s beyond start-up" + f", in proportion from {count:,}" * (count != _CONSENSUS_MODELS)
     return Row(work, seconds / voromqa if voromqa else None, "times", why_not or detail, at_most=0.65)
 
 
