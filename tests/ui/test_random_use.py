@@ -1,4 +1,4 @@
-"""A seeded user who does anything, at any moment. DECOYLENS_RANDOM_ACTIONS=2000 makes the long run."""
+"""A seeded user who does anything, at any moment."""
 
 import os
 import random
@@ -22,7 +22,7 @@ from qa_gui.ui.viewer.painted import PaintedView
 from qa_gui.ui.widgets import Choice
 from tests.small_pools import FIXTURES, NATIVE, write_dimers
 
-ACTIONS = int(os.environ.get("DECOYLENS_RANDOM_ACTIONS", "300"))
+ACTIONS = 2000
 SEED = int(os.environ.get("DECOYLENS_RANDOM_SEED", "0"))
 LEFT, RIGHT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.KeyboardModifier.NoModifier
 KEYS = [Qt.Key[f"Key_{name}"] for name in ("Up", "Down", "Left", "Right", "End", "Home", "Escape", "Tab", "A")]
