@@ -6,7 +6,7 @@ from math import comb
 import numpy as np
 
 from qa_gui.arrays import Floats
-from qa_gui.ranking.evidence import ChainEvidence, chain_evidence
+from qa_gui.ranking.evidence import MODEL_FEATURES, ChainEvidence, chain_evidence
 from qa_gui.ranking.network import standardised
 from qa_gui.ranking.order import ordered_mean
 from qa_gui.ranking.quality import Panel, witness_of
@@ -104,7 +104,8 @@ def break_down(panel: Panel, subject: Subject, plddt: Floats | None, from_error:
     kinds = list(chains[0].columns)
     # Bit k of a subset says whether kind k is known.
     subsets = range(1 << len(kinds))
-    estimates = [np.concatenate([_knowing(chain, subset) for chain in chains]).T for subset in subsets]
+    with_typical = [(chain, _typical_features(chain)) for chain in chains]
+    estimates = [np.concatenate([_knowing(*pair, subset) for pair in with_typical]).T for subset in subsets]
     effects = {
         kind: np.sum(
             [
@@ -129,12 +130,17 @@ def break_down(panel: Panel, subject: Subject, plddt: Floats | None, from_error:
     return Breakdown(subject, estimates[0] + rest, effects)
 
 
-def _knowing(chain: ChainEvidence, subset: int) -> Floats:
-    parameters, features = load_parameters("quality_single"), chain.features.copy()
-    given = len(parameters["typical"])
-    typical = standardised(features, parameters)[:, -given:] @ parameters["typical"]
-    typical = typical * parameters["spread"][:-given] + parameters["mean"][:-given]
+def _typical_features(chain: ChainEvidence) -> Floats:
+    """(n, the model's features): their usual values for this sequence. What the model cannot show stays NaN."""
+    parameters = load_parameters("quality_single")
+    typical = standardised(chain.features, parameters)[:, MODEL_FEATURES:] @ parameters["typical"]
+    typical = typical * parameters["spread"][:MODEL_FEATURES] + parameters["mean"][:MODEL_FEATURES]
+    return np.where(np.isnan(chain.features[:, :MODEL_FEATURES]), np.nan, typical)
+
+
+def _knowing(chain: ChainEvidence, typical: Floats, subset: int) -> Floats:
+    features = chain.features.copy()
     for k, columns in enumerate(chain.columns.values()):
         if not subset >> k & 1:
-            features[:, columns] = np.where(np.isnan(features[:, columns]), np.nan, typical[:, columns])
+            features[:, columns] = typical[:, columns]
     return estimate_chain(replace(chain, features=features))
