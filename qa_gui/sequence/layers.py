@@ -99,9 +99,6 @@ class Layers:
     def softmax(self, x: Tensor) -> Tensor:
         return softmax(x)
 
-    def sigmoid(self, x: Tensor) -> Tensor:
-        return sigmoid(x)
-
     def dropout(self, x: Tensor, share: float) -> Tensor:
         """Acts only while fitting."""
         return x

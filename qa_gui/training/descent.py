@@ -15,8 +15,8 @@ from qa_gui.sequence.layers import Layers, Tensor
 class TorchLayers(Layers):
     """Makes each weight when it is first used. Layers named `*.out` feed a residual sum, and start near zero."""
 
-    def __init__(self, seed: int, start: Mapping[str, Floats] | None = None) -> None:
-        self.tensors = {name: torch.tensor(value, requires_grad=True) for name, value in (start or {}).items()}
+    def __init__(self, seed: int) -> None:
+        self.tensors: dict[str, Tensor] = {}
         super().__init__(self.tensors)
         self.fitting = False
         torch.manual_seed(seed)
@@ -57,9 +57,6 @@ class TorchLayers(Layers):
 
     def softmax(self, x: Tensor) -> Tensor:
         return torch.softmax(x, dim=-1)
-
-    def sigmoid(self, x: Tensor) -> Tensor:
-        return torch.sigmoid(x)
 
     def dropout(self, x: Tensor, share: float) -> Tensor:
         return x * ((torch.rand(x.shape) > share) / (1 - share)) if self.fitting else x
@@ -114,6 +111,6 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
     return x.T if tall else x
 
 
-def halved(arrays: Mapping[str, Floats], prefix: str = "") -> dict[str, Floats]:
+def halved(arrays: Mapping[str, Floats]) -> dict[str, Floats]:
     """Weights as they are shipped."""
-    return {prefix + name: value.astype(np.float16) for name, value in arrays.items()}
+    return {name: value.astype(np.float16) for name, value in arrays.items()}
