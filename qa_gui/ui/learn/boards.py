@@ -17,6 +17,8 @@ from qa_gui.ui.workbench import Workbench
 
 _MOST_LABELLED = 8
 """Of more bars than this, only the strong ones have their height written."""
+_NAMES_LINES, _TITLED_LINES = 1.3, 2.9
+"""An axis's depth in heights of a line, without and with a title. pyqtgraph's own measure cuts large type."""
 
 
 class BoardView(QWidget):
@@ -57,6 +59,7 @@ class BarsView(BoardView):
         for place in places[board.strong[places] | (len(board.names) <= _MOST_LABELLED)]:
             self.plot.write(format(board.heights[place], board.form), place, board.heights[place], (0.5, 1))
         self.plot.getAxis("bottom").setTicks([list(enumerate(board.names))])
+        self.plot.getAxis("bottom").setHeight(_NAMES_LINES * self.fontMetrics().height())
         self.plot.vb.set_extent((-0.6, len(board.names) - 0.4), (0, 1.2 * board.top))
         self.figure.restyle()
 
@@ -74,6 +77,7 @@ class DotsView(BoardView):
             np.column_stack([board.scores, board.truth]), np.array([rgb(usual), rgb(wrong)])[board.marked.astype(int)]
         )
         self.plot.name_axes(board.title, "True GDT_TS")
+        self.plot.getAxis("left").setWidth(_TITLED_LINES * self.fontMetrics().height())
         self.figure.key.show_swatches([("wrong fold", wrong), ("other models", usual)])
         self.figure.restyle()
 

@@ -1,19 +1,24 @@
 """Setting a scene: which of the window's panes are seen, beside which of the lesson's own pictures."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDockWidget, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QDockWidget, QPushButton, QWidget
 
 from qa_gui.guidance.lessons.activity import Exhibit, Scene
 from qa_gui.ui.learn.boards import BarsView, BoardView, DotsView, NetworkView
+from qa_gui.ui.learn.presentation import is_presenting
 from qa_gui.ui.learn.trace import TraceView
+from qa_gui.ui.viewer.painted import PaintedView
 from qa_gui.ui.window import Window
 
 _VIEWS = {"bars": BarsView, "dots": DotsView, "network": NetworkView, "trace": TraceView}
 """By the name of the kind of board that each draws."""
 _AREAS = Qt.DockWidgetArea.TopDockWidgetArea, Qt.DockWidgetArea.BottomDockWidgetArea
 _TOP_SHARE = 0.58
-_TABLE_LINES = 24
-"""The width that the table needs, in heights of a line."""
+_TABLE_SHARE = 0.42
+_INTERVAL_LINES, _TABLE_MARGIN_LINES = 6, 2
+"""In heights of a line: a column that has interval bars, and the table's margins with its scroll bar."""
+_ARROW_PIXELS = 40
+"""A drop-down list's arrow and padding."""
 
 
 class Stage:
@@ -27,6 +32,8 @@ class Stage:
             dock.setWidget(view)
             dock.hide()
         self._rows: list[list[QDockWidget]] = []
+        self._model = ""
+        window.pane("structure").colour.currentTextChanged.connect(lambda _: self._fit_colourings())
 
     def set_scene(self, scene: Scene) -> None:
         rows = [[self._docks[name] for name in names.split()] for names in scene.layout.split("/")]
@@ -46,29 +53,78 @@ class Stage:
         structure.reset_view()
 
     def share_out(self) -> None:
-        """The top row is a little the taller. The panes of a row are equally wide, unless the table needs more."""
+        """The top row is a little the taller. A row's panes are equally wide, but the table takes what it needs."""
+        self._show_tools(not is_presenting())
         if len(self._rows) > 1:
             heights = [round(share * self._area.height()) for share in (_TOP_SHARE, 1 - _TOP_SHARE)]
             self._area.resizeDocks([row[0] for row in self._rows], heights, Qt.Orientation.Vertical)
+        room = self._area.contentsRect().width()
         for row in self._rows:
-            widths = [self._area.width() // len(row)] * len(row)
+            widths = [room // len(row)] * len(row)
             if row[0] is self._docks["table"] and len(row) == 2:
-                widths[0] = max(widths[0], _TABLE_LINES * self._area.fontMetrics().height())
-                widths[1] = max(self._area.width() - widths[0], widths[1] // 2)
+                widths[0] = max(round(_TABLE_SHARE * room), self._fit_columns())
+                widths[1] = max(room - widths[0], widths[1] // 2)
             self._area.resizeDocks(row, widths, Qt.Orientation.Horizontal)
+        QTimer.singleShot(0, self._area, self._scroll_to_model)  # once the table has its new height
 
-    def show_pool(self, exhibit: Exhibit) -> None:
-        self._selection.show(exhibit.assessment, same_pool=True)
+    def show_pool(self, exhibit: Exhibit, *, afresh: bool) -> None:
+        """afresh: later models are superposed on this one, and not on one from an earlier step."""
+        self._selection.show(exhibit.assessment, same_pool=not afresh)
         self._selection.choose_models([exhibit.model])
         self._selection.pick_residues(exhibit.picked)
+        shown, self._model = self._model, exhibit.assessment.entries[exhibit.model].name
+        structure = self._window.pane("structure")
+        if exhibit.columns and shown != self._model and structure.native.isChecked():
+            structure.reset_view()  # a wrong fold and the native together outgrow the last winner's frame
         if exhibit.columns:
             pane = self._window.pane("table")
             pane.set_in_front(True)  # or it would catch up later, and go back to its usual columns
             pane.show_columns(("rank", "model", *exhibit.columns))
             pane.table.hideColumn(0)  # the stars
-            pane.table.scrollToTop()
-            pane.table.scrollTo(pane.table.currentIndex())
+            if self._fit_columns() > pane.width() and not afresh:
+                self.share_out()
+            self._scroll_to_model()
 
     def show_boards(self, exhibit: Exhibit) -> None:
         for board in exhibit.boards:
             self.views[type(board).__name__.lower()].show_board(board)
+
+    def _show_tools(self, shown: bool) -> None:
+        """No step needs these, and in large type they crowd out the captions and the keys."""
+        table, structure = self._window.pane("table"), self._window.pane("structure")
+        panes = [self._window.pane(name) for name, dock in self._area.docks.items() if not dock.closed_by_user]
+        saves = [tool for pane in panes for tool in pane.findChildren(QPushButton) if tool.text() == "Save…"]
+        for tool in (table.filter, table.view, *table.findChildren(QPushButton), *saves):
+            tool.setVisible(shown)
+        structure.drawing_style.setVisible(shown and not isinstance(structure.view, PaintedView))
+        self._fit_colourings()
+
+    def _fit_colourings(self) -> None:
+        """The list is only as wide as its present choice until it is opened, which leaves room for the model's name."""
+        colour = self._window.pane("structure").colour
+        metrics = colour.fontMetrics()
+        colour.setFixedWidth(metrics.horizontalAdvance(colour.currentText()) + _ARROW_PIXELS)
+        colour.view().setMinimumWidth(colour.sizeHint().width())
+
+    def _fit_columns(self) -> int:
+        """Shortens the interval bars in favour of the names. Gives the width that the table's pane needs."""
+        pane = self._window.pane("table")
+        table, cells, metrics = pane.table, pane.cells, pane.fontMetrics()
+        if cells.assessment is None:
+            return 0
+        for section, column in enumerate(cells.columns):
+            if cells.has_interval(column):
+                table.setColumnWidth(section, _INTERVAL_LINES * metrics.height())
+        names = [column.name for column in cells.columns].index("model")
+        others = table.horizontalHeader().length() - table.columnWidth(names)
+        widest = (
+            max(metrics.horizontalAdvance(entry.name) for entry in cells.assessment.entries) + metrics.height() // 2
+        )
+        margins = _TABLE_MARGIN_LINES * metrics.height()
+        table.setColumnWidth(names, max(widest, pane.width() - margins - others))
+        return others + widest + margins
+
+    def _scroll_to_model(self) -> None:
+        table = self._window.pane("table").table
+        table.scrollToTop()
+        table.scrollTo(table.currentIndex().siblingAtColumn(1))  # Qt does not scroll to a cell of the hidden stars

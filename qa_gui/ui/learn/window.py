@@ -145,7 +145,7 @@ class LessonWindow(Window):
         assert self.lesson is not None
         self.exhibit, self._working, self._staging = exhibit, False, True
         if moves_on:
-            self.stage.show_pool(exhibit)
+            self.stage.show_pool(exhibit, afresh=self._entering)
         if self._entering:
             self._entering = False
             self.workbench.state_changed.emit()
