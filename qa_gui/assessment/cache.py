@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -35,7 +36,7 @@ LIMIT = 2 * 10**9
 _LARGEST_READ = 64 * 10**6
 """Bytes. A larger file is known by its size, inode and times, of which the change time cannot be set back."""
 _STAGE = "Checking the files"
-_BYTES_A_RESIDUE = 220
+_BYTES_A_RESIDUE = 250
 _ABANDONED_SECONDS = 24 * 3600
 
 
@@ -43,30 +44,40 @@ class Inputs:
     """The state of every file that an assessment will read."""
 
     def __init__(self, paths: Sequence[Path], settings: Settings, progress: Progress) -> None:
+        self._progress = progress
         self._list = lambda: input_files([*paths, *settings.files], lambda *step: progress(_STAGE, 0, 0))
-        files = self._list()
-        self._stamps = list(map(_stamp, files))
+        self._files = self._list()
+        self._stamps = list(map(_stamp, self._files))
+        choices, sizes = replace(settings, jobs=None, cache=True).to_json(), [stamp[:1] for stamp in self._stamps]
+        self.outline = _digest(choices, list(map(str, paths)), list(map(str, self._files)), sizes)
+        """Equal where the paths, the files' sizes, the settings and the release are. It needs no file to be read."""
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal where the outline and the files' content are."""
         contents = []
-        for done, file in enumerate(files):
-            progress(_STAGE, done, len(files))
+        for done, file in enumerate(self._files):
+            self._progress(_STAGE, done, len(self._files))
             contents.append(_content(file))
-        choices = replace(settings, jobs=None, cache=True).to_json()
-        self.digest = _digest(choices, list(map(str, paths)), list(map(str, files)), contents)
-        """Equal where the paths, the files' content, the settings and the release are."""
+        return f"{self.outline}-{_digest(contents)}"
 
     def unchanged(self) -> bool:
         return self._stamps == list(map(_stamp, self._list()))
 
 
 def load_groups(inputs: Inputs, predictor: str, progress: Progress) -> list[Assessment] | None:
-    return _load(f"{inputs.digest}-{predictor}", lambda folder: read_groups(folder, progress))
+    with suppress(OSError):
+        if any(_folder().glob(f"{inputs.outline}-*-{predictor}.zip")):
+            return _load(f"{inputs.digest}-{predictor}", lambda folder: read_groups(folder, progress))
+    return None
 
 
 def store_groups(inputs: Inputs, predictor: str, groups: Sequence[Assessment], progress: Progress) -> None:
     """Nothing is kept if a file changed while it was being scored, or if the result would crowd out all others."""
-    residues = sum(len(group) * len(group.target) for group in groups)
-    if residues * _BYTES_A_RESIDUE < LIMIT / 2 and inputs.unchanged():
-        _store(f"{inputs.digest}-{predictor}", lambda folder: write_groups(folder, groups, progress))
+    if sum(len(group) * len(group.target) for group in groups) * _BYTES_A_RESIDUE < LIMIT / 2:
+        name = f"{inputs.digest}-{predictor}"  # before the check, which then covers what was read for it
+        if inputs.unchanged():
+            _store(name, lambda folder: write_groups(folder, groups, progress))
 
 
 def cached_priors(target: Target, weights: Path | None, predict: Callable[[], Priors]) -> Priors:

@@ -1,29 +1,32 @@
-"""What one of the processes of `processes.py` runs: `python -m qa_gui.assessment.child RELEASE [SCORE...]`."""
+"""What one of the processes of `processes.py` runs: `python -m qa_gui.assessment.child RELEASE`."""
 
 import pickle
 import sys
-from typing import Any
+from typing import IO, Any
 
-from qa_gui.assessment.plan import make_plan
-from qa_gui.assessment.processes import send
 from qa_gui.assessment.release import fingerprint
-from qa_gui.assessment.warm_up import warming_up
-from qa_gui.progress import silent
 
 
-def _serve(release: str, *scores: str) -> None:
-    """Any error ends the process, as does its parent's end. So does an upgrade since the parent started."""
+def send(message: Any, pipe: IO[bytes]) -> None:
+    pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+    pipe.flush()
+
+
+def _serve(release: str) -> None:
+    """Answers each item with a list of its result, which is empty if the work failed.
+
+    The process ends with its parent, and at once if DecoyLens has been upgraded since the parent started.
+    """
     requests, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    if release != fingerprint():
-        return
-    # The kernels load while the parent reads the files.
-    with warming_up(make_plan(scores or None)) as wait:
-        wait(silent)
     work: Any = None
-    while True:
+    while release == fingerprint():
         new_work, item = pickle.load(requests)
         work = new_work or work
-        send(work(item), answers)
+        try:
+            answer = [work(item)]
+        except Exception:  # The parent tries it again, and reports what it meets.
+            answer = []
+        send(answer, answers)
 
 
 if __name__ == "__main__":

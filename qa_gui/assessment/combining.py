@@ -13,7 +13,7 @@ from qa_gui.assessment.listing import listed
 from qa_gui.assessment.plan import make_plan
 from qa_gui.assessment.region import region_interface, region_positions
 from qa_gui.assessment.result import Assessment
-from qa_gui.assessment.threads import for_each
+from qa_gui.assessment.threads import blas_threads, for_each
 from qa_gui.progress import Progress
 from qa_gui.ranking.consensus import pool_consensus
 from qa_gui.ranking.integrated import integrated_scores
@@ -36,7 +36,8 @@ def combine(assessment: Assessment, progress: Progress) -> Assessment:
         assessment = _with_consensus(assessment, progress)
     if "rank_median" in plan:
         progress("Sampling ranks", 0, 1)
-        assessment = _with_sampling(assessment)
+        with blas_threads(1):  # its products are small, and idle threads would only spin
+            assessment = _with_sampling(assessment)
     if interface:
         assessment = assessment.adding({"region": assessment.values[PAIR_SCORES][:, *interface]})
     elif region is not None and "quality_single" not in plan:

@@ -1,15 +1,15 @@
 """Our own estimates of quality, for a pool and for one model judged against it."""
 
-from weakref import WeakKeyDictionary
+from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 
-from qa_gui.arrays import Floats, Ints
+from qa_gui.arrays import Ints
 from qa_gui.assessment.complexes import with_chain_quality
-from qa_gui.assessment.processes import shared_out
+from qa_gui.assessment.processes import standing_by
 from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.table import Measurement
-from qa_gui.assessment.threads import for_each
 from qa_gui.errors import InputError
 from qa_gui.progress import Progress
 from qa_gui.ranking.best_chance import chances_of_best
@@ -17,17 +17,19 @@ from qa_gui.ranking.interface import complex_quality
 from qa_gui.ranking.quality import ESTIMATES, Panel, PoolEvidence, summarise_quality
 from qa_gui.ranking.single import estimate_single, total_of
 from qa_gui.scores.subject import Context, Subject
-from qa_gui.structure.pool import Entry
+from qa_gui.structure.b_column import BKind
+from qa_gui.structure.pool import GRAFT, Entry
 
 _PLACED = "_placed"
+_ESTIMATES = "_pool_estimates"
+"""In `local`: (M, N, ESTIMATES). They are kept, so that a new region or a graft need not make them all again."""
+_CIRCUMSTANCES = "_pool_circumstances"
+"""In `values`: (M, 3), under which each model's were made. The number of references, the model's place among them or
+-1, and how its B column was read."""
 _INTERVAL_IN_SCALES = 2 * np.log(9)
 """The width of the central 80% of a logistic distribution."""
 _CHEAPER_THAN_SCORING = 6
 """How many times less a comparison with the references costs than a model's own scores."""
-
-_panels: WeakKeyDictionary[Assessment, Panel] = WeakKeyDictionary()
-_latest: WeakKeyDictionary[Context, tuple[tuple[Entry, ...], int, Floats]] = WeakKeyDictionary()
-"""For each open pool, what `_pool_estimates` last found and for which entries. A new region or seed needs no more."""
 
 
 def measure_single(subject: Subject) -> Measurement:
@@ -45,7 +47,9 @@ def with_single_totals(assessment: Assessment, region: Ints | None) -> Assessmen
 def with_quality(assessment: Assessment, region: Ints | None, progress: Progress) -> Assessment:
     """With `quality`, its interval, `p_best` and `consensus`. A complex must have its `interface` already."""
     assert assessment.context is not None
-    quality = summarise_quality(assessment.context, *_pool_estimates(assessment, progress), region)
+    context, assessment = assessment.context, _with_estimates(assessment, progress)
+    references, estimates = int(assessment.values[_CIRCUMSTANCES][0, 0]), assessment.local[_ESTIMATES]
+    quality = summarise_quality(context, references, np.moveaxis(estimates, 2, 0), region)
     totals, low, high, p_best = quality.totals, quality.low, quality.high, quality.p_best
     if len(assessment.target.sequences) > 1:
         assessment = with_chain_quality(assessment, quality.chain_totals)
@@ -60,36 +64,63 @@ def with_quality(assessment: Assessment, region: Ints | None, progress: Progress
 
 def panel_of(assessment: Assessment) -> Panel:
     """The pool's reference models, against which `Panel.judge` estimates any other model in a few milliseconds."""
-    if assessment not in _panels:
-        _panels[assessment] = Panel.of(_evidence(assessment))
-    return _panels[assessment]
+    evidence = _evidence(assessment)
+    if _CIRCUMSTANCES not in assessment.values:
+        return _panel(assessment, evidence, _choose(assessment, evidence))
+    places = assessment.values[_CIRCUMSTANCES][:, 1]
+    return _panel(assessment, evidence, np.argsort(places)[np.count_nonzero(places < 0) :])
 
 
-def _pool_estimates(assessment: Assessment, progress: Progress) -> tuple[int, Floats]:
-    """The number of references, and the (ESTIMATES, M, N) estimates of the models against them."""
-    evidence, count, length = _evidence(assessment), len(assessment), len(assessment.target)
-    if (latest := _latest.get(evidence.context)) and latest[0] is assessment.entries:
-        return latest[1:]
-    panel, estimates = Panel.of(evidence), np.empty((ESTIMATES, count, length), np.float32)
+def _with_estimates(assessment: Assessment, progress: Progress) -> Assessment:
+    """With each model's estimates against the references. Those made under the same circumstances are kept."""
+    evidence, length = _evidence(assessment), len(assessment.target)
+    chosen = _choose(assessment, evidence)
+    now = np.array([(len(chosen), -1, get_args(BKind).index(entry.b_kind)) for entry in assessment.entries], float)
+    now[chosen, 1] = np.arange(len(chosen))
+    holds = np.equal(assessment.values.get(_CIRCUMSTANCES, np.nan), now).all(axis=1)
+    if holds.all():
+        return assessment
+    if holds[chosen].all():
+        rows, estimates = np.flatnonzero(~holds), assessment.local[_ESTIMATES].copy()
+    else:
+        rows, estimates = np.arange(len(now)), np.empty((len(now), length, ESTIMATES), np.float32)
+    with standing_by(assessment.settings, len(rows) * length // _CHEAPER_THAN_SCORING) as crew:
+        crew.for_each(
+            progress,
+            "Comparing the models with one another",
+            len(rows),
+            lambda step: evidence.witness(rows[step]),
+            _panel(assessment, evidence, chosen).estimate,
+            lambda step, found: np.copyto(estimates[rows[step]], found.T),
+        )
+    kept = replace(assessment, measured=assessment.measured | {_CIRCUMSTANCES, _ESTIMATES})
+    return kept.adding({_CIRCUMSTANCES: now}, {_ESTIMATES: estimates})
 
-    def work(index: int) -> None:
-        estimates[:, index] = estimate(evidence.witness(index))
 
-    with shared_out(panel.estimate, count * length // _CHEAPER_THAN_SCORING, assessment.settings) as estimate:
-        for_each(assessment.settings.threads, progress, "Comparing the models with one another", count, work)
-    _latest[evidence.context] = assessment.entries, panel.references, estimates
-    return panel.references, estimates
+def _choose(assessment: Assessment, evidence: PoolEvidence) -> Ints:
+    """A graft is made of the other models, so it is no witness for them."""
+    voters = np.flatnonzero([entry.source != GRAFT for entry in assessment.entries])
+    return evidence.references(voters if len(voters) else np.arange(len(assessment)))
+
+
+def _panel(assessment: Assessment, evidence: PoolEvidence, chosen: Ints) -> Panel:
+    latest, key = evidence.context.once(_latest_panel), tuple(assessment.entries[index] for index in chosen)
+    if (panel := latest.get(key)) is None:
+        latest.clear()
+        panel = latest[key] = Panel(evidence.context, [evidence.witness(index) for index in chosen])
+    return panel
+
+
+def _latest_panel(context: Context) -> dict[tuple[Entry, ...], Panel]:
+    return {}
 
 
 def _evidence(assessment: Assessment) -> PoolEvidence:
     if assessment.context is None or _PLACED not in assessment.local:
         raise InputError("This needs the score quality, which was not computed for this pool.")
-    entries = assessment.entries
     return PoolEvidence(
         assessment.context,
-        [entry.model for entry in entries],
+        assessment.entries,
         assessment.local["quality_single"],
         assessment.local[_PLACED],
-        [entry.plddt for entry in entries],
-        [entry.b_kind == "error" for entry in entries],
     )

@@ -1,12 +1,13 @@
 """Reading a user's paths into assessments that have no scores yet."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from qa_gui.assessment.complexes import matched
+from qa_gui.assessment.processes import standing_by
 from qa_gui.assessment.region import check_region
 from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.settings import Settings
@@ -19,22 +20,26 @@ from qa_gui.structure.reading.pools import read_pools
 from qa_gui.structure.reading.scan import OWN_OUTPUT
 from qa_gui.structure.target import Target
 
+_RESIDUES_A_FILE = 100
+"""A low guess, by which a large pool's child processes start before its files have been read."""
+_CHEAPER_THAN_SCORING = 3
+"""With only some scores, a process may have little to do but read."""
+
 
 def read_groups(
-    paths: Sequence[Path], settings: Settings, progress: Progress, target: Target | None = None
+    paths: Sequence[Path],
+    settings: Settings,
+    progress: Progress,
+    target: Target | None = None,
+    on_first: Callable[[Assessment], None] | None = None,
 ) -> list[Assessment]:
-    """One for each sequence, largest first. With a target, there is one, and models of anything else are problems."""
-    pools = read_pools(
-        paths,
-        sequence=target or (read_fasta(settings.sequence) if settings.sequence else None),
-        native=settings.native,
-        columns=[settings.columns] if settings.columns else [],
-        b_column=None if settings.b_column == "auto" else settings.b_column,
-        progress=progress,
-    )
-    inputs = _inputs(paths, settings, pools)
-    groups = [
-        Assessment(
+    """One for each sequence, largest first. With a target, there is one, and models of anything else are problems.
+
+    on_first: gets the first models of a large pool while the rest are read.
+    """
+
+    def unscored(pool: Pool, inputs: frozenset[str]) -> Assessment:
+        return Assessment(
             paths=tuple(paths),
             settings=settings,
             target=pool.target,
@@ -46,8 +51,24 @@ def read_groups(
             scored=np.zeros(len(pool.entries), bool),
             reading_notes=pool.notes + (VALIDATION,) * (len(pool.target.sequences) > 1),
         )
-        for pool in pools
-    ]
+
+    def reading(stage: str, done: int, total: int) -> None:
+        crew.expect(total * _RESIDUES_A_FILE // (1 if settings.scores is None else _CHEAPER_THAN_SCORING))
+        progress(stage, done, total)
+
+    with standing_by(settings) as crew:
+        pools = read_pools(
+            paths,
+            sequence=target or (read_fasta(settings.sequence) if settings.sequence else None),
+            native=settings.native,
+            columns=[settings.columns] if settings.columns else [],
+            b_column=None if settings.b_column == "auto" else settings.b_column,
+            progress=reading,
+            mapper=crew.map,
+            on_first=on_first and (lambda pool: on_first(replace(unscored(pool, frozenset()), all_read=False))),
+        )
+    inputs = _inputs(paths, settings, pools)
+    groups = [unscored(pool, inputs) for pool in pools]
     if target is None:
         groups = [replace(group, entries=matched(group.entries, group, progress)) for group in groups]
     if settings.region:

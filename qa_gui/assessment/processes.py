@@ -1,23 +1,28 @@
-"""Child processes that do the work of a large pool's threads.
+"""Child processes that share the work of a large pool.
 
-Half of a model's time is spent outside the kernels, where threads take turns at the interpreter. A thread that hands
-its models to a process of its own runs beside the others in full. Unlike `multiprocessing`, these processes neither
-fork a window nor import the user's script again.
+Half of a model's time is spent outside the kernels, where threads take turns at the interpreter, whereas a process
+runs beside the others in full. Unlike `multiprocessing`, these neither fork a window nor import the user's script
+again.
 """
 
 import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import partial
-from queue import SimpleQueue
-from typing import IO, Any, TypeVar
+from importlib import import_module
+from threading import Lock
+from typing import Any, TypeVar
 
+from qa_gui.assessment.child import send
 from qa_gui.assessment.release import fingerprint
 from qa_gui.assessment.settings import Settings
+from qa_gui.assessment.threads import on_threads
+from qa_gui.progress import Progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -26,95 +31,156 @@ RESIDUES_A_PROCESS = 30_000
 """About four seconds of work, which repays the second that a process takes to start."""
 _MOST_BY_DEFAULT = 2
 """Each takes memory of its own, so there are more only if `jobs` asks for them."""
+_IN_HAND = 4
+"""The items that a child holds, so that it never waits for its parent."""
+_PIPE_BYTES = 2**20
+"""Room for those items. Only Linux takes notice."""
+_MOST_AHEAD = 64
+"""The results that may wait for an earlier one."""
 
 
 class _Child:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self) -> None:
         one_thread = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.child", fingerprint(), *(settings.scores or ())],
+            [sys.executable, "-P", "-m", f"{__package__}.child", fingerprint()],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            pipesize=_PIPE_BYTES,
             env=os.environ | one_thread | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
         assert self._process.stdin and self._process.stdout
         self._requests, self._answers = self._process.stdin, self._process.stdout
+        self._sender, self._receiver = (ThreadPoolExecutor(1, "decoylens child") for _ in range(2))
         self._work: object = None
+        self._held: deque[Future[list[Any]]] = deque(maxlen=_IN_HAND)
+        self.chore = self.give(_load, "qa_gui.structure.reading.pieces")
+        """While it gets ready, it takes no items."""
 
-    def call(self, work: Callable[[Item], Result], item: Item) -> Result:
-        """What the process cannot do, for whatever reason, is done here, where any error is reported."""
-        try:
-            send((None if work is self._work else work, item), self._requests)
-            self._work = work
-            return pickle.load(self._answers)
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            return work(item)
+    @property
+    def has_room(self) -> bool:
+        return self.chore.done() and (len(self._held) < _IN_HAND or self._held[0].done())
+
+    def give(self, work: Callable[[Item], Result], item: Item) -> Future[list[Result]]:
+        """The answer is empty if the process could not do the work, for whatever reason."""
+        self._sender.submit(self._send, (None if work is self._work else work, item))
+        self._work = work
+        self._held.append(self._receiver.submit(self._receive))
+        return self._held[-1]
 
     def close(self) -> None:
         self._process.kill()
         self._process.wait()
+        self._sender.shutdown()
+        self._receiver.shutdown()
         self._answers.close()
         with suppress(OSError):
             self._requests.close()
+
+    def _send(self, request: object) -> None:
+        try:
+            send(request, self._requests)
+        except Exception:  # No answer will come, and only the end of the process stops the wait for it.
+            self._process.kill()
+
+    def _receive(self) -> list[Any]:
+        try:
+            return pickle.load(self._answers)
+        except Exception:  # Later answers could be taken for the wrong items.
+            self._process.kill()
+            self._answers.close()
+            return []
 
 
 class Crew:
     """The child processes of one task, which serve each of its stages in turn."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._threads = settings.threads
         self._most = min(settings.threads - 1, settings.jobs or _MOST_BY_DEFAULT)
-        self.children: list[_Child] = []
+        self._children: list[_Child] = []
+        self._lock = Lock()
 
     def expect(self, residues: int) -> None:
         """Start the processes that this many residues in all repay. They get ready while the caller goes on."""
         try:
-            while len(self.children) < min(self._most, residues // RESIDUES_A_PROCESS):
-                self.children.append(_Child(self._settings))
+            while len(self._children) < min(self._most, residues // RESIDUES_A_PROCESS):
+                self._children.append(_Child())
         except OSError:
             self._most = 0
+
+    def prepare(self, chore: Callable[[Item], None], item: Item) -> None:
+        """Have each process do this before it takes more items."""
+        for child in self._children:
+            child.chore = child.give(chore, item)
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """As the builtin. An item goes to a process that has room, or else is done here. All must pickle."""
+        waiting: deque[tuple[Item, Future[list[Result]] | list[Result]]] = deque()
+
+        def first() -> Result:
+            item, answer = waiting.popleft()
+            return ((answer if isinstance(answer, list) else answer.result()) or [work(item)])[0]
+
+        for item in items:
+            waiting.append((item, self._offer(work, item) or [work(item)]))
+            while waiting and (isinstance(head := waiting[0][1], list) or head.done() or len(waiting) > _MOST_AHEAD):
+                yield first()
+        while waiting:
+            yield first()
+
+    def for_each(
+        self,
+        progress: Progress,
+        stage: str,
+        count: int,
+        item: Callable[[int], Item],
+        work: Callable[[Item], Result],
+        keep: Callable[[int, Result], None],
+    ) -> None:
+        """Call `keep(i, work(item(i)))` from 0 to count - 1, on all the task's threads and processes."""
+
+        def steps(indices: Iterator[int]) -> Iterator[None]:
+            taken: deque[int] = deque()
+
+            def take(index: int) -> Item:
+                taken.append(index)
+                return item(index)
+
+            for result in self.map(work, map(take, indices)):
+                keep(taken.popleft(), result)
+                yield
+
+        on_threads(self._threads - len(self._children), progress, stage, count, steps)
+
+    def close(self) -> None:
+        with self._lock:
+            children, self._children = self._children, []
+        for child in children:
+            child.close()
+
+    def _offer(self, work: Callable[[Item], Result], item: Item) -> Future[list[Result]] | None:
+        with self._lock:
+            return next((child.give(work, item) for child in self._children if child.has_room), None)
 
 
 _crew: ContextVar[Crew | None] = ContextVar("crew", default=None)
 
 
 @contextmanager
-def standing_by(settings: Settings) -> Iterator[Crew]:
-    """The crew that each `shared_out` inside uses. Its processes end on leaving the outermost."""
-    if crew := _crew.get():
-        yield crew
-        return
-    token = _crew.set(crew := Crew(settings))
+def standing_by(settings: Settings, residues: int = 0) -> Iterator[Crew]:
+    """A crew for this many residues in all. It is that of any enclosing call, and ends on leaving the outermost."""
+    outer = _crew.get()
+    token = _crew.set(crew := outer or Crew(settings))
     try:
+        crew.expect(residues)
         yield crew
     finally:
         _crew.reset(token)
-        for child in crew.children:
-            child.close()
+        if not outer:
+            crew.close()
 
 
-@contextmanager
-def shared_out(work: Callable[[Item], Result], residues: int, settings: Settings) -> Iterator[Callable[[Item], Result]]:
-    """The work, which must pickle, for `settings.threads` threads to call on this many residues in all."""
-    idle: SimpleQueue[Callable[[Item], Result]] = SimpleQueue()
-
-    def call(item: Item) -> Result:
-        taken = idle.get()
-        try:
-            return taken(item)
-        finally:
-            idle.put(taken)
-
-    with standing_by(settings) as crew:
-        crew.expect(residues)
-        for child in crew.children:
-            idle.put(partial(child.call, work))
-        while idle.qsize() < settings.threads:
-            idle.put(work)
-        yield call
-
-
-def send(message: Any, pipe: IO[bytes]) -> None:
-    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
-    pipe.flush()
+def _load(module: str) -> None:
+    import_module(module)

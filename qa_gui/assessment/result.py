@@ -60,6 +60,8 @@ class Assessment:
     """(M,): the models whose own scores are ready."""
     finished: bool = False
     """False in the snapshots shown while scoring, which lack the columns that need the whole pool."""
+    all_read: bool = True
+    """False in the first snapshot of a large pool. It holds only the first models, and their names may yet change."""
     ranked_by: str = ""
     """The column that sets `rank`."""
     sampling: Sampling | None = None

@@ -27,7 +27,7 @@ from qa_gui.progress import Progress, silent
 from qa_gui.scores.subject import Subject
 from qa_gui.structure.b_column import detect_kind
 from qa_gui.structure.model import Model
-from qa_gui.structure.pool import Entry, Problem
+from qa_gui.structure.pool import GRAFT, Entry, Problem
 from qa_gui.structure.reading.pools import read_native
 from qa_gui.structure.reading.user_columns import join_columns
 
@@ -115,9 +115,11 @@ def with_paths(assessment: Assessment, paths: Sequence[Path], progress: Progress
 def with_models(
     assessment: Assessment, models: Mapping[str, Model], progress: Progress = silent, parent: int | None = None
 ) -> Assessment:
-    """With placed models appended, such as grafts. Their B column is read as that of the model `parent`, if given."""
-    kind = "ignore" if parent is None else assessment.entries[parent].b_kind
-    return _with_entries(assessment, [Entry(name, model, b_kind=kind) for name, model in models.items()], progress)
+    """With placed models appended. They are grafts on the model `parent` if that is given."""
+    entries = [Entry(name, model) for name, model in models.items()]
+    if parent is not None:
+        entries = [replace(entry, b_kind=assessment.entries[parent].b_kind, source=GRAFT) for entry in entries]
+    return _with_entries(assessment, entries, progress)
 
 
 def without_models(assessment: Assessment, indices: Collection[int], progress: Progress = silent) -> Assessment:

@@ -16,13 +16,11 @@ from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.scoring import OnRows, measure_models
 from qa_gui.assessment.settings import Settings
 from qa_gui.assessment.threads import within
-from qa_gui.assessment.warm_up import warming_up
+from qa_gui.assessment.warm_up import warm_up, warming_up
 from qa_gui.progress import Progress, silent
 from qa_gui.structure.pool import Problem
 
 DEFAULTS = Settings()
-_RESIDUES_A_FILE = 100
-"""A low guess, by which a large pool's child processes start while its files are still being read."""
 
 
 def assess(
@@ -31,7 +29,8 @@ def assess(
     """Score the models of one target. If the paths hold several, those of all but the largest are listed as problems.
 
     Both callbacks run on the calling thread, and either stops the work by raising `Cancelled`. `on_rows` gets an
-    unfinished assessment once the files are read, and then a few times a second.
+    unfinished assessment once the files are read, and then a few times a second. Of a large pool it first gets one
+    that is not `all_read`.
     """
     return _assess(paths, settings, progress, on_rows, largest_group)[0]
 
@@ -66,18 +65,14 @@ def _assess(
         return groups
     with ExitStack() as stack:
         crew = stack.enter_context(standing_by(settings))
-
-        def reading(stage: str, done: int, total: int) -> None:
-            if settings.scores is None:
-                crew.expect(total * _RESIDUES_A_FILE)
-            progress(stage, done, total)
-
-        every_group = read_groups(paths, settings, reading)
+        on_first = on_rows and (lambda first: on_rows(listed(described(first))))
+        every_group = read_groups(paths, settings, progress, on_first=on_first)
         groups = choose(every_group)
         if on_rows:
             groups[0] = listed(described(groups[0]))
             on_rows(groups[0])
         # Only now, since loading the kernels and reading take turns at the interpreter, and the rows should come first.
+        crew.prepare(warm_up, make_plan(settings.scores))
         warmed_up = stack.enter_context(warming_up(make_plan(settings.scores)))
         predictor = find_predictor(settings, progress)
         if predictor.notes and (earlier := cached("fallback")):

@@ -13,11 +13,10 @@ from qa_gui.assessment.complexes import measure_ipsae
 from qa_gui.assessment.listing import described, listed
 from qa_gui.assessment.measures import Measure, planned_measures
 from qa_gui.assessment.plan import make_plan
-from qa_gui.assessment.processes import shared_out
+from qa_gui.assessment.processes import standing_by
 from qa_gui.assessment.release import fingerprint
 from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.table import Measurement, Table
-from qa_gui.assessment.threads import for_each
 from qa_gui.assessment.truth import against_native
 from qa_gui.errors import InputError
 from qa_gui.progress import Progress
@@ -28,15 +27,19 @@ from qa_gui.structure.pool import Problem
 from qa_gui.structure.reading.origins import fetched
 
 OnRows = Callable[[Assessment], None]
+_Outcome = list[Measurement] | Exception
 
 _SNAPSHOT_SECONDS = 0.3
 
 
-def _measure(measures: list[Measure], context: Context, native: Model | None, model: Model) -> list[Measurement]:
+def _measure(measures: list[Measure], context: Context, native: Model | None, model: Model) -> _Outcome:
     """All that is measured on a model from its coordinates."""
     subject = Subject(model, context)
-    found = [measure(subject) for measure in measures]
-    return found if native is None else [*found, against_native(model, native, context.target)]
+    try:
+        found = [measure(subject) for measure in measures]
+        return found if native is None else [*found, against_native(model, native, context.target)]
+    except Exception as error:  # Whatever one model sets off, the others are still scored.
+        return error
 
 
 def measure_models(assessment: Assessment, first: int, progress: Progress, on_rows: OnRows | None = None) -> Assessment:
@@ -56,12 +59,10 @@ def measure_models(assessment: Assessment, first: int, progress: Progress, on_ro
     failures: dict[int, Exception] = {}
     bad_pae: dict[int, Exception] = {}
 
-    def work(step: int) -> None:
+    def keep(step: int, found: _Outcome) -> None:
         index = first + step
-        try:
-            found = measure(entries[index].model)
-        except Exception as error:  # Whatever one model sets off, the others are still scored.
-            failures[index] = error
+        if isinstance(found, Exception):
+            failures[index] = found
             return
         if with_ipsae:
             try:
@@ -81,11 +82,12 @@ def measure_models(assessment: Assessment, first: int, progress: Progress, on_ro
             on_rows(_snapshot(assessment, table, scored.copy()))
             shown = time.monotonic()
 
-    residues = (len(entries) - first) * len(target) if measures else 0
+    models = [entry.model for entry in entries[first:]]
+    residues = len(models) * len(target) if measures else 0
     paes = [file for e in entries[first:] if e.pae_origin for file in (e.origin, e.pae_origin) if file]
     measurer = partial(_measure, measures, context, assessment.native)
-    with fetched(paes if with_ipsae else [], progress), shared_out(measurer, residues, settings) as measure:
-        for_each(settings.threads, report, "Scoring models", len(entries) - first, work)
+    with fetched(paes if with_ipsae else [], progress), standing_by(settings, residues) as crew:
+        crew.for_each(report, "Scoring models", len(models), models.__getitem__, measurer, keep)
     problems = [Problem(entries[index].name, _cause(failures[index])) for index in sorted(failures)]
     problems += [Problem(entries[index].name, f"it has no ipSAE: {bad_pae[index]}", True) for index in sorted(bad_pae)]
     if not scored.any():

@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from itertools import takewhile
 from threading import Event
 from typing import Any
 
@@ -44,17 +46,23 @@ def await_all(futures: list[Future[Any]], tick: Callable[[], None]) -> None:
 
 def for_each(threads: int, progress: Progress, stage: str, count: int, work: Callable[[int], None]) -> None:
     """Call `work` on 0 to count - 1. `progress` is only ever called on this thread."""
+    on_threads(threads, progress, stage, count, partial(map, work))
+
+
+def on_threads(
+    threads: int, progress: Progress, stage: str, count: int, steps: Callable[[Iterator[int]], Iterator[None]]
+) -> None:
+    """Each thread runs through `steps`, which draws on the indices that they share and yields as each is done."""
     indices = iter(range(count))
     stop = Event()
     done = [0] * min(threads, count)
 
     def serve(worker: int) -> None:
         try:
-            for index in indices:
+            for _ in steps(takewhile(lambda _: not stop.is_set(), indices)):
+                done[worker] += 1
                 if stop.is_set():
                     return
-                work(index)
-                done[worker] += 1
         except BaseException:
             stop.set()
             raise

@@ -9,7 +9,7 @@ import numpy as np
 from qa_gui.assessment.measures import Measure, planned_measures
 from qa_gui.assessment.plan import Plan
 from qa_gui.assessment.threads import await_all, thread_pool
-from qa_gui.progress import Progress
+from qa_gui.progress import Progress, silent
 from qa_gui.ranking.consensus import References
 from qa_gui.scores.subject import Context, Subject
 from qa_gui.sequence.predict import predict_priors
@@ -40,6 +40,11 @@ def warming_up(plan: Plan) -> Iterator[Callable[[Progress], None]]:
             _warm.add(plan)
 
         yield wait
+
+
+def warm_up(plan: Plan, progress: Progress = silent) -> None:
+    with warming_up(plan) as wait:
+        wait(progress)
 
 
 def _try_out(measure: Measure) -> None:

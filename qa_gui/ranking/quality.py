@@ -17,6 +17,7 @@ from qa_gui.scores.subject import Context
 from qa_gui.sequence.layers import Layers, sigmoid
 from qa_gui.storage.resources import load_parameters
 from qa_gui.structure.model import Model
+from qa_gui.structure.pool import Entry
 
 pool_network = partial(quality_network, graphs=(), outputs=5)
 """Gives corrections to the logits of the two single-model estimates, then the logits of three spreads: the distances
@@ -29,18 +30,19 @@ ESTIMATES = 7
 @dataclass(frozen=True, eq=False)
 class PoolEvidence:
     context: Context
-    models: Sequence[Model]
+    entries: Sequence[Entry]
     single_residues: Floats
     """(M, N): `SingleEstimate.residues` on the target's positions."""
     single_placed: Floats
-    plddt: Sequence[Floats | None]
-    """For each model, (L,) from 0 to 1."""
-    from_error: Sequence[bool]
-    """For each model, whether that was converted from an error in Å."""
 
     def witness(self, index: int) -> Witness:
-        single = np.column_stack([self.single_residues[index], self.single_placed[index]])
-        return _witness(self.context, self.models[index], single, self.plddt[index], self.from_error[index])
+        entry, single = self.entries[index], np.column_stack([self.single_residues[index], self.single_placed[index]])
+        return _witness(self.context, entry.model, single, entry.plddt, entry.b_kind == "error")
+
+    def references(self, candidates: Ints) -> Ints:
+        """Those of these models that the pool is to be judged against."""
+        distinct = candidates[distinct_models([self.entries[index].model for index in candidates])]
+        return choose_references(distinct, ordered_mean(self.context, self.single_placed))
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +71,6 @@ class Panel:
             (chain, ChainPanel([witness.part(chain) for witness in references], ordered[chain]))
             for chain in context.target.chain_slices
         ]
-
-    @classmethod
-    def of(cls, evidence: PoolEvidence) -> "Panel":
-        singles = ordered_mean(evidence.context, evidence.single_placed)
-        chosen = choose_references(distinct_models(evidence.models), singles)
-        return cls(evidence.context, [evidence.witness(index) for index in chosen])
 
     @property
     def estimate(self) -> Callable[[Witness], Floats]:

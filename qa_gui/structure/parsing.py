@@ -58,25 +58,40 @@ def is_cif(head: bytes) -> bool:
     return bool(_CIF_START.match(head.removeprefix(codecs.BOM_UTF8)))
 
 
-def read_blocks(head: bytes, rest: IO[bytes]) -> Iterator[Block]:
-    """The models of a file, whose first HEAD_BYTES have been read. The content sets the format, not the name."""
+def split_file(head: bytes, rest: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    """(offset, text) of each model of a PDB file, or of the whole of an mmCIF file. The content sets the format.
+
+    head: the first HEAD_BYTES, which have been read.
+    """
     if not head.strip():
         raise InputError("the file is empty")
     if b"\0" in head[:512]:
         raise InputError("the file is binary or UTF-16, not plain PDB or mmCIF text")
     if is_cif(head):
-        with _gemmi_errors():
-            structures = parse_cif(head + rest.read(limits.MODEL_BYTES))
-        yield from map(Block, structures)
+        yield 0, head + rest.read(limits.MODEL_BYTES)
     else:
-        yield from (Block(text, start) for start, text in split_models(head, rest))
+        yield from split_models(head, rest)
+
+
+def blocks_of(start: int, text: bytes) -> list[Block]:
+    """The models in what `split_file` gave."""
+    if start or not is_cif(text[:HEAD_BYTES]):
+        return [Block(text, start)]
+    with _gemmi_errors():
+        return list(map(Block, parse_cif(text)))
+
+
+def read_blocks(file: IO[bytes]) -> Iterator[Block]:
+    """The models of a file."""
+    for start, text in split_file(file.read(HEAD_BYTES), file):
+        yield from blocks_of(start, text)
 
 
 def read_first(path: Path) -> Model:
     """The first model of one file, with type -1 for amino acids of unknown kind. Ready for `matching.place`."""
     try:
         with explained(), open_file(path) as file:
-            return next(read_blocks(file.read(HEAD_BYTES), file)).extract().model
+            return next(read_blocks(file)).extract().model
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 

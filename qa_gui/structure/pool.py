@@ -9,6 +9,9 @@ from qa_gui.structure.b_column import BKind, confidence, describe
 from qa_gui.structure.model import Model
 from qa_gui.structure.target import Target
 
+GRAFT = "DecoyLens graft"
+"""The source of a model that was made of others in its pool."""
+
 
 @dataclass(frozen=True, slots=True)
 class Origin:
@@ -92,11 +95,6 @@ class Pool:
     """Sentences about the reading as a whole, such as which copies were left out."""
     label: str = ""
     """What tells this pool from others read with it, such as `K12A`; empty if it is alone."""
-
-    @property
-    def column_names(self) -> tuple[str, ...]:
-        """The names of the user's own scores."""
-        return tuple(dict.fromkeys(name for entry in self.entries for name in entry.columns))
 
 
 def coordinate_digest(model: Model) -> str:

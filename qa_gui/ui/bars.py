@@ -8,7 +8,7 @@ from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.verdict import verdict
 from qa_gui.ui.selection import Change
 from qa_gui.ui.widgets import Line, button, column, counted, literal, row, tooltip
-from qa_gui.ui.workbench import Workbench
+from qa_gui.ui.workbench import STILL_READING, Workbench
 
 _MESSAGE_MILLISECONDS = 8000
 
@@ -46,7 +46,12 @@ class Heading(QWidget):
         stopped = not assessment.finished and not workbench.scoring
         done = f"{int(assessment.scored.sum()):,} of {counted(len(assessment), 'model')}"
         unfinished = f"Stopped after {done}." if stopped else f"Scored {done}."
-        self.verdict.setText(verdict(assessment) if assessment.finished else f"{unfinished} The ranking is not final.")
+        if assessment.finished:
+            self.verdict.setText(verdict(assessment))
+        elif assessment.all_read:
+            self.verdict.setText(f"{unfinished} The ranking is not final.")
+        else:
+            self.verdict.setText("Stopped before the other files were read." if stopped else STILL_READING)
         self.resume.setVisible(stopped)
         unread = sum(not problem.ranked for problem in assessment.problems)
         self.problems.setText(
@@ -59,7 +64,8 @@ class Heading(QWidget):
 
     def _facts(self, assessment: Assessment) -> list[str]:
         chains, groups = len(assessment.target.sequences), self._workbench.groups
-        facts = [counted(len(assessment), "model"), counted(len(assessment.target), "residue")]
+        models = "the first " * (not assessment.all_read) + counted(len(assessment), "model")
+        facts = [models, counted(len(assessment.target), "residue")]
         facts += [counted(chains, "chain")] * (chains > 1) + ["native given"] * (assessment.native is not None)
         if assessment in groups and len(groups) > 1:
             facts.insert(0, f"sequence {groups.index(assessment) + 1} of {len(groups):,} ({assessment.label})")

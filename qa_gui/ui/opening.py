@@ -5,12 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from qa_gui.assessment.opening import open_paths
-from qa_gui.assessment.plan import make_plan
 from qa_gui.assessment.project import Project, find_projects
 from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.run import DEFAULTS, assess_groups
 from qa_gui.assessment.settings import Settings
-from qa_gui.assessment.warm_up import warming_up
 from qa_gui.progress import Progress
 from qa_gui.ui.preferences import LASTING_SETTINGS
 
@@ -25,11 +23,6 @@ def read_paths(
     else:
         project = Project(tuple(assess_groups(paths, settings, progress, lambda rows: on_rows(_readied(rows)))))
     return replace(project, groups=tuple(map(_readied, project.groups)))
-
-
-def warm_up(progress: Progress) -> None:
-    with warming_up(make_plan(None)) as wait:
-        wait(progress)
 
 
 def _readied(assessment: Assessment) -> Assessment:

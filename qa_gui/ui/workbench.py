@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Groups = tuple[Assessment, ...]
 Revision = Callable[[Assessment, Progress], Assessment]
+
+STILL_READING = "The other files are still being read. Scores, stars and notes come after that."
 
 _POOL = "pool"
 """The lane of whatever replaces the pool's result."""
@@ -115,9 +118,11 @@ class Workbench(QObject):
         """Compile the kernels while the user looks for a pool. Opening one takes over."""
 
         def work(progress: Progress) -> None:
-            from qa_gui.ui.opening import warm_up
+            from qa_gui.assessment.plan import make_plan
+            from qa_gui.assessment.warm_up import warm_up
 
-            warm_up(progress)
+            import_module("qa_gui.ui.opening")
+            warm_up(make_plan(None), progress)
 
         self.jobs.start(_POOL, work, lambda _: None)
 
@@ -172,6 +177,9 @@ class Workbench(QObject):
     def mark(self, indices: Iterable[int], **changes: Any) -> None:
         """Set `starred` or `note` on these models."""
         assert self.selection.assessment is not None
+        if not self.selection.assessment.all_read:  # marks go by name, and these names may yet change
+            self.said.emit(STILL_READING)
+            return
         if self._about_to_replace and self.scoring:  # the pool being read would take these marks with it, unasked
             self._stop(_POOL)
             self.said.emit("Opening was cancelled, to keep what you have just marked.")

@@ -26,7 +26,7 @@ def pool(tmp_path):
 @pytest.fixture
 def readings(monkeypatch, folder):
     calls, real = [], run.read_groups
-    monkeypatch.setattr(run, "read_groups", lambda *arguments: calls.append(1) or real(*arguments))
+    monkeypatch.setattr(run, "read_groups", lambda *given, **named: calls.append(1) or real(*given, **named))
     return calls
 
 
@@ -62,6 +62,13 @@ def test_another_file_setting_table_or_release_is_scored_afresh(pool, readings, 
     monkeypatch.setattr(cache, "fingerprint", lambda: "later")
     assess(pool, CACHED)
     assert len(readings) == 5
+
+
+def test_the_rows_of_a_new_pool_do_not_wait_for_its_files_to_be_hashed(pool, folder, monkeypatch):
+    events, real = [], cache._content
+    monkeypatch.setattr(cache, "_content", lambda file: events.append("hash") or real(file))
+    assess(pool, CACHED, on_rows=lambda _: events.append("rows"))
+    assert (events[0], events.count("hash")) == ("rows", 2)
 
 
 def test_a_file_that_changes_during_scoring_is_not_cached(pool, folder):

@@ -1,4 +1,6 @@
+import os
 import subprocess
+from concurrent.futures import wait
 from dataclasses import replace
 
 import pytest
@@ -7,7 +9,8 @@ from qa_gui.assessment import processes, scoring
 from qa_gui.assessment.run import assess
 from qa_gui.errors import Cancelled
 from qa_gui.ranking import quality
-from tests.small_pools import MODELS, NATIVE, OFFLINE, assert_same_scores, demo
+from qa_gui.structure.reading import pieces
+from tests.small_pools import MODELS, NATIVE, OFFLINE, assert_same_scores, copy_models, demo
 
 TWO_JOBS = replace(OFFLINE, jobs=2, native=NATIVE)
 
@@ -16,8 +19,14 @@ TWO_JOBS = replace(OFFLINE, jobs=2, native=NATIVE)
 def children(monkeypatch):
     """The processes that are started, as even a small pool now has them."""
     demo()
-    started, real = [], subprocess.Popen
+    started, real, offer = [], subprocess.Popen, processes.Crew._offer
+
+    def once_ready(crew, work, item):
+        wait([child.chore for child in crew._children])
+        return offer(crew, work, item)
+
     monkeypatch.setattr(processes, "RESIDUES_A_PROCESS", 1)
+    monkeypatch.setattr(processes.Crew, "_offer", once_ready)
     monkeypatch.setattr(subprocess, "Popen", lambda *words, **more: started.append(real(*words, **more)) or started[-1])
     return started
 
@@ -59,3 +68,38 @@ def test_one_child_serves_every_stage(children, monkeypatch):
     assess(MODELS, TWO_JOBS)
     assert len(here) < len(MODELS)
     assert len(children) == 1
+
+
+def test_a_child_reads_files_too_and_names_the_bad_ones_alike(children, monkeypatch, tmp_path):
+    copy_models(tmp_path)
+    (tmp_path / "a_bad.pdb").write_text("ATOM      1  CA  ALA A   1       1.000     nan   3.000\n")
+    (tmp_path / "a_bad.cif").write_text("data_x\nloop_\n_atom_site.id\n'open")
+    expected = assess([tmp_path], replace(OFFLINE, scores=("consensus",)))
+    here, real = [], pieces.blocks_of
+    monkeypatch.setattr(pieces, "blocks_of", lambda *given: here.append(1) or real(*given))
+    found = assess([tmp_path], replace(expected.settings, jobs=2))
+    assert len(here) <= 4
+    assert len(found.problems) == 2 and found.problems == expected.problems
+    assert [(e.name, e.origin, e.digest) for e in found.entries] == [
+        (e.name, e.origin, e.digest) for e in expected.entries
+    ]
+
+
+def _process_of(number):
+    if number == 3:
+        raise ValueError("three")
+    return number, os.getpid()
+
+
+def test_results_come_in_order_and_an_error_neither_hides_nor_ends_the_child(children):
+    with processes.standing_by(TWO_JOBS, 1) as crew:
+        with pytest.raises(ValueError, match="three"):
+            list(crew.map(_process_of, range(4)))
+        numbers, pids = zip(*crew.map(_process_of, range(4, 500)), strict=True)
+    assert numbers == tuple(range(4, 500))
+    assert children[0].pid in pids
+
+
+def test_work_that_cannot_be_sent_is_done_here(children):
+    with processes.standing_by(TWO_JOBS, 1) as crew:
+        assert list(crew.map(lambda number: -number, range(9))) == [-number for number in range(9)]

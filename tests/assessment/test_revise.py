@@ -6,9 +6,15 @@ import numpy as np
 import pytest
 
 from qa_gui.assessment import scoring
-from qa_gui.assessment.revise import with_models, with_paths, with_settings, without_models
+from qa_gui.assessment.estimates import panel_of
+from qa_gui.assessment.project import Project, open_project, save_project
+from qa_gui.assessment.revise import subject_of, with_models, with_paths, with_settings, without_models
 from qa_gui.assessment.run import assess
+from qa_gui.ranking.pool_evidence import ChainPanel
+from qa_gui.ranking.single import estimate_single
 from qa_gui.structure.parsing import read_model
+from qa_gui.structure.pool import GRAFT
+from qa_gui.structure.writing import pdb_text
 from tests.small_pools import MODELS, NATIVE, OFFLINE, assert_same_scores, copy_models, demo
 
 
@@ -32,6 +38,53 @@ def test_an_added_model_can_be_removed_again(measured):
     assert widened.entries[-1].name == "model_01.pdb.gz (2)"
     assert_same_scores(without_models(widened, [6]), demo(), tolerance=1e-6)
     assert len(measured) == 1
+
+
+@pytest.fixture
+def compared(monkeypatch):
+    """One item for each model that is judged against the references from here on."""
+    demo()
+    calls, real = [], ChainPanel.evidence
+    monkeypatch.setattr(ChainPanel, "evidence", lambda *given: calls.append(1) or real(*given))
+    return calls
+
+
+def test_a_graft_is_judged_by_the_pool_and_changes_no_other_models_quality(compared, tmp_path):
+    reopened = open_project(save_project(Project((demo(),)), tmp_path / "pool")).groups[0]
+    graft = read_model(NATIVE)
+    widened = with_models(reopened, {"graft": graft}, parent=0)
+    assert len(compared) == 1
+    assert widened.values["source"].tolist() == [""] * 6 + [GRAFT]
+    for name in ("quality", "consensus"):
+        np.testing.assert_array_equal(widened.values[name][:6], demo().values[name])
+    entry = widened.entries[6]
+    expected, _ = panel_of(demo()).judge(graft, estimate_single(subject_of(demo(), graft)), entry.plddt)
+    assert widened.values["quality"][6] == pytest.approx(expected, abs=1e-5)
+    assert np.isfinite(without_models(widened, range(6)).values["quality"]).all()
+
+
+def test_a_region_of_a_reopened_project_needs_no_comparison(compared, tmp_path):
+    reopened = open_project(save_project(Project((demo(),)), tmp_path / "pool")).groups[0]
+    settings = replace(OFFLINE, region="10-40")
+    ranked = with_settings(reopened, settings)
+    assert not compared
+    assert_same_scores(ranked, assess(MODELS, settings), tolerance=1e-6)
+
+
+@pytest.mark.parametrize("removed", range(len(MODELS)))
+def test_a_pool_less_a_model_scores_as_if_it_had_never_been_there(removed):
+    rest = MODELS[:removed] + MODELS[removed + 1 :]
+    assert_same_scores(without_models(demo(), [removed]), assess(rest, OFFLINE), tolerance=1e-6)
+
+
+def test_another_reading_of_the_b_column_is_as_if_it_had_been_given_at_first(tmp_path):
+    for path in MODELS[:3]:
+        model = read_model(path)
+        (tmp_path / path.stem).write_text(pdb_text(model, np.linspace(20, 95, len(model))))
+    before, settings = assess([tmp_path], replace(OFFLINE, b_column="ignore")), replace(OFFLINE, b_column="plddt")
+    after = with_settings(before, settings)
+    assert (after.values["quality"] != before.values["quality"]).all()
+    assert_same_scores(after, assess([tmp_path], settings), tolerance=1e-6)
 
 
 def test_an_added_folder_with_the_same_names_is_told_apart(tmp_path):

@@ -132,7 +132,7 @@ def test_an_error_is_one_line_and_nothing_is_written(tmp_path, capsys, words, ca
 
 
 def test_an_unexpected_error_or_a_wrong_option_is_one_line_too(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(run, "read_groups", lambda *arguments: 1 / 0)
+    monkeypatch.setattr(run, "read_groups", lambda *given, **named: 1 / 0)
     monkeypatch.delenv("DECOYLENS_DEBUG", raising=False)
     assert rank(MODELS[0], "--out", tmp_path) == 1
     with pytest.raises(SystemExit, match="2"):

@@ -12,6 +12,7 @@ from qa_gui.assessment import preparation, scoring
 from qa_gui.assessment.revise import with_models
 from qa_gui.assessment.settings import Settings
 from qa_gui.sequence.download import EsmUnavailable
+from qa_gui.structure.reading import scan
 from qa_gui.ui import theme
 from qa_gui.ui.application import show_unexpected_error
 from qa_gui.ui.dialogs import ErrorDialog
@@ -87,6 +88,27 @@ def test_rows_appear_while_scoring_and_cancel_keeps_them(half_scored):
     user.clicks_cell(0, "#star").clicks(user.window.heading.resume)
     assert user.assessment.finished
     assert len(user.workbench.marks) == 1
+
+
+def test_a_large_pool_shows_its_first_models_while_the_rest_are_read(new_user, pool, qtbot, monkeypatch):
+    user, gate, real = new_user(), threading.Event(), scan.read_piece
+
+    def slow(piece):
+        assert piece.name != "model_06.pdb" or gate.wait(30)
+        return real(piece)
+
+    monkeypatch.setattr(scan, "read_piece", slow)
+    monkeypatch.setattr(scan, "_FIRST_BYTES", 2.5 * (pool / "model_01.pdb").stat().st_size)
+    user.workbench.open([pool], UNCACHED)
+    qtbot.waitUntil(lambda: user.assessment is not None)
+    assert user.column("model") == ["model_01.pdb", "model_02.pdb"]
+    assert user.window.heading.facts.text().startswith("the first 2 models")
+    user.workbench.selection.choose_models([1])
+    user.workbench.toggle_stars([1])
+    assert not user.workbench.marks
+    gate.set()
+    assert len(user.waits().column("model")) == 10
+    assert [user.assessment.entries[index].name for index in user.workbench.selection.models] == ["model_02.pdb"]
 
 
 def test_another_pool_opened_mid_scoring_gets_no_late_rows(half_scored, pool):

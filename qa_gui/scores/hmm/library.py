@@ -76,7 +76,7 @@ def index_folder(folder: Path, weights: Path | None, progress: Progress = silent
     """Every chain of the files under a folder, or in an archive. Of chains with one sequence, the first is kept."""
     if not folder.exists():
         raise InputError(f"{folder}: there is no such library or folder")
-    scan = scan_paths([folder], progress, lambda name: None)
+    scan = scan_paths([folder], progress)
     problems = [f"{problem.name}: {problem.cause}" for _, problem in scan.problems]
     chains: dict[str, tuple[str, Model]] = {}
     for found in scan.models:

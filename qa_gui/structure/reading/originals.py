@@ -9,7 +9,7 @@ import numpy as np
 from qa_gui.arrays import Ints
 from qa_gui.errors import InputError
 from qa_gui.structure.model import Model
-from qa_gui.structure.parsing import HEAD_BYTES, Block, read_blocks
+from qa_gui.structure.parsing import Block, read_blocks
 from qa_gui.structure.pool import Entry, Origin
 from qa_gui.structure.reading.origins import open_origin, read_span
 from qa_gui.structure.writing import pdb_text
@@ -41,7 +41,7 @@ def _read_again(origin: Origin) -> gemmi.Structure:
     with open_origin(origin) as file:
         if origin.stop:
             return Block(read_span(file, origin.start, origin.stop - origin.start)).structure()
-        for block in islice(read_blocks(file.read(HEAD_BYTES), file), origin.block, None):
+        for block in islice(read_blocks(file), origin.block, None):
             return block.structure()
     raise InputError("the file has changed since it was read")
 

@@ -17,8 +17,9 @@ from qa_gui.structure.pool import Entry, Pool, Problem
 from qa_gui.structure.reading.families import STAGE
 from qa_gui.structure.reading.grouping import Group, group_models, named_target
 from qa_gui.structure.reading.naming import natural_order, prefixes, unique, writable
+from qa_gui.structure.reading.pieces import Found
 from qa_gui.structure.reading.predictors import read_predictors, side_files_of
-from qa_gui.structure.reading.scan import Found, SharedArrays, listed_files, scan_paths
+from qa_gui.structure.reading.scan import Mapper, Scan, SharedArrays, listed_files, scan_paths
 from qa_gui.structure.reading.user_columns import join_columns, join_score_files
 from qa_gui.structure.target import Target
 
@@ -31,19 +32,44 @@ def read_pools(
     columns: Sequence[Path] = (),
     b_column: BKind | None = None,
     progress: Progress = silent,
-    on_read: Callable[[str], None] = lambda name: None,
+    mapper: Mapper = map,
+    on_first: Callable[[Pool], None] | None = None,
 ) -> list[Pool]:
     """Read files, folders and archives as one pool for each target, the largest first.
 
     sequence: the target, one string a chain, in place of what the models show. There is then one pool.
     columns: tables of the user's own scores.
     b_column: what every B column holds, in place of a judgement of each.
-    on_read: is told each model's name as it is read. The final name may be longer, and a copy may be dropped.
+    on_first: gets the pool of the first few hundred models, if many follow. Its target and names may yet change.
     """
     if missing := [path for path in (*paths, *columns, *([native] if native else [])) if not path.exists()]:
         raise InputError(f"{missing[0]}: there is no such file or folder")
     unplaced_native = read_first(native) if native else None
-    entries, problems, notes = _read_entries(paths, native, columns, progress, on_read)
+
+    def show_first(scan: Scan) -> None:
+        with suppress(InputError):  # The rest may mend it, or else the whole reports it.
+            first = _pools(*_named_entries(scan, paths, native, (), silent), sequence, None, b_column, silent)[0]
+            if on_first:
+                on_first(replace(first, problems=(), notes=(), label=""))
+
+    found = _named_entries(
+        scan_paths(paths, progress, mapper, on_first and show_first), paths, native, columns, progress
+    )
+    pools = _pools(*found, sequence, unplaced_native, b_column, progress)
+    if native and not any(pool.native for pool in pools):
+        raise _not_the_target(native)
+    return pools
+
+
+def _pools(
+    entries: list[Entry],
+    problems: list[Problem],
+    notes: list[str],
+    sequence: Sequence[str] | Target | None,
+    native: Model | None,
+    b_column: BKind | None,
+    progress: Progress,
+) -> list[Pool]:
     groups = _groups([entry.model for entry in entries], sequence, progress)
     first_target = groups[0].target
     labels = [_label(entries[min(group.members)], first_target) if len(groups) > 1 else "" for group in groups]
@@ -62,7 +88,7 @@ def read_pools(
     pools: list[Pool] = []
     arrays, done = SharedArrays(), 0
     for group, label, own in zip(groups, labels, own_problems, strict=True):
-        placed_native = _place_native(unplaced_native, group.target) if unplaced_native else None
+        placed_native = _place_native(native, group.target) if native else None
         originals: dict[str, str] = {}
         for index in sorted(group.members):
             progress(STAGE, done := done + 1, len(grouped))
@@ -76,8 +102,6 @@ def read_pools(
         own.sort(key=lambda problem: natural_order(problem.name))
         members = tuple(entries[index] for index in sorted(group.members))
         pools.append(Pool(group.target, members, tuple(own), placed_native, () if pools else tuple(notes), label))
-    if native and not any(pool.native for pool in pools):
-        raise _not_the_target(native)
     return pools
 
 
@@ -94,15 +118,10 @@ def input_files(paths: Sequence[Path], progress: Progress = silent) -> list[Path
     return sorted({*listed_files(paths, progress), *beside})
 
 
-def _read_entries(
-    paths: Sequence[Path],
-    native: Path | None,
-    tables: Sequence[Path],
-    progress: Progress,
-    on_read: Callable[[str], None],
+def _named_entries(
+    scan: Scan, paths: Sequence[Path], native: Path | None, tables: Sequence[Path], progress: Progress
 ) -> tuple[list[Entry], list[Problem], list[str]]:
     """Named entries in order of name, not yet placed; the problems; and notes."""
-    scan = scan_paths(paths, progress, on_read)
     models, notes = read_predictors(scan, progress)
     names = [(found.root, found.entry.name) for found in models]
     prefix = prefixes(paths, names + [(root, problem.name) for root, problem in scan.problems])

@@ -15,8 +15,9 @@ from qa_gui.progress import Progress
 from qa_gui.structure.pool import Origin, coordinate_digest
 from qa_gui.structure.reading.files import explained, read_whole
 from qa_gui.structure.reading.origins import fetched, open_origins
+from qa_gui.structure.reading.pieces import Found
 from qa_gui.structure.reading.recognition import COORDINATE_ENDING
-from qa_gui.structure.reading.scan import Found, Scan
+from qa_gui.structure.reading.scan import Scan
 from qa_gui.structure.reading.side_files import load_plddt, parse_figures, parse_ranking
 
 STAGE = "Reading the predictor's figures"

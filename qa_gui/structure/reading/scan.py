@@ -1,22 +1,23 @@
 """Reading every model under a user's paths, before anything is known of their target."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from qa_gui.arrays import Array
 from qa_gui.errors import InputError
 from qa_gui.progress import Progress
 from qa_gui.structure.model import Model
-from qa_gui.structure.parsing import HEAD_BYTES, Block, is_cif, read_blocks
-from qa_gui.structure.pool import Entry, Origin, Problem
+from qa_gui.structure.parsing import HEAD_BYTES, split_file
+from qa_gui.structure.pool import Origin, Problem
 from qa_gui.structure.reading import limits
 from qa_gui.structure.reading.files import Opener, archive_members, explained, is_archive, list_folder, open_file
+from qa_gui.structure.reading.pieces import Found, Piece, read_piece
 from qa_gui.structure.reading.recognition import (
     COORDINATE_ENDING,
     holds_models,
@@ -25,24 +26,17 @@ from qa_gui.structure.reading.recognition import (
     looks_like_native,
     signed_source,
 )
-from qa_gui.structure.reading.user_columns import rosetta_energies
 
 STAGE = "Reading models"
 OWN_OUTPUT = "DecoyLens wrote it in an earlier run. To rank it, name the file itself"
 
 _Item = TypeVar("_Item")
 _MODELS_BEFORE_COUNTING = 200
-_LIKE_A_NATIVE = "it looks like an experimental structure. If it is the native, say so with --native or the Pool menu"
+_FIRST_BYTES = 20 * 10**6
+"""About 200 models of 150 residues."""
 
-
-class Found(NamedTuple):
-    """A model as its file has it, not yet placed."""
-
-    root: int
-    """Which of the user's paths led to it."""
-    origin: Origin
-    entry: Entry
-    warning: str
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+"""Works as `map` does, perhaps in other processes."""
 
 
 @dataclass
@@ -73,18 +67,26 @@ class SharedArrays:
         return replace(model, **shared)
 
 
-def scan_paths(paths: Sequence[Path], progress: Progress, on_read: Callable[[str], None]) -> Scan:
-    """Read the models. A file that cannot be read becomes a problem; only too many models stop the work."""
-    scanner = _Scanner(progress, on_read)
-    files = list(_list_files(paths, scanner.scan.problems, progress))
-    _check_count(sum(bool(COORDINATE_ENDING.search(name)) for _, name, _ in files))
-    for done, (root, name, path) in enumerate(files):
-        scanner.waiting = len(files) - done
-        if is_archive(name):
-            scanner.read_archive(root, name, path, prefix=f"{name}/" if paths[root].is_dir() else "")
-        else:
-            scanner.read_file(root, name, Origin(str(path)), partial(open_file, path), named=not paths[root].is_dir())
-    return scanner.scan
+def scan_paths(
+    paths: Sequence[Path], progress: Progress, mapper: Mapper = map, on_first: Callable[[Scan], None] | None = None
+) -> Scan:
+    """Read the models. A file that cannot be read becomes a problem; only too many models stop the work.
+
+    on_first: gets the scan so far, once, if there is much more to read.
+    """
+    scanner, arrays = _Scanner(progress), SharedArrays()
+    scan, count = scanner.scan, 0
+    for outcomes in mapper(read_piece, scanner.pieces(paths)):
+        if on_first and scan.models and scanner.bytes_read > _FIRST_BYTES:
+            on_first(scan)
+            on_first = None
+        _check_count(count := count + len(outcomes))
+        for each in outcomes:
+            if isinstance(each, Found):
+                scan.models.append(each._replace(entry=replace(each.entry, model=arrays.share(each.entry.model))))
+            else:
+                scan.problems.append(each)
+    return scan
 
 
 def listed_files(paths: Sequence[Path], progress: Progress) -> list[Path]:
@@ -122,27 +124,40 @@ def _check_count(models: int) -> None:
 
 
 class _Scanner:
-    def __init__(self, progress: Progress, on_read: Callable[[str], None]) -> None:
-        self.scan = Scan()
-        self.waiting = 0
-        """Files, or models of the present file, still to be read."""
-        self._progress, self._on_read = progress, on_read
-        self._arrays = SharedArrays()
-        self._done = 0
+    """Opens the files, and cuts those that hold models into pieces. All else that it meets goes into `scan`."""
 
-    def read_archive(self, root: int, name: str, path: Path, prefix: str) -> None:
+    def __init__(self, progress: Progress) -> None:
+        self.scan = Scan()
+        self.bytes_read = 0
+        self._progress = progress
+        self._done = 0
+        self._waiting = 0
+        """Files, or models of the present file, still to be read."""
+
+    def pieces(self, paths: Sequence[Path]) -> Iterator[Piece]:
+        files = list(_list_files(paths, self.scan.problems, self._progress))
+        _check_count(sum(bool(COORDINATE_ENDING.search(name)) for _, name, _ in files))
+        is_folder = [path.is_dir() for path in paths]
+        for done, (root, name, path) in enumerate(files):
+            self._waiting = len(files) - done
+            if is_archive(name):
+                yield from self._of_archive(root, name, path, prefix=f"{name}/" if is_folder[root] else "")
+            else:
+                yield from self._of_file(root, name, Origin(str(path)), partial(open_file, path), not is_folder[root])
+
+    def _of_archive(self, root: int, name: str, path: Path, prefix: str) -> Iterator[Piece]:
         for member, opener in self._guarded(root, name, archive_members(path)):
             origin = Origin(str(path), member)
             self.scan.members.add(origin)
-            self.read_file(root, prefix + member, origin, opener, named=False)
+            yield from self._of_file(root, prefix + member, origin, opener, named=False)
 
-    def read_file(self, root: int, name: str, origin: Origin, opener: Opener, named: bool) -> None:
+    def _of_file(self, root: int, name: str, origin: Origin, opener: Opener, named: bool) -> Iterator[Piece]:
         """named: whether the user gave this very file, so that it is never passed over in silence."""
-        self._progress(STAGE, self._done, self._done + self.waiting)
+        self._progress(STAGE, self._done, self._done + self._waiting)
         if name.lower().endswith((".sc", ".fasc")):
             self.scan.score_files.append(origin)
         elif not is_other_kind(name):
-            self._read_models(root, name, origin, opener, named)
+            yield from self._numbered(self._guarded(root, name, self._split(root, name, origin, opener, named)), opener)
         elif named:
             self.scan.skipped.append(name)
 
@@ -154,33 +169,31 @@ class _Scanner:
         except InputError as error:
             self.scan.problems.append((root, Problem(name, str(error))))
 
-    def _read_models(self, root: int, name: str, origin: Origin, opener: Opener, named: bool) -> None:
-        blocks = self._guarded(root, name, self._blocks(name, opener, named))
-        opening = list(islice(blocks, 2))
-        for index, (head, block) in enumerate(chain(opening, blocks)):
-            if index == _MODELS_BEFORE_COUNTING and not origin.member:
+    def _numbered(self, pieces: Iterator[Piece], opener: Opener) -> Iterator[Piece]:
+        opening = list(islice(pieces, 2))
+        for index, piece in enumerate(chain(opening, pieces)):
+            if index == _MODELS_BEFORE_COUNTING and not piece.origin.member:
                 self._count_ahead(opener, index)
-            _check_count(self._done + 1)
+            self._done += 1
+            self.bytes_read += len(piece.text)
             if len(opening) == 1:
-                self._add(root, name, origin, head, block)
+                yield piece
             else:
-                span = replace(origin, block=index, start=block.start, stop=block.start + len(block.text))
-                self._add(root, f"{name}#{index + 1}", span, head, block)
-                self.waiting = max(1, self.waiting - (index >= _MODELS_BEFORE_COUNTING))
-                self._progress(STAGE, self._done, self._done + self.waiting)
+                yield replace(piece, index=index)
+                self._waiting = max(1, self._waiting - (index >= _MODELS_BEFORE_COUNTING))
+                self._progress(STAGE, self._done, self._done + self._waiting)
 
     def _count_ahead(self, opener: Opener, done: int) -> None:
         """Count the models of a long file, for the progress bar and to refuse it at once if they are too many."""
         left = -done
         with suppress(InputError), explained(), opener() as file:
-            head = file.read(HEAD_BYTES)
-            for _ in () if is_cif(head) else islice(read_blocks(head, file), limits.MODELS + 1):
+            for _ in islice(split_file(file.read(HEAD_BYTES), file), limits.MODELS + 1):
                 left += 1
-                self._progress(STAGE, self._done, self._done + self.waiting + max(left, 0))
+                self._progress(STAGE, self._done, self._done + self._waiting + max(left, 0))
         _check_count(self._done + left)
-        self.waiting += max(left, 0)
+        self._waiting += max(left, 0)
 
-    def _blocks(self, name: str, opener: Opener, named: bool) -> Iterator[tuple[bytes, Block]]:
+    def _split(self, root: int, name: str, origin: Origin, opener: Opener, named: bool) -> Iterator[Piece]:
         if is_archive(name):
             raise InputError("an archive inside an archive is not opened: unpack the outer one")
         if named and name.lower().endswith(".decoylens"):
@@ -188,21 +201,7 @@ class _Scanner:
         with opener() as file:
             head = file.read(HEAD_BYTES)
             if holds_models(name, head) or named:
-                yield from ((head, block) for block in read_blocks(head, file))
+                about = root, name, origin, signed_source(head), looks_like_native(name, head)
+                yield from (Piece(*about, start, text, None) for start, text in split_file(head, file))
             else:
                 self.scan.skipped.append(name)
-
-    def _add(self, root: int, name: str, origin: Origin, head: bytes, block: Block) -> None:
-        self._done += 1
-        try:
-            model, warning, other_atoms = block.extract()
-        except InputError as error:
-            self.scan.problems.append((root, Problem(name, str(error))))
-            return
-        energies = rosetta_energies(block.text)
-        source = signed_source(head) or ("Rosetta" if energies else "")
-        if not source and looks_like_native(name, head):
-            warning = warning or _LIKE_A_NATIVE
-        entry = Entry(name, self._arrays.share(model), origin, source=source, columns=energies, other_atoms=other_atoms)
-        self.scan.models.append(Found(root, origin, entry, warning))
-        self._on_read(name)

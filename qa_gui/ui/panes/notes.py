@@ -6,7 +6,7 @@ from qa_gui.assessment.result import Assessment
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.selection import Change
 from qa_gui.ui.widgets import Line, row
-from qa_gui.ui.workbench import Workbench
+from qa_gui.ui.workbench import STILL_READING, Workbench
 
 _HINT = "Write a note on this model. File > Save Project keeps it, and the CSV and the report include it."
 
@@ -24,6 +24,9 @@ class NotesPane(Pane):
         self.note.textChanged.connect(lambda: workbench.mark(self.selection.models[:1], note=self.note.toPlainText()))
         self.setFocusProxy(self.note)
         self.arrange(row(self._name, self.star), self.note)
+
+    def obstacle(self, assessment: Assessment) -> str | None:
+        return super().obstacle(assessment) if assessment.all_read else STILL_READING
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         mark = self.workbench.mark_of(self.selection.models[0])

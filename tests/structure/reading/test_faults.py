@@ -115,10 +115,10 @@ def test_past_a_limit_reading_is_refused(limit, value, monomer, save, tmp_path, 
 
 def test_long_file_of_too_many_models_is_refused_before_they_are_parsed(monomer, save, monkeypatch):
     monkeypatch.setattr(limits, "MODELS", 2000)
-    seen = []
+    seen, path = [], save("all.pdb", pdb_text(monomer.take(np.arange(3))) * 2001)
     with pytest.raises(InputError, match="more models than the limit"):
-        read_pools([save("all.pdb", pdb_text(monomer.take(np.arange(3))) * 2001)], on_read=seen.append)
-    assert len(seen) <= 200
+        read_pools([path], mapper=lambda work, pieces: (seen.append(piece) or work(piece) for piece in pieces))
+    assert 0 < len(seen) <= 200
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is set with RLIMIT_AS")

@@ -13,10 +13,11 @@ import numpy as np
 import pytest
 
 from qa_gui.errors import Cancelled, InputError
-from qa_gui.structure.reading import pdb_format
+from qa_gui.structure.reading import pdb_format, scan
 from qa_gui.structure.reading.originals import user_atoms
 from qa_gui.structure.reading.pools import input_files, read_pools
 from qa_gui.structure.writing import pdb_text
+from tests.small_pools import FIXTURES
 
 
 def names(paths, **options):
@@ -152,11 +153,30 @@ def test_models_share_the_arrays_that_are_equal(folder):
 def test_reading_reports_each_model_and_can_be_cancelled(monomer, save):
     seen = []
 
+    def noting(work, pieces):
+        return (seen.append(piece.index) or work(piece) for piece in pieces)
+
     def cancel_after_two(stage, done, total):
         assert 0 <= done <= total
         if len(seen) == 2:
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        read_pools([save("all.pdb", ensemble(monomer, 5))], progress=cancel_after_two, on_read=seen.append)
-    assert seen == ["all.pdb#1", "all.pdb#2"]
+        read_pools([save("all.pdb", ensemble(monomer, 5))], progress=cancel_after_two, mapper=noting)
+    assert seen == [0, 1]
+
+
+def test_the_first_models_of_a_large_pool_come_once_and_leave_the_whole_as_it_is(monomer, save, monkeypatch):
+    path, firsts = save("all.pdb", ensemble(monomer, 6)), []
+    expected = names([path], on_first=firsts.append)
+    assert not firsts
+    monkeypatch.setattr(scan, "_FIRST_BYTES", 2.5 * len(pdb_text(monomer)))
+    assert names([path], on_first=firsts.append) == expected
+    assert [[entry.name for entry in pool.entries] for pool in firsts] == [expected[:2]]
+
+
+def test_first_models_of_another_protein_do_not_stop_the_reading(monomer, save, tmp_path, monkeypatch):
+    save("a.pdb", (FIXTURES / "1a7g_dimer.pdb").read_text())
+    save("b.pdb", monomer)
+    monkeypatch.setattr(scan, "_FIRST_BYTES", 1)
+    assert names([tmp_path], sequence=[monomer.sequence], on_first=pytest.fail) == ["b.pdb"]

@@ -77,7 +77,7 @@ def test_energies_in_a_rosetta_file_join(monomer, save):
     )
     (pool,) = read_pools([save("S_1.pdb", pdb_text(monomer) + table)])
     assert pool.entries[0].columns == {"fa_atr": -646.5, "total_score": -282.9, "ddg": -12.5}
-    assert pool.entries[0].source == "Rosetta" and pool.column_names == ("fa_atr", "total_score", "ddg")
+    assert pool.entries[0].source == "Rosetta" and tuple(pool.entries[0].columns) == ("fa_atr", "total_score", "ddg")
 
 
 def test_silent_file_gets_the_command_that_extracts_it(save, tmp_path):
