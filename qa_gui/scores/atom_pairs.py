@@ -11,6 +11,7 @@ import numpy as np
 from qa_gui.arrays import Floats, Ints
 from qa_gui.scores import pair_kernels
 from qa_gui.scores.atom_frames import atom_frames
+from qa_gui.scores.pair_kernels import ANGLE_REACH, CELL_ROWS, DISTANCE_REACH
 from qa_gui.structure.model import Model
 from qa_gui.structure.neighbours import residue_pairs
 from qa_gui.structure.residues import ATOM_TYPE, ATOM_TYPES, HAS_SLOT
@@ -23,8 +24,6 @@ _PAIR_ROWS = (_TABULATED.sum(axis=1).cumsum() - ATOM_TYPES).astype(np.int32)
 """The row of types a and b is _PAIR_ROWS[a] + b."""
 
 DISTANCE_SHAPE = (len(TYPE_PAIRS[0]), pair_kernels.DISTANCE_CELLS)
-DISTANCE_REACH = (pair_kernels.DISTANCE_CELLS - 1) * pair_kernels.DISTANCE_STEP
-ANGLE_REACH = pair_kernels.FIRST_SHELL + pair_kernels.SHELLS
 ANGLE_SEPARATION = 7
 """GOAP's angles count for residues at least this far apart in sequence."""
 
@@ -78,7 +77,7 @@ class AtomPairs:
         first, second = np.minimum(one, other), np.maximum(one, other)
         pairs = np.array([first, second], np.int32).take(np.lexsort((second, first)), axis=1)
         count = atoms.shape[1] + pair_kernels.LANES
-        scratch = np.zeros((len(atoms), count), np.float32), np.empty((3, count), np.uint32), np.empty(count, np.int64)
-        sums = np.empty(len(first), np.int64)
-        sweep(atoms, self._starts, pairs, _PAIR_ROWS, table, counting, *scratch, sums)
+        near, cells = np.zeros((len(atoms), count), np.float32), np.empty((CELL_ROWS, count), np.uint32)
+        sums = np.zeros(len(first), np.int64)
+        sweep(atoms, self._starts, pairs, _PAIR_ROWS, table, counting, near, cells, np.empty(count, np.int64), sums)
         return self._order.take(pairs), sums

@@ -13,11 +13,13 @@ from qa_gui.kernels import kernel
 
 DISTANCE_STEP = 0.5
 DISTANCE_CELLS = 41
-"""Steps up to 20 Å, and one cell for all that lies beyond."""
+"""Steps up to 20 Å, and a spare cell, which takes the further pairs that a sweep happens to meet."""
+DISTANCE_REACH = (DISTANCE_CELLS - 1) * DISTANCE_STEP
 
 FIRST_SHELL = 3
 SHELLS = 9
 """Angles are tabulated in shells of 1 Å from FIRST_SHELL on. The first shell takes all closer pairs too."""
+ANGLE_REACH = FIRST_SHELL + SHELLS
 ANGLES, ANGLE_BINS = 5, 12
 LINE = 64
 """Cells for each shell of a pair of types: the five angles' bins, padded to one cache line."""
@@ -28,6 +30,9 @@ TYPE_ROW, DEFINED_ROW = 3, 13
 LANES = 8
 """Geometry runs on to a multiple of this, which spares a scalar tail. Scratch rows are as much longer."""
 
+CELL_ROWS, _PAIR = 4, 3
+"""Rows of the scratch array `cells`, and the one that outlasts each atom's turn."""
+
 _NOWHERE = np.int32(1)
 """Marks a pair that does not count; no line starts here."""
 _F = np.float32
@@ -35,29 +40,35 @@ _TAN_30, _TAN_60 = _F(3**-0.5), _F(3**0.5)
 
 
 @kernel
-def _gather(atoms: Floats, starts: Ints, pairs: Ints, begin: int, near: Floats, sums: Ints) -> tuple[int, int]:
-    """Copy the partners' atoms for the run of pairs at `begin`. Returns the run's end and the number of atoms."""
-    end, count = begin, 0
+def _gather(
+    atoms: Floats, starts: Ints, pairs: Ints, begin: int, reach: np.float32, near: Floats, cells: Ints, sums: Ints
+) -> tuple[int, int]:
+    """For the run of pairs at `begin`, copy the partners' atoms that can lie within reach of the first residue's.
+
+    Returns the run's end and the number of atoms. Each one's pair is left in the row _PAIR of `cells`.
+    """
+    first, last = starts[pairs[0, begin]], starts[pairs[0, begin] + 1]
+    x = y = z = widest = _F(0)
+    for a in range(first, last):
+        x, y, z = x + atoms[0, a], y + atoms[1, a], z + atoms[2, a]
+    x, y, z = x / _F(last - first), y / _F(last - first), z / _F(last - first)
+    for a in range(first, last):
+        square = (atoms[0, a] - x) ** 2 + (atoms[1, a] - y) ** 2 + (atoms[2, a] - z) ** 2
+        widest = square if square > widest else widest
+    limit = (np.sqrt(widest) + reach + _F(0.01)) ** 2
+    end, count = begin, np.uint64(0)
     while end < pairs.shape[1] and pairs[0, end] == pairs[0, begin]:
-        for atom in range(starts[pairs[1, end]], starts[pairs[1, end] + 1]):
-            for row in range(len(atoms)):
-                near[row, np.uint32(count)] = atoms[row, np.uint32(atom)]
-            sums[np.uint32(count)] = 0
-            count += 1
+        for atom in range(np.uint64(starts[pairs[1, end]]), np.uint64(starts[pairs[1, end] + 1])):
+            dx, dy, dz = atoms[0, atom] - x, atoms[1, atom] - y, atoms[2, atom] - z
+            cells[0, count], cells[_PAIR, count] = atom, end
+            count += np.uint64(dx * dx + dy * dy + dz * dz < limit)
         end += 1
-    return end, count
-
-
-@kernel
-def _scatter(starts: Ints, pairs: Ints, begin: int, end: int, sums: Ints, out: Ints) -> None:
-    """Add up the gathered atoms' sums for each residue pair of a run."""
-    count = 0
-    for pair in range(begin, end):
-        total = 0
-        for _ in range(starts[pairs[1, pair]], starts[pairs[1, pair] + 1]):
-            total += sums[np.uint32(count)]
-            count += 1
-        out[pair] = total
+    for row in range(len(atoms)):
+        for b in range(count):
+            near[row, b] = atoms[row, cells[0, b]]
+    for b in range(count):
+        sums[b] = 0
+    return end, np.int64(count)
 
 
 @kernel
@@ -68,7 +79,7 @@ def sweep_distances(
     """For each residue pair, the sum of table[pair of types, distance] over its atom pairs."""
     begin: Any = np.int64(0)  # a literal 0 would compile `_gather` twice
     while begin < pairs.shape[1]:
-        end, count = _gather(atoms, starts, pairs, begin, near, sums)
+        end, count = _gather(atoms, starts, pairs, begin, _F(DISTANCE_REACH), near, cells, sums)
         for a in range(starts[pairs[0, begin]], starts[pairs[0, begin] + 1]):
             x, y, z = atoms[0, a], atoms[1, a], atoms[2, a]
             row = pair_rows[np.int32(atoms[TYPE_ROW, a])]
@@ -83,7 +94,8 @@ def sweep_distances(
             else:
                 for b in range(count):
                     sums[b] += table[cells[0, b]]
-        _scatter(starts, pairs, begin, end, sums, out)
+        for b in range(count):
+            out[cells[_PAIR, b]] += sums[b]
         begin = end
 
 
@@ -107,14 +119,14 @@ def sweep_angles(
     half = _F(ANGLE_BINS / 2 - 1e-4)
     begin: Any = np.int64(0)  # a literal 0 would compile `_gather` twice
     while begin < pairs.shape[1]:
-        end, count = _gather(atoms, starts, pairs, begin, near, sums)
+        end, count = _gather(atoms, starts, pairs, begin, _F(ANGLE_REACH), near, cells, sums)
         for a in range(starts[pairs[0, begin]], starts[pairs[0, begin] + 1]):
             x, y, z = atoms[0, a], atoms[1, a], atoms[2, a]
             zx, zy, zz = atoms[4, a], atoms[5, a], atoms[6, a]
             xx, xy, xz = atoms[7, a], atoms[8, a], atoms[9, a]
             yx, yy, yz = atoms[10, a], atoms[11, a], atoms[12, a]
             row = pair_rows[np.int32(atoms[TYPE_ROW, a])]
-            reach = atoms[DEFINED_ROW, a] * _F(FIRST_SHELL + SHELLS)
+            reach = atoms[DEFINED_ROW, a] * _F(ANGLE_REACH)
             for b in range((count + LANES - 1) // LANES * LANES):
                 dx, dy, dz = near[0, b] - x, near[1, b] - y, near[2, b] - z
                 distance = np.sqrt(dx * dx + dy * dy + dz * dz)
@@ -158,5 +170,6 @@ def sweep_angles(
                 for angle in range(1, ANGLES):
                     total += table[cells[0, b] + angle * ANGLE_BINS + (cells[1, b] >> 4 * angle & 15)]
                 sums[b] += total
-        _scatter(starts, pairs, begin, end, sums, out)
+        for b in range(count):
+            out[cells[_PAIR, b]] += sums[b]
         begin = end

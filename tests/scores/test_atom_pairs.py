@@ -8,9 +8,10 @@ import pytest
 
 from qa_gui.scores import pair_kernels
 from qa_gui.scores.atom_frames import atom_frames
-from qa_gui.scores.atom_pairs import ANGLE_REACH, DISTANCE_SHAPE, TYPE_PAIRS, AtomPairs, empty_angle_table
+from qa_gui.scores.atom_pairs import DISTANCE_SHAPE, TYPE_PAIRS, AtomPairs, empty_angle_table
 from qa_gui.scores.dfire import chain_pair_dfire
 from qa_gui.scores.pair_energies import ANGLE_UNIT, DISTANCE_UNIT, model_energies
+from qa_gui.scores.pair_kernels import ANGLE_REACH
 from qa_gui.scores.partial import per_residue
 from qa_gui.storage.resources import load_parameters
 from qa_gui.structure.parsing import read_model

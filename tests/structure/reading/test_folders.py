@@ -17,7 +17,7 @@ from qa_gui.structure.reading import pdb_format, scan
 from qa_gui.structure.reading.originals import user_atoms
 from qa_gui.structure.reading.pools import input_files, read_pools
 from qa_gui.structure.writing import pdb_text
-from tests.small_pools import FIXTURES
+from tests.small_pools import NATIVE
 
 
 def names(paths, **options):
@@ -176,7 +176,7 @@ def test_the_first_models_of_a_large_pool_come_once_and_leave_the_whole_as_it_is
 
 
 def test_first_models_of_another_protein_do_not_stop_the_reading(monomer, save, tmp_path, monkeypatch):
-    save("a.pdb", (FIXTURES / "1a7g_dimer.pdb").read_text())
+    save("a.pdb", NATIVE.read_text())
     save("b.pdb", monomer)
     monkeypatch.setattr(scan, "_FIRST_BYTES", 1)
     assert names([tmp_path], sequence=[monomer.sequence], on_first=pytest.fail) == ["b.pdb"]
