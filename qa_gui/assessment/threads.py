@@ -1,6 +1,7 @@
 """Running one job for each model on a pool of threads, with progress and a prompt stop."""
 
 import os
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager
@@ -15,6 +16,14 @@ from qa_gui.progress import Progress
 
 _TICK = 0.1
 """Seconds between reports, and so the longest that a request to stop goes unheard."""
+
+_resume_at = 0.0
+
+
+def hold_back(seconds: float) -> None:
+    """Have the threads of `on_threads` start nothing new for this long, as a window needs the processors to draw."""
+    global _resume_at
+    _resume_at = time.monotonic() + seconds
 
 
 @contextmanager
@@ -61,7 +70,7 @@ def on_threads(
         try:
             for _ in steps(takewhile(lambda _: not stop.is_set(), indices)):
                 done[worker] += 1
-                if stop.is_set():
+                if stop.wait(max(_resume_at - time.monotonic(), 0)):
                     return
         except BaseException:
             stop.set()

@@ -43,6 +43,8 @@ class _Version(argparse.Action):
 
 def main(words: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit status: 0 for success, 1 for failure, 130 for an interruption."""
+    # By default each of OpenBLAS's threads spins for 0.1 s whenever it falls idle, starting with the import of numpy.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     words = list(sys.argv[1:] if words is None else words)
     name = _take_command(words)
     try:

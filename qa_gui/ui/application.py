@@ -51,18 +51,21 @@ def run(paths: list[Path], settings: Settings, *, demo: bool, screenshot: Path |
         window.workbench.failed.disconnect()
         window.workbench.failed.connect(failures.append)
     signal.signal(signal.SIGINT, lambda *_: application.exit(130) if screenshot else application.closeAllWindows())
+
+    def begin() -> None:
+        gc.freeze()
+        if demo:
+            window.workbench.open_demo()
+        elif paths:
+            window.workbench.open(paths)
+        elif screenshot is None:
+            window.workbench.warm_up()
+        if screenshot is not None:
+            _exit_when_settled(window, failures)
+
     window.show()
     application.processEvents()
-    window.docks.build_front_panes()
-    gc.freeze()
-    if demo:
-        window.workbench.open_demo()
-    elif paths:
-        window.workbench.open(paths)
-    elif screenshot is None:
-        window.workbench.warm_up()
-    if screenshot is not None:
-        _exit_when_settled(window, failures)
+    window.docks.build_front_panes(begin)
     status = application.exec()
     try:
         if failures:

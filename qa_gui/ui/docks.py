@@ -1,6 +1,9 @@
 """The panes, docked: their default layout, their tabs, and building each when it is first seen."""
 
 import pkgutil
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
 from typing import Any
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
@@ -10,6 +13,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWi
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes.catalogue import PANES, Corner, PaneKind
 from qa_gui.ui.selection import Change
+from qa_gui.ui.viewer.webgl import webgl_obstacle
 from qa_gui.ui.workbench import Workbench
 
 _TOP, _BOTTOM = Qt.DockWidgetArea.TopDockWidgetArea, Qt.DockWidgetArea.BottomDockWidgetArea
@@ -101,10 +105,19 @@ class Docks(QMainWindow):
     def pane(self, name: str) -> Pane:
         return self.docks[name].pane
 
-    def build_front_panes(self) -> None:
-        """Build them before they are needed: doing it while a pool is scored would make the window pause."""
-        for dock in self._leaders.values():
-            _ = dock.pane
+    def build_front_panes(self, then: Callable[[], object]) -> None:
+        """Build them before they are needed, since doing it while a pool is scored would make the window pause.
+
+        The window handles events between the steps. The slowest, importing pyqtgraph, makes no Qt object.
+        """
+        steps = iter([webgl_obstacle, *(partial(self.pane, dock.kind.name) for dock in self._leaders.values()), then])
+
+        def advance() -> None:
+            if step := next(steps, None):
+                step()
+                QTimer.singleShot(1, self, advance)
+
+        self._workbench.jobs.start(self, lambda _: import_module("pyqtgraph"), lambda _: advance())
 
     def bring_forward(self, name: str, *, focus: bool = False) -> None:
         dock = self.docks[name]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 from qa_gui.assessment.opening import open_paths
@@ -17,6 +18,7 @@ def read_paths(
     paths: list[Path], settings: Settings, progress: Progress, on_rows: Callable[[Assessment], None]
 ) -> Project:
     """A saved project keeps its own settings, but for those of its target that the user has just given."""
+    import_module("qa_gui.ui.viewer.staging")  # else it is imported while the window first draws a model
     if any(map(find_projects, paths)):
         given = {name: value for name, value in vars(settings).items() if value != getattr(DEFAULTS, name)}
         project = open_paths(paths, {name: given[name] for name in given.keys() - set(LASTING_SETTINGS)}, progress)

@@ -12,6 +12,7 @@ from qa_gui.assessment.demo import demo_models, demo_settings
 from qa_gui.assessment.marks import Mark
 from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.settings import Settings
+from qa_gui.assessment.threads import hold_back
 from qa_gui.progress import Progress
 from qa_gui.ui.jobs import Jobs
 from qa_gui.ui.preferences import LASTING_SETTINGS
@@ -30,6 +31,7 @@ STILL_READING = "The other files are still being read. Scores, stars and notes c
 _POOL = "pool"
 """The lane of whatever replaces the pool's result."""
 _MOST_UNDONE = 5
+_DRAWING_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,7 @@ class Workbench(QObject):
         """The names of the models that no file holds, such as grafts: now, and when last saved."""
         self._about_to_replace = False
         self._activities: dict[object, Activity] = {}
+        self.selection.changed.connect(self._make_way)
 
     @property
     def activity(self) -> Activity | None:
@@ -124,7 +127,8 @@ class Workbench(QObject):
             import_module("qa_gui.ui.opening")
             warm_up(make_plan(None), progress)
 
-        self.jobs.start(_POOL, work, lambda _: None)
+        if not self.scoring:
+            self.jobs.start(_POOL, work, lambda _: None)
 
     def open(self, paths: Sequence[Path], settings: Settings | None = None) -> None:
         """Score models, or open a project. The present pool stays until the new one has been read."""
@@ -271,6 +275,10 @@ class Workbench(QObject):
 
         self._about_to_replace = not shown
         self.run("Reading", work, done, _POOL)
+
+    def _make_way(self, changes: Change) -> None:
+        if self.scoring and self.selection.models and changes & (Change.SCORES | Change.MODELS):
+            hold_back(_DRAWING_SECONDS)
 
     def _stop(self, lane: object) -> None:
         self.jobs.cancel(lane)
