@@ -16,11 +16,14 @@ from qa_gui.assessment.run import assess
 from qa_gui.assessment.settings import Settings
 from qa_gui.errors import Cancelled, InputError
 from qa_gui.export import formats
+from qa_gui.guidance.advice import Advice
 from qa_gui.progress import Progress, silent
+from qa_gui.ranking.clusters import PoolMap, map_pool
+from qa_gui.structure.checks import GeometryProblem, check_geometry
 
 __all__ = [
     "Assessment", "Cancelled", "InputError", "Mark", "Project", "Settings",
-    "export", "load", "rank", "revise", "save", "table",
+    "advise", "clusters", "export", "geometry", "graft", "load", "rank", "revise", "save", "table",
 ]  # fmt: skip
 
 AnyPath = str | PathLike[str]
@@ -48,6 +51,30 @@ def table(assessment: Assessment) -> dict[str, Array]:
     return {column.name: assessment.values[column.name][assessment.order] for column in assessment.columns}
 
 
+def clusters(assessment: Assessment, progress: Progress = silent) -> PoolMap:
+    """The window's pool map."""
+    return map_pool(assessment.target, [entry.model for entry in assessment.entries], progress)
+
+
+def geometry(assessment: Assessment, model: str | None = None) -> list[GeometryProblem]:
+    """The faults in the geometry of the model with this name, or of the best one."""
+    return check_geometry(assessment.entries[_index(assessment, model)].model)
+
+
+def advise(assessment: Assessment, model: str | None = None, progress: Progress = silent) -> Advice:
+    """The weak segments of the model with this name, or of the best one."""
+    from qa_gui.guidance.advise import advise  # it brings much of scipy
+
+    return advise(assessment, _index(assessment, model), progress)
+
+
+def graft(assessment: Assessment, advice: Advice, progress: Progress = silent) -> Assessment:
+    """A new assessment whose last model has every graft of this advice."""
+    from qa_gui.guidance.advise import with_hybrid
+
+    return with_hybrid(assessment, advice, None, progress)
+
+
 def export(
     assessment: Assessment,
     kind: str,
@@ -63,6 +90,10 @@ def export(
 def save(work: Assessment | Project, path: AnyPath) -> Path:
     """Write a project file, and return its path."""
     return save_project(work if isinstance(work, Project) else Project((work,)), Path(path).expanduser())
+
+
+def _index(assessment: Assessment, model: str | None) -> int:
+    return int(assessment.order[0]) if model is None else assessment.index(model)
 
 
 def _paths(arguments: Sequence[Paths]) -> list[Path]:

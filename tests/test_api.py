@@ -1,7 +1,8 @@
+import numpy as np
 import pytest
 
 from qa_gui import api
-from tests.small_pools import MODELS, NATIVE, copy_models
+from tests.small_pools import MODELS, NATIVE, copy_models, demo
 
 
 def test_a_pool_is_ranked_revised_exported_and_saved_with_plain_strings(tmp_path):
@@ -26,3 +27,22 @@ def test_paths_may_come_in_lists_and_a_result_prints_as_one_line(tmp_path):
     assert repr(pool) == "<Assessment of 4 models of 72 residues, 0 problems>"
     with pytest.raises(api.InputError, match="saved project"):
         api.rank(api.save(pool, tmp_path / "work"))
+
+
+def test_a_poor_model_is_advised_on_and_grafted():
+    pool = demo()
+    advice = next(filter(lambda advice: advice.grafts, (api.advise(pool, e.name) for e in pool.entries)))
+    grafted = api.graft(pool, advice)
+    assert grafted.entries[-1].name == f"{pool.entries[advice.index].name} + grafts"
+    assert np.nanmean(grafted.local["quality"][-1]) > np.nanmean(pool.local["quality"][advice.index])
+    with pytest.raises(api.InputError, match="another pool"):
+        api.graft(api.rank(MODELS, scores="dfire", cache=False), advice)
+
+
+def test_geometry_and_clusters_agree_with_the_table():
+    pool = demo()
+    for entry, clashes in zip(pool.entries, pool.values["clashes"], strict=True):
+        assert sum(problem.check.name == "clashes" for problem in api.geometry(pool, entry.name)) == clashes
+    found = api.clusters(pool)
+    assert found.xy.shape == (len(pool), 2)
+    assert found.clusters[found.representatives].tolist() == list(range(len(found.sizes)))

@@ -48,8 +48,14 @@ def prepare(assessment: Assessment, predictor: Predictor, progress: Progress) ->
     priors = override_priors(
         priors, target, profile=settings.profile, secondary=settings.secondary, accessibility=settings.accessibility
     )
+    return with_hmm(assessment, priors, predictor.notes, progress)
+
+
+def with_hmm(assessment: Assessment, priors: Priors, notes: tuple[str, ...], progress: Progress) -> Assessment:
+    """With a context of these priors, and of an HMM trained on the templates, if there are any."""
+    settings, target = assessment.settings, assessment.target
     if settings.templates is None:
-        return replace(assessment, context=Context(target, priors), preparation_notes=predictor.notes)
+        return replace(assessment, context=Context(target, priors), preparation_notes=notes)
 
     from qa_gui.scores.hmm.templates import train_for_target
 
@@ -57,5 +63,5 @@ def prepare(assessment: Assessment, predictor: Predictor, progress: Progress) ->
         target, priors, settings.templates, max_identity=settings.template_identity, progress=progress
     )
     skipped = [f"A template was skipped. {problem}" for problem in training.problems]
-    notes = (*predictor.notes, training.summary, *skipped)
+    notes = (*notes, training.summary, *skipped)
     return replace(assessment, context=Context(target, priors, training.hmm), preparation_notes=notes)

@@ -13,7 +13,7 @@ from qa_gui.assessment.complexes import matched
 from qa_gui.assessment.intake import checked_paths, read_groups
 from qa_gui.assessment.listing import described, listed
 from qa_gui.assessment.plan import check_settings
-from qa_gui.assessment.preparation import find_predictor, prepare
+from qa_gui.assessment.preparation import find_predictor, prepare, with_hmm
 from qa_gui.assessment.region import check_region
 from qa_gui.assessment.release import fingerprint
 from qa_gui.assessment.result import Assessment
@@ -24,6 +24,7 @@ from qa_gui.assessment.threads import within
 from qa_gui.assessment.truth import with_native
 from qa_gui.errors import InputError
 from qa_gui.progress import Progress, silent
+from qa_gui.scores.hmm import score as hmm
 from qa_gui.scores.subject import Subject
 from qa_gui.structure.b_column import detect_kind
 from qa_gui.structure.model import Model
@@ -33,6 +34,7 @@ from qa_gui.structure.reading.user_columns import join_columns
 
 _NO_EFFECT = {"jobs", "cache"}
 _POOL_STAGE = {"b_column", "region", "columns", "seed"}
+_TEMPLATES = {"templates", "template_identity"}
 _MAY_NOT_FIT = {"native", "profile", "secondary", "accessibility", "region", "columns"}
 
 
@@ -57,8 +59,10 @@ def with_settings(assessment: Assessment, settings: Settings, progress: Progress
     if "columns" in changed and settings.columns:
         entries, notes = join_columns(revised.entries, settings.columns)
         revised = replace(revised, entries=tuple(entries), reading_notes=(*revised.reading_notes, *notes))
-    if changed - _POOL_STAGE - {"native"}:
+    if changed - _POOL_STAGE - _TEMPLATES - {"native"}:
         return _rescored(revised, progress)
+    if changed & _TEMPLATES:
+        return _retrained(revised, progress)
     if changed & _POOL_STAGE or len(revised) < len(assessment):
         return _finished(revised, progress)
     return listed(revised) if changed else revised
@@ -163,6 +167,15 @@ def _finished(assessment: Assessment, progress: Progress) -> Assessment:
 def _rescored(assessment: Assessment, progress: Progress) -> Assessment:
     prepared = prepare(assessment, find_predictor(assessment.settings, progress), progress)
     return combine(measure_models(prepared, 0, progress), progress)
+
+
+def _retrained(assessment: Assessment, progress: Progress) -> Assessment:
+    """Templates change only the HMM's scores. A pool that had to do without ESM-2 gets another try at it."""
+    priors = assessment.priors
+    if priors is None or priors.predictor != assessment.settings.priors or assessment.fingerprint != fingerprint():
+        return _rescored(assessment, progress)
+    trained, scores = with_hmm(assessment, priors, (), progress), frozenset({hmm.SCORE.name, hmm.VITERBI_SCORE.name})
+    return combine(measure_models(trained, 0, progress, only=scores), progress)
 
 
 def _without_file(assessment: Assessment, native: Path | None) -> Assessment:

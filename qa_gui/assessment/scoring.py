@@ -12,7 +12,7 @@ from qa_gui.arrays import Bools
 from qa_gui.assessment.complexes import measure_ipsae
 from qa_gui.assessment.listing import described, listed
 from qa_gui.assessment.measures import Measure, planned_measures
-from qa_gui.assessment.plan import make_plan
+from qa_gui.assessment.plan import Plan, make_plan
 from qa_gui.assessment.processes import standing_by
 from qa_gui.assessment.release import fingerprint
 from qa_gui.assessment.result import Assessment
@@ -42,18 +42,22 @@ def _measure(measures: list[Measure], context: Context, native: Model | None, mo
         return error
 
 
-def measure_models(assessment: Assessment, first: int, progress: Progress, on_rows: OnRows | None = None) -> Assessment:
+def measure_models(
+    assessment: Assessment, first: int, progress: Progress, on_rows: OnRows | None = None, only: Plan | None = None
+) -> Assessment:
     """Measure the entries from `first` on, and keep the measurements of those before. The result is `described`.
 
     A model on which a score fails becomes a problem, and leaves the pool.
+    only: measure just these scores, and keep the entries' others.
     """
     entries, target, settings = assessment.entries, assessment.target, assessment.settings
     plan, chains = make_plan(settings.scores), len(target.sequences)
+    plan, native = (plan & only, None) if only else (plan, assessment.native)
     # There is no context only if none of the planned scores reads priors.
     context = assessment.context or Context(target, cast(Priors, None))
     measures, with_ipsae = planned_measures(plan, chains), "ipsae" in plan and chains > 1
     table = Table(len(entries), len(target))
-    if first:
+    if first or only:
         table.put_first_rows(assessment.own_values, assessment.own_local)
     scored = np.arange(len(entries)) < first
     failures: dict[int, Exception] = {}
@@ -85,7 +89,7 @@ def measure_models(assessment: Assessment, first: int, progress: Progress, on_ro
     models = [entry.model for entry in entries[first:]]
     residues = len(models) * len(target) if measures else 0
     paes = [file for e in entries[first:] if e.pae_origin for file in (e.origin, e.pae_origin) if file]
-    measurer = partial(_measure, measures, context, assessment.native)
+    measurer = partial(_measure, measures, context, native)
     with fetched(paes if with_ipsae else [], progress), standing_by(settings, residues) as crew:
         crew.for_each(report, "Scoring models", len(models), models.__getitem__, measurer, keep)
     problems = [Problem(entries[index].name, _cause(failures[index])) for index in sorted(failures)]

@@ -17,12 +17,15 @@ PARTS = {
     "models": "evaluation.timing.scaling:model_rows",
     "first-run": "ui.timing.rows:first_run_rows",
     "window": "ui.timing.rows:window_rows",
+    "largest": "evaluation.timing.scaling:largest_rows",
+    "largest-window": "ui.timing.rows:largest_window_rows",
     "residues": "evaluation.timing.scaling:residue_rows",
-    "features": "evaluation.timing.features:feature_rows",
+    "features": "ui.timing.rows:feature_rows",
 }
 """Each is "module:function" under qa_gui. Those that grow this process most come last: a child inherits its peak."""
+_USUAL = [part for part in PARTS if not part.startswith("largest")]
 _LINE = "{:<62} {:>12}  {:<8} {:<8} {}"
-_LARGEST_SCALE = 5
+_LARGEST_SCALE = 2
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "pool", nargs="?", type=Path, metavar="POOL", help="compare with the peers on these models (default: generated)"
     )
-    add("--only", type=_parts, metavar="PART,...", help=f"any of {', '.join(PARTS)} (default: all; with a pool, peers)")
+    parts = f"any of {', '.join(PARTS)} (default: all but the two largest; with a pool, peers)"
+    add("--only", type=_parts, metavar="PART,...", help=parts)
     add("--scale", type=_scale, default=1, help="multiply the generated pools' sizes, as by 0.1 for a quick run")
 
 
@@ -50,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
     status = 0
     with tempfile.TemporaryDirectory(prefix="decoylens-") as folder:
         workload = Workload(Path(folder), arguments.scale, arguments.pool)
-        for part in arguments.only or (["peers"] if arguments.pool else PARTS):
+        for part in arguments.only or (["peers"] if arguments.pool else _USUAL):
             module, function = PARTS[part].split(":")
             try:
                 for row in getattr(import_module(f"qa_gui.{module}"), function)(workload):

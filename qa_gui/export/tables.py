@@ -18,7 +18,7 @@ _FIXED_COLUMNS = ("plddt", "source", "ptm", "iptm", "ipsae", "interface")
 """Written even where they are empty, so that a script can count on them."""
 _DECIMALS = 6
 _RESIDUE_DECIMALS = 4
-_ROWS_AT_ONCE = 200_000
+_ROWS_AT_ONCE = 50_000
 
 
 def write_ranking(request: Request) -> None:

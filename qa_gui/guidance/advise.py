@@ -61,6 +61,8 @@ def with_hybrid(
     assessment: Assessment, advice: Advice, segment: Segment | None = None, progress: Progress = silent
 ) -> Assessment:
     """The pool with one segment's graft, or all the grafts, scored and appended as its last model."""
+    if not any(entry.model is advice.model for entry in assessment.entries[advice.index : advice.index + 1]):
+        raise InputError("This advice is about another pool.")
     model = advice.hybrid if segment is None else (segment.graft.model if segment.graft else None)
     if model is None:
         raise InputError("No graft is expected to improve this.")

@@ -68,7 +68,7 @@ def _gather(
             near[row, b] = atoms[row, cells[0, b]]
     for b in range(count):
         sums[b] = 0
-    return end, np.int64(count)
+    return end, int(np.int64(count))
 
 
 @kernel

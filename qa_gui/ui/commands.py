@@ -84,23 +84,32 @@ class Commands:
 
     def export(self, name: str) -> None:
         """Ask where to write one of `export.formats.FORMATS`."""
-        from qa_gui.export.formats import FORMATS, export
+        from qa_gui.export.formats import FORMATS
 
         kind, workbench = FORMATS[name], self._workbench
-        assessment, models, marks = workbench.selection.assessment, workbench.selection.models, dict(workbench.marks)
+        assessment, models = workbench.selection.assessment, workbench.selection.models
         if assessment is None or (kind.one_model and not models):
             workbench.said.emit("Select a model first.")
             return
-        chosen = list(models[:1]) if kind.one_model else list(models) if name in ("pymol", "chimerax") else None
-
-        def write(path: Path) -> None:
-            work = partial(export, name, assessment, path, chosen or None, marks)
-            workbench.run("Exporting", work, lambda _: workbench.said.emit(f"Saved {path}"))
-
         stem = (
             f"{Path(assessment.entries[models[0]].name).stem}_quality" if kind.one_model else f"{self._stem()}_{name}"
         )
-        ask_where_to_save(self._window, f"Export: {kind.title}", stem, {kind.suffix: kind.title}, write)
+        ask_where_to_save(self._window, f"Export: {kind.title}", stem, {kind.suffix: kind.title}, self.exporter(name))
+
+    def exporter(self, name: str) -> Callable[[Path], None]:
+        """A function that exports the pool as it is now."""
+        from qa_gui.export.formats import FORMATS, export
+
+        workbench = self._workbench
+        assessment, models, marks = workbench.selection.assessment, workbench.selection.models, dict(workbench.marks)
+        assert assessment is not None
+        chosen = models[:1] if FORMATS[name].one_model else models if name in ("pymol", "chimerax") else None
+
+        def write(path: Path) -> None:
+            work = partial(export, name, assessment, path, chosen, marks)
+            workbench.run("Exporting", work, lambda _: workbench.said.emit(f"Saved {path}"))
+
+        return write
 
     def after_keeping_marks(self, action: Callable[[], object]) -> None:
         """Do something that ends the present pool, once the user has saved or given up its stars and notes."""

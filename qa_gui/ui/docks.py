@@ -110,11 +110,12 @@ class Docks(QMainWindow):
 
         The window handles events between the steps. The slowest, importing pyqtgraph, makes no Qt object.
         """
-        steps = iter([webgl_obstacle, *(partial(self.pane, dock.kind.name) for dock in self._leaders.values()), then])
+        builders = [partial(self.pane, dock.kind.name) for dock in self._leaders.values()]
+        steps: list[Callable[[], object]] = [webgl_obstacle, *builders, then]
 
         def advance() -> None:
-            if step := next(steps, None):
-                step()
+            steps.pop(0)()
+            if steps:
                 QTimer.singleShot(1, self, advance)
 
         self._workbench.jobs.start(self, lambda _: import_module("pyqtgraph"), lambda _: advance())

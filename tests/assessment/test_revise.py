@@ -87,6 +87,18 @@ def test_another_reading_of_the_b_column_is_as_if_it_had_been_given_at_first(tmp
     assert_same_scores(after, assess([tmp_path], settings), tolerance=1e-6)
 
 
+def test_templates_change_only_the_hmm_and_score_as_if_given_at_first(compared, tmp_path):
+    shutil.copy(NATIVE, tmp_path)
+    settings = replace(OFFLINE, templates=tmp_path)
+    trained = with_settings(demo(), settings)
+    assert not compared
+    assert (trained.values["hmm_z"] != demo().values["hmm_z"]).all()
+    fresh = assess(MODELS, settings)
+    assert_same_scores(trained, fresh, tolerance=1e-6)
+    assert trained.notes == fresh.notes
+    assert_same_scores(with_settings(trained, OFFLINE), demo(), tolerance=1e-6)
+
+
 def test_an_added_folder_with_the_same_names_is_told_apart(tmp_path):
     widened = with_paths(demo(), [copy_models(tmp_path / "rerun", MODELS[:1])])
     assert (widened.entries[-1].name, widened.entries[-1].copy_of) == ("rerun/model_01.pdb.gz", "model_01.pdb.gz")

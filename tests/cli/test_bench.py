@@ -1,13 +1,14 @@
 import re
 import shutil
+from itertools import islice
 
 import pytest
 
 from qa_gui.assessment.run import assess
 from qa_gui.cli.main import main
-from qa_gui.evaluation.timing import peers
-from qa_gui.evaluation.timing.features import repeated
-from qa_gui.evaluation.timing.pools import write_pool
+from qa_gui.evaluation.timing import features, peers
+from qa_gui.evaluation.timing.features import command_lines, trials
+from qa_gui.evaluation.timing.pools import repeated, write_pool
 from qa_gui.evaluation.timing.rows import Row
 from qa_gui.structure.reading.pools import read_pools
 from tests.small_pools import MODELS, OFFLINE, demo
@@ -36,8 +37,19 @@ def test_the_window_is_timed_from_a_process_of_its_own(capsys):
     demo()
     assert main(["bench", "--only", "window", "--scale", "0.002"]) == 0
     output = capsys.readouterr().out
-    for start in ("First window", "First rows of 2", "Reopening 2", "Longest pause", "Selecting", "Sorting 100 rows"):
+    for start in ("First window", "First rows of 2", "Reopening 2", "Longest pause", "Selecting", "Sorting 100 rep"):
         assert re.search(r"\d m?s +<= \d+ +(met|missed)", row(output, start))
+
+
+def test_a_feature_is_timed_through_each_way_that_it_has(capsys, monkeypatch):
+    demo()
+    monkeypatch.setattr(features, "trials", lambda workload: islice(trials(workload), 1))
+    monkeypatch.setattr(features, "command_lines", lambda trial: {"Guidance": command_lines(trial)["Guidance"]})
+    assert main(["bench", "--only", "features", "--scale", "0.001"]) == 0
+    output = capsys.readouterr().out
+    assert re.search(r"API [\d.]+, command [\d.]+, window [\d.]+", row(output, "Guidance, 5 models"))
+    assert re.search(r"s +API [\d.]+, window [\d.]+", row(output, "HTML report, 5 models"))
+    assert re.search(r"s +window [\d.]+", row(output, "Heat map, 5 models"))
 
 
 def test_a_part_that_fails_says_why(tmp_path, capsys):

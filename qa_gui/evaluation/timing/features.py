@@ -1,87 +1,89 @@
-"""Every other feature, on a small pool, a large pool and a large complex."""
+"""Every other feature through the API and the command, on a small pool, a large pool and a large complex."""
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
-import numpy as np
+from qa_gui import api
+from qa_gui.evaluation.timing.workload import DECOYLENS, MODELS, RESIDUES, Workload
+from qa_gui.export.formats import FORMATS
+from qa_gui.export.results import EXTRAS
 
-from qa_gui.assessment.explaining import explain_model
-from qa_gui.assessment.listing import listed
-from qa_gui.assessment.project import Project, open_project, save_project
-from qa_gui.assessment.result import Assessment
-from qa_gui.assessment.revise import with_models, with_settings
-from qa_gui.assessment.run import assess
-from qa_gui.assessment.settings import Settings
-from qa_gui.evaluation.timing.rows import Row
-from qa_gui.evaluation.timing.workload import RESIDUES, Workload
-from qa_gui.export.formats import FORMATS, export
-from qa_gui.guidance.advise import advise
-from qa_gui.ranking.clusters import map_pool
-from qa_gui.scores.hmm.templates import train_for_target
-from qa_gui.structure.checks import check_geometry
+T = TypeVar("T")
 
-_SETTINGS = Settings(priors="builtin", cache=False)
-_SMALL, _LARGE, _SCORED = 5, 10_000, 200
+REGION = "A:10-60"
+_SMALL = 5
 _CHAINS = 4
 _COMPLEX_RESIDUES = 2000
 
 
-def feature_rows(workload: Workload) -> Iterator[Row]:
-    """Wall time on all processors, once the kernels are loaded."""
-    small, large = workload.pool(_SMALL), workload.scaled(_LARGE)
-    list(_scored_and_used(workload, small, "to load the kernels"))
-    yield from _scored_and_used(workload, small, f"{_SMALL} models")
-    scored = assess([workload.pool(workload.scaled(_SCORED))], _SETTINGS)
-    yield from _used(workload, repeated(scored, large), f"{large:,} models")
-    length = max(workload.scaled(_COMPLEX_RESIDUES) // _CHAINS, RESIDUES // 2)
-    complexes = workload.pool(_SMALL, length, _CHAINS)
-    yield from _scored_and_used(workload, complexes, f"{_SMALL} complexes of {_CHAINS * length:,} residues")
+@dataclass(frozen=True)
+class Trial:
+    """A scored pool, saved as a project."""
+
+    size: str
+    project: Path
+    model: str
+    """The one of middle rank, which has weak segments and donors for them."""
+    templates: Path
+    scoring: float
+    """Seconds through the API."""
 
 
-def repeated(pool: Assessment, count: int) -> Assessment:
-    """A scored pool's models, over and over under new names: a large pool that need not be scored."""
-    rows = np.arange(count) % len(pool)
-    entries = tuple(replace(pool.entries[row], name=f"model_{index + 1}.pdb") for index, row in enumerate(rows))
-    values = {name: array[rows] for name, array in pool.values.items()} | {"model": np.array([e.name for e in entries])}
-    local = {name: array[rows] for name, array in pool.local.items()}
-    sampling = pool.sampling and replace(pool.sampling, z=pool.sampling.z[rows])
-    return listed(
-        replace(pool, entries=entries, values=values, local=local, scored=pool.scored[rows], sampling=sampling)
-    )
+def trials(workload: Workload) -> Iterator[Trial]:
+    large, length = workload.scaled(10 * MODELS), max(workload.scaled(_COMPLEX_RESIDUES) // _CHAINS, RESIDUES // 2)
+    api_seconds(_trial(workload, "", workload.pool(_SMALL)))  # loads the kernels
+    yield _trial(workload, f"{_SMALL} models", workload.pool(_SMALL))
+    yield _trial(workload, f"{large:,} models", workload.pool(large))
+    yield _trial(workload, f"{_SMALL} complexes of {_CHAINS * length:,}", workload.pool(_SMALL, length, _CHAINS))
 
 
-def _scored_and_used(workload: Workload, folder: Path, size: str) -> Iterator[Row]:
-    start = time.perf_counter()
-    pool = assess([folder], _SETTINGS)
-    yield Row(f"Scoring, {size}", time.perf_counter() - start, "s")
-    yield from _used(workload, pool, size)
+def api_seconds(trial: Trial) -> dict[str, float]:
+    """Wall time on all processors, by feature."""
+    seconds = {"Scoring": trial.scoring}
 
-
-def _used(workload: Workload, pool: Assessment, size: str) -> Iterator[Row]:
-    for title, work in _steps(pool, workload.folder / "features", workload.pool(_SMALL)).items():
+    def timed(feature: str, work: Callable[[], T]) -> T:
         start = time.perf_counter()
-        work()
-        yield Row(f"{title}, {size}", time.perf_counter() - start, "s")
+        result = work()
+        seconds[feature] = time.perf_counter() - start
+        return result
+
+    pool = timed("Opening the project", partial(api.load, trial.project)).groups[0]
+    timed("Clusters", partial(api.clusters, pool))
+    timed("Geometry", partial(api.geometry, pool, trial.model))
+    if (advice := timed("Guidance", partial(api.advise, pool, trial.model))).grafts:
+        timed("Graft", partial(api.graft, pool, advice))
+    for name, kind in FORMATS.items():
+        timed(kind.title, partial(api.export, pool, name, trial.project.with_name(name + kind.suffix)))
+    timed("Saving the project", partial(api.save, pool, trial.project.with_name("saved")))
+    timed("Ranking by a region", partial(api.revise, pool, region=REGION))
+    timed("Training the HMM", partial(api.revise, pool, templates=trial.templates))
+    return seconds
 
 
-def _steps(pool: Assessment, folder: Path, templates: Path) -> dict[str, Callable[[], object]]:
-    assert pool.priors is not None
-    folder.mkdir(exist_ok=True)
-    index, saved = int(pool.order[len(pool) // 2]), folder / "pool.decoylens"
-    model = pool.entries[index].model
+def command_seconds(workload: Workload, trial: Trial) -> dict[str, float]:
+    """From start to exit. Each command also opens the project, and `rank` always writes the two tables."""
+    shared = trial.project, "--out", trial.project.with_name("results")
+    return {feature: workload.run(*DECOYLENS, *words, *shared).wall for feature, words in command_lines(trial).items()}
+
+
+def command_lines(trial: Trial) -> dict[str, tuple[str | Path, ...]]:
     return {
-        "Clusters": partial(map_pool, pool.target, [entry.model for entry in pool.entries]),
-        "Geometry": partial(check_geometry, replace(model)),
-        "Why this score": partial(explain_model, pool, index),
-        "Guidance with grafts": partial(advise, pool, index),
-        "Ranking by a region": partial(with_settings, pool, replace(pool.settings, region="A:10-60")),
-        "Ranking by another region": partial(with_settings, pool, replace(pool.settings, region="A:20-70")),
-        "Adding a graft": partial(with_models, pool, {"graft": model}),
-        **{kind.title: partial(export, name, pool, folder / f"{name}{kind.suffix}") for name, kind in FORMATS.items()},
-        "Saving the project": partial(save_project, Project((pool,)), saved),
-        "Opening the project": partial(open_project, saved),
-        "Training the HMM": partial(train_for_target, pool.target, pool.priors, templates),
+        "Guidance": ("advise", "--model", trial.model),
+        "Graft": ("advise", "--model", trial.model, "--graft"),
+        **{kind.title: ("rank", *(("--export", name) if name in EXTRAS else ())) for name, kind in FORMATS.items()},
+        "Saving the project": ("rank", "--export", "project"),
+        "Ranking by a region": ("rank", "--region", REGION),
+        "Training the HMM": ("rank", "--templates", trial.templates),
     }
+
+
+def _trial(workload: Workload, size: str, models: Path) -> Trial:
+    start = time.perf_counter()
+    pool = api.rank(models, priors="builtin", cache=False)
+    seconds = time.perf_counter() - start
+    project = api.save(pool, workload.folder / "features" / "pool")
+    return Trial(size, project, pool.entries[pool.order[len(pool) // 2]].name, workload.pool(_SMALL), seconds)

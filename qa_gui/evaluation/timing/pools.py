@@ -10,6 +10,8 @@ import numpy as np
 
 from qa_gui.arrays import Floats
 from qa_gui.assessment.demo import demo_models
+from qa_gui.assessment.listing import listed
+from qa_gui.assessment.result import Assessment
 from qa_gui.structure.model import Model
 from qa_gui.structure.parsing import read_model
 from qa_gui.structure.superposition import superpose
@@ -47,6 +49,18 @@ def write_for_peers(model: Model, path: Path) -> Path:
     """As plain PDB, which all the peers read."""
     path.write_text(f"{_HEADER}{_atom_lines(model)}END\n")
     return path
+
+
+def repeated(pool: Assessment, count: int) -> Assessment:
+    """A scored pool's models, over and over under new names: a large pool that need not be scored."""
+    rows = np.arange(count) % len(pool)
+    entries = tuple(replace(pool.entries[row], name=f"model_{index + 1}.pdb") for index, row in enumerate(rows))
+    values = {name: array[rows] for name, array in pool.values.items()} | {"model": np.array([e.name for e in entries])}
+    local = {name: array[rows] for name, array in pool.local.items()}
+    sampling = pool.sampling and replace(pool.sampling, z=pool.sampling.z[rows])
+    return listed(
+        replace(pool, entries=entries, values=values, local=local, scored=pool.scored[rows], sampling=sampling)
+    )
 
 
 def _atom_lines(model: Model) -> str:

@@ -9,30 +9,35 @@ from qa_gui.assessment.preparation import Predictor, prepare
 from qa_gui.assessment.scoring import measure_models
 from qa_gui.assessment.settings import Settings
 from qa_gui.evaluation.timing.rows import Row
-from qa_gui.evaluation.timing.workload import BUILTIN, MODELS, RESIDUES, Workload
+from qa_gui.evaluation.timing.workload import BUILTIN, LARGEST, MODELS, RESIDUES, Workload
 from qa_gui.progress import silent
 
 _LONG_MODELS = 100
 
 
 def thread_rows(workload: Workload) -> Iterator[Row]:
-    count = workload.scaled(MODELS)
-    work = f"Two threads against one, {count:,} models"
-    if Settings().threads < 2:
-        yield Row(work, None, "times", "there is only one processor", at_least=1.8)
-        return
-    one, two = (workload.rank(workload.pool(count), "--jobs", jobs, *BUILTIN).wall for jobs in "12")
-    yield Row(work, one / two, "times", f"{two:.1f} s against {one:.1f} s, from start to exit", at_least=1.8)
+    for count in (workload.scaled(MODELS), workload.scaled(10 * MODELS)):
+        work = f"Two threads against one, {count:,} models"
+        if Settings().threads < 2:
+            yield Row(work, None, "times", "there is only one processor", at_least=1.8)
+            continue
+        one, two = (workload.rank(workload.pool(count), "--jobs", jobs, *BUILTIN).wall for jobs in "12")
+        yield Row(work, one / two, "times", f"{two:.1f} s against {one:.1f} s, from start to exit", at_least=1.8)
 
 
 def model_rows(workload: Workload) -> Iterator[Row]:
-    count = workload.scaled(MODELS)
-    few, many = (workload.rank(workload.pool(size), "--jobs", "1", *BUILTIN) for size in (count, 10 * count))
-    work = f"Ten times the models, {count:,} to {10 * count:,}"
+    counts = workload.scaled(MODELS), workload.scaled(10 * MODELS)
+    few, many = (workload.rank(workload.pool(count), "--jobs", "1", *BUILTIN) for count in counts)
+    work = f"Ten times the models, {counts[0]:,} to {counts[1]:,}"
     yield Row(work, many.cpu / few.cpu, "times", f"{many.cpu:.1f} CPU s against {few.cpu:.1f}", at_most=11)
-    yield Row(f"Memory, {10 * count:,} models", many.memory, "GB", f"{few.memory:.2f} GB for {count:,}", at_most=1)
-    extended = many.memory + (many.memory - few.memory) * (50_000 - 10 * count) / (9 * count)
-    yield Row("Memory, 50,000 models", extended, "GB", "not run: on the line through those two", at_most=3)
+    yield Row(f"Memory, {counts[1]:,} models", many.memory, "GB", f"{few.memory:.2f} GB for {counts[0]:,}", at_most=1)
+
+
+def largest_rows(workload: Workload) -> Iterator[Row]:
+    count = workload.scaled(LARGEST)
+    cost = workload.rank(workload.pool(count), *BUILTIN)
+    yield Row(f"Ranking {count:,} models", cost.wall, "s", f"{1000 * cost.cpu / count:.1f} CPU ms a model")
+    yield Row(f"Memory, {count:,} models", cost.memory, "GB", "of the largest process", at_most=3)
 
 
 def residue_rows(workload: Workload) -> Iterator[Row]:

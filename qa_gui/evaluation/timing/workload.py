@@ -11,6 +11,7 @@ from qa_gui.evaluation.timing.processes import Cost, cost_of
 
 RESIDUES = 150
 MODELS = 1000
+LARGEST = 50_000
 
 DECOYLENS = (sys.executable, "-P", "-c", "import sys; from qa_gui.cli.main import main; sys.exit(main())")
 BUILTIN = ("--priors", "builtin")

@@ -33,12 +33,12 @@ class RefinePane(Pane):
         self._own_pick: Ints | None = None
         """What this pane picked unasked. It takes that back, but never what the user picked."""
         self.summary = Line("muted")
-        self.graft_all = button("Graft all", partial(self._graft, None), "Add a model with every graft on offer")
+        self.graft_all = button("Graft all", partial(self.graft, None), "Add a model with every graft on offer")
         self.export = button("Export advice…", self._ask_where, _EXPORT_TIP, flat=True)
         self.segments = Listing(("Segment", "Quality", "Action"), self._choose_segment)
         self.segments.setToolTip("The most urgent first. Click a segment to find it in 3D.")
         self.segments.itemClicked.connect(lambda: self._choose_segment(self.segments.currentIndex().row()))
-        self.details = SegmentDetails(self._preview, self._graft)
+        self.details = SegmentDetails(self._preview, self.graft)
         self.outcome = OutcomeView(workbench, self._undo, self._go_on)
         self._findings, self._advice_page = QWidget(), QWidget()
         findings = row(self.segments, self.details, spacing=14)
@@ -130,7 +130,8 @@ class RefinePane(Pane):
         if previews or self.selection.previews:
             self.selection.preview(previews)
 
-    def _graft(self, segment: Segment | None) -> None:
+    def graft(self, segment: Segment | None) -> None:
+        """Add a model with this segment's graft, or with them all."""
         advice = self.advice
         assert advice is not None
 

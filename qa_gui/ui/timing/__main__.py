@@ -1,4 +1,4 @@
-"""`python -m qa_gui.ui.timing SCENE POOL ROWS`: play one scene in a window of its own, and print the times as JSON."""
+"""`python -m qa_gui.ui.timing SCENE POOL ...`: play one scene in a window of its own, and print the times as JSON."""
 
 import json
 import sys
@@ -10,4 +10,4 @@ if __name__ == "__main__":
     prepare_system(needs_display=False)
     from qa_gui.ui.timing.scenes import play  # Qt may be imported only now
 
-    print(json.dumps(play(sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]))))
+    print(json.dumps(play(sys.argv[1], Path(sys.argv[2]), *sys.argv[3:])))

@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -19,15 +19,18 @@ from qa_gui.ui.window import Window
 Times = dict[str, float]
 """Seconds. A moment is by `time.time`, so that the process that started this one can count from its start."""
 
+Steps = Iterator[tuple[str, Callable[[], object]]]
+"""Each action, under the name by which it is timed."""
+
 _TICK_MILLISECONDS = 4
 _CLICKS = 10
 
 
-def play(scene: str, pool: Path, rows: int) -> Times:
-    """scene: demo or open, which only score; select; or table, which fills the table with this many rows."""
+def play(scene: str, pool: Path, *more: str) -> Times:
+    """scene: demo or open, which only score; or one of `_SCENES`, which goes on with these arguments."""
     times: Times = {}
     failures: list[Exception] = []
-    script = _script(scene, rows, times, failures)
+    script = _script(scene, more, times, failures)
 
     def tick() -> None:
         try:
@@ -48,56 +51,92 @@ def play(scene: str, pool: Path, rows: int) -> Times:
     return times
 
 
-def _script(scene: str, rows: int, times: Times, failures: list[Exception]) -> Generator[None, None, None]:
+def _script(scene: str, more: tuple[str, ...], times: Times, failures: list[Exception]) -> Iterator[None]:
     while not (shown := [w for w in QApplication.topLevelWidgets() if isinstance(w, Window) and w.isVisible()]):
         yield
-    window, selection = shown[0], shown[0].selection
+    window = shown[0]
     window.workbench.failed.connect(failures.append)
     times["window"] = time.time()
     while not window.workbench.scoring:
         yield
-    times["opening"], times["pause"] = time.time(), 0
-    while window.workbench.scoring:
-        before = time.time()
+    times["opening"] = time.time()
+    pauses: list[float] = []
+    for _ in _until_drawn(window, lambda: None, pauses):
         yield
-        times["pause"] = max(times["pause"], time.time() - before)
-        if selection.assessment is not None:
+        if window.selection.assessment is not None:
             times.setdefault("rows", time.time())
-    times["scored"] = time.time()
-    yield from _seconds(window, lambda: None)
-    assert selection.assessment is not None
-    if scene == "select":
-        clicks = []
-        for index in selection.assessment.order[1 : _CLICKS + 1]:
-            clicks.append((yield from _seconds(window, partial(selection.choose_models, [index]))))
-        times["select"], times["painted"] = median(clicks), isinstance(window.pane("structure").view, PaintedView)
-    if scene == "table":
-        yield from _large_table(window, rows, times)
+        if not window.workbench.scoring:
+            times.setdefault("scored", time.time())
+    times["pause"], times["painted"] = max(pauses), isinstance(window.pane("structure").view, PaintedView)
+    taken: dict[str, list[float]] = {}
+    for name, action in _SCENES[scene](window, *more) if scene in _SCENES else ():
+        pauses.clear()
+        yield from _until_drawn(window, action, pauses)
+        taken.setdefault(name, []).append(sum(pauses))
+        times[name], times[f"{name} pause"] = (median if name == "select" else max)(taken[name]), max(pauses)
+    times.pop("", None)
 
 
-def _large_table(window: Window, rows: int, times: Times) -> Generator[None, None, None]:
-    from qa_gui.evaluation.timing.features import repeated
-
-    assert window.selection.assessment is not None
-    yield from _seconds(window, partial(window.selection.show, repeated(window.selection.assessment, rows)))
-    table = window.pane("table")
-    names = [column.name for column in table.cells.columns]
-    actions = {
-        "sort": [partial(table.sort_by, names.index(name)) for name in ("model", "quality")],
-        "filter": [partial(table.filter.setText, text) for text in ("quality>0.3", "model_1", "")],
-        **{name: [partial(window.show_pane, name)] for name in ("heat_map", "pool_map")},
-    }
-    for name, steps in actions.items():
-        for step in steps:
-            times[name] = max(times.get(name, 0), (yield from _seconds(window, step)))
-
-
-def _seconds(window: Window, action: Callable[[], object]) -> Generator[None, None, float]:
-    """From the action until all its work has ended and been painted."""
-    start = time.perf_counter()
+def _until_drawn(window: Window, action: Callable[[], object], pauses: list[float]) -> Iterator[None]:
+    """From the action until all its work has ended and been painted. Notes the time between each two turns."""
+    before, idle_turns = time.perf_counter(), 0
     action()
-    for _ in range(2):
+    while idle_turns < 2:
         yield
-        while not window.idle:
-            yield
-    return time.perf_counter() - start
+        now = time.perf_counter()
+        pauses.append(now - before)
+        before, idle_turns = now, idle_turns + 1 if window.idle else 0
+
+
+def _select(window: Window) -> Steps:
+    assert window.selection.assessment is not None
+    for index in window.selection.assessment.order[1 : _CLICKS + 1]:
+        yield "select", partial(window.selection.choose_models, [index])
+
+
+def _table(window: Window, rows: str) -> Steps:
+    """A smaller pool is first repeated to this many rows."""
+    from qa_gui.evaluation.timing.pools import repeated
+
+    pool, table = window.selection.assessment, window.pane("table")
+    assert pool is not None
+    if is_repeated := len(pool) < int(rows):
+        yield "", partial(window.selection.show, repeated(pool, int(rows)))
+    names = [column.name for column in table.cells.columns]
+    yield from (("sort", partial(table.sort_by, names.index(name))) for name in ("model", "quality"))
+    yield from (("filter", partial(table.filter.setText, text)) for text in ("quality>0.3", "model_1", ""))
+    if not is_repeated:
+        yield from _select(window)
+        yield from _maps(window)
+
+
+def _maps(window: Window) -> Steps:
+    yield "Heat map", partial(window.show_pane, "heat_map")
+    yield "Clusters", partial(window.show_pane, "pool_map")
+    yield "", partial(window.show_pane, "table")
+
+
+def _features(window: Window, model: str, templates: str) -> Steps:
+    from qa_gui.evaluation.timing.features import REGION
+    from qa_gui.export.formats import FORMATS
+
+    workbench, pool, project = window.workbench, window.selection.assessment, window.workbench.project_path
+    assert pool is not None and project is not None
+    yield "Opening the project", partial(workbench.open, [project])
+    yield from _maps(window)
+    yield "", partial(window.selection.choose_models, [pool.index(model)])
+    yield "Geometry", partial(window.show_pane, "geometry")
+    yield "Why this score", partial(window.show_pane, "reasons")
+    yield "", partial(window.show_pane, "ranks")
+    yield "Guidance", partial(window.show_pane, "refine")
+    if window.pane("refine").advice.grafts:
+        yield "Graft", partial(window.pane("refine").graft, None)
+    yield "", partial(window.show_pane, "residues")
+    for name, kind in FORMATS.items():
+        yield kind.title, partial(window.commands.exporter(name), project.with_name(name + kind.suffix))
+    yield "Saving the project", partial(workbench.save, project.with_name("saved"))
+    yield "Ranking by a region", partial(workbench.change_settings, "Rank by region", region=REGION)
+    yield "Training the HMM", partial(workbench.change_settings, "Change settings", templates=Path(templates))
+
+
+_SCENES: dict[str, Callable[..., Steps]] = {"select": _select, "table": _table, "features": _features}
