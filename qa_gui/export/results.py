@@ -16,7 +16,7 @@ from qa_gui.assessment.result import Assessment
 from qa_gui.errors import InputError
 from qa_gui.export.cells import write_csv
 from qa_gui.export.formats import FORMATS, export
-from qa_gui.export.selection import best_and_starred, refuse_input, safe_name
+from qa_gui.export.selection import best_and_starred, models_beside, refuse_input, safe_name
 from qa_gui.progress import Progress, silent
 from qa_gui.storage.atomic import write_text
 
@@ -52,12 +52,15 @@ def write_results(
     """
     groups = project.groups
     writers: dict[Path, Callable[[Path], object]] = {}
+    beside: list[Path] = []
     for number, group in enumerate(groups, 1):
         place = folder if number == 1 else folder / "groups" / str(number)
         chosen = best_and_starred(group, project.marks, top)
         for name in (name for name in FORMATS if name in (*_ALWAYS, *extras)):
             for path, models in _files(name, group, place, chosen):
                 writers[path] = partial(export, name, group, models=models, marks=project.marks, progress=progress)
+        if "chimerax" in extras:
+            beside += models_beside(place / _FILES["chimerax"], group, chosen)
         writers[place / "run.json"] = partial(write_text, text=json.dumps(run_record(group), indent=1) + "\n")
     if len(groups) > 1:
         rows = map(astuple, group_overview(groups))
@@ -66,12 +69,13 @@ def write_results(
         # The user may have added stars and notes to the project of an earlier run.
         marks = saved_marks(folder / PROJECT_FILE) | dict(project.marks)
         writers[folder / PROJECT_FILE] = partial(save_project, Project(groups, marks), progress=progress)
-    for path in writers:
+    files = [*writers, *beside]
+    for path in files:
         refuse_input(groups[0], path)
     _refuse_mixing(groups[0], folder / "models", writers)
     for path, write in writers.items():
         write(path)
-    return list(writers)
+    return files
 
 
 def left_from_earlier_runs(folder: Path, written: Collection[Path]) -> list[str]:

@@ -1,7 +1,7 @@
 """Which models an export holds, what they are called in it, and where it may be written."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
@@ -25,6 +25,12 @@ def safe_name(assessment: Assessment, index: int) -> str:
     stem = re.sub(r"(\.(pdb|ent|cif|mmcif|gz))+(?=$|#)", "", PurePosixPath(assessment.entries[index].name).name)
     words = re.sub("[^A-Za-z0-9]+", "_", stem)[:80].strip("_")
     return f"rank{assessment.values['rank'][index]:.0f}_{words}".rstrip("_")
+
+
+def models_beside(script: Path, assessment: Assessment, models: Sequence[int]) -> list[Path]:
+    """Where the models go for a script that cannot hold coordinates: in a folder beside it."""
+    folder = script.parent / (re.sub(r"[^A-Za-z0-9]+", "_", script.stem) + "_models")
+    return [folder / f"{safe_name(assessment, index)}.pdb" for index in models]
 
 
 def refuse_input(assessment: Assessment, path: Path) -> None:

@@ -3,14 +3,12 @@
 Both programs run what they read, so a user's words go in only as escaped text, and objects get names of our making.
 """
 
-import re
-
 import numpy as np
 
 from qa_gui.export.colours import SCALE, hex_colours
 from qa_gui.export.coordinates import B_SCALE, superposed_pdb
 from qa_gui.export.request import Request
-from qa_gui.export.selection import refuse_input, safe_name
+from qa_gui.export.selection import models_beside, refuse_input, safe_name
 from qa_gui.storage.atomic import write_text
 
 _PIECE = 60
@@ -50,9 +48,8 @@ def write_pymol(request: Request) -> None:
 
 def write_chimerax(request: Request) -> None:
     """A command file cannot hold coordinates, so they go in a folder beside it, from where ChimeraX opens them."""
-    folder = re.sub(r"[^A-Za-z0-9]+", "_", request.path.stem) + "_models"
     names = [safe_name(request.assessment, index) for index in request.models]
-    files = [request.path.parent / folder / f"{name}.pdb" for name in names]
+    files = models_beside(request.path, request.assessment, request.models)
     for file in files:
         refuse_input(request.assessment, file)
     stops = np.linspace(0, B_SCALE, len(SCALE))
@@ -61,7 +58,7 @@ def write_chimerax(request: Request) -> None:
     for name, file, index in zip(names, files, request.models, strict=True):
         write_text(file, superposed_pdb(request, index))
         lines.append("# " + _about(request, index).encode("unicode_escape").decode().replace(";", r"\x3b"))
-        lines.append(f"open {folder}/{file.name} name {name}")
+        lines.append(f"open {file.parent.name}/{file.name} name {name}")
         lines.append(f'color byattribute bfactor ##name="{name}" & protein palette {palette}')
     lines += [f'hide ##name="{name}" models' for name in names[1:]]
     write_text(request.path, "\n".join([*lines, "view\n"]))

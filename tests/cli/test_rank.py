@@ -74,6 +74,14 @@ def test_results_that_an_earlier_run_left_are_pointed_out(tmp_path, capsys):
     assert "not updated: models/rank1_model_01.pdb." in capsys.readouterr().err
 
 
+def test_the_models_beside_a_chimerax_script_are_old_only_once_it_no_longer_opens_them(tmp_path, capsys):
+    words = "--out", tmp_path, "--scores", "consensus", "--export", "chimerax"
+    assert rank(*MODELS[:2], *words) == 0
+    assert "earlier run" not in capsys.readouterr().err
+    assert rank(*MODELS[:2], *words, "--top", 1) == 0
+    assert "not updated: chimerax_models/rank2_" in capsys.readouterr().err
+
+
 def test_a_named_file_that_is_no_model_and_a_model_in_another_packing_are_reported(tmp_path, capsys):
     pool = copy_models(tmp_path / "pool", MODELS[:1])
     (pool / "other.pdb.bz2").write_bytes(bz2.compress(NATIVE.read_bytes()))
