@@ -22,6 +22,9 @@ from qa_gui.structure.target import Target
 if TYPE_CHECKING:
     from qa_gui.scores.subject import Context
 
+ESTIMATE_NAMES = ("quality", "quality_single", "consensus")
+"""The scores from 0 to 1 that are given both for models and for residues, the best first."""
+
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
@@ -137,7 +140,7 @@ class Assessment:
     @property
     def main_track(self) -> str | None:
         """The best estimate of local quality that there is."""
-        return next((name for name in ("quality", "quality_single", "consensus", "hmm") if name in self.local), None)
+        return next((name for name in (*ESTIMATE_NAMES, "hmm") if name in self.local), None)
 
     @property
     def priors_source(self) -> str:

@@ -21,10 +21,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from qa_gui.assessment.batch import plan_batch, run_here
     from qa_gui.assessment.cluster import run_on_cluster
-    from qa_gui.export.results import check_folder, write_results
+    from qa_gui.export.results import check_exports, check_folder, write_results
     from qa_gui.export.summary import write_summary
 
     check_folder(arguments.out)
+    check_exports(arguments.export, read_settings(arguments).scores)
     extras = sorted({*arguments.export, "project"})
     write = partial(write_results, extras=extras, top=arguments.top)
     jobs, others = plan_batch(

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from qa_gui.cli.options import add_export_arguments, add_pool_argument, add_settings_arguments, load_pool
+from qa_gui.cli.options import add_export_arguments, add_pool_argument, add_settings_arguments, load_pool, read_settings
 from qa_gui.cli.terminal import TerminalProgress, one_line, report_problems, say
 
 if TYPE_CHECKING:
@@ -23,9 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from qa_gui.assessment.verdict import verdict
-    from qa_gui.export.results import check_folder, left_from_earlier_runs, write_results
+    from qa_gui.export.results import check_exports, check_folder, left_from_earlier_runs, write_results
 
     check_folder(arguments.out)
+    check_exports(arguments.export, read_settings(arguments).scores)
     with TerminalProgress() as progress:
         project = load_pool(arguments, progress)
         written = write_results(project, arguments.out, progress, arguments.export, arguments.top)

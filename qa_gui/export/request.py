@@ -1,11 +1,11 @@
 """What every export is given."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from qa_gui.assessment.marks import Mark
-from qa_gui.assessment.result import Assessment
+from qa_gui.assessment.result import ESTIMATE_NAMES, Assessment
 from qa_gui.errors import InputError
 from qa_gui.progress import Progress
 
@@ -24,7 +24,12 @@ class Request:
     @property
     def estimate(self) -> str:
         """The name of the best estimate from 0 to 1 that the pool has both for models and for residues."""
-        name = self.assessment.main_track
-        if name is None or name not in self.assessment.values:
-            raise InputError(f"{self.path.name} needs one of the scores quality, quality_single and consensus.")
-        return name
+        return best_estimate(self.assessment.values.keys() & self.assessment.local.keys(), self.path.name)
+
+
+def best_estimate(scores: Collection[str], export: str) -> str:
+    """The best of ESTIMATE_NAMES among these scores. Raises `InputError`, naming the export, if there is none."""
+    for name in ESTIMATE_NAMES:
+        if name in scores:
+            return name
+    raise InputError(f"{export} needs one of the scores quality, quality_single and consensus.")

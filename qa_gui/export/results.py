@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from qa_gui.assessment.groups import GroupSummary, group_overview
+from qa_gui.assessment.plan import make_plan
 from qa_gui.assessment.project import SUFFIX, Project, save_project, saved_marks
 from qa_gui.assessment.release import version
 from qa_gui.assessment.result import Assessment
 from qa_gui.errors import InputError
 from qa_gui.export.cells import write_csv
 from qa_gui.export.formats import FORMATS, export
+from qa_gui.export.request import best_estimate
 from qa_gui.export.selection import best_and_starred, models_beside, refuse_input, safe_name
 from qa_gui.progress import Progress, silent
 from qa_gui.storage.atomic import write_text
@@ -43,6 +45,13 @@ def check_folder(folder: Path) -> None:
         raise InputError(f"Results cannot be written in {nearest} ({error.strerror}).") from error
 
 
+def check_exports(extras: Sequence[str], scores: tuple[str, ...] | None) -> None:
+    """Refuse any of EXTRAS that these scores cannot serve. None is every score."""
+    for name in extras:
+        if name != "project":
+            best_estimate(make_plan(scores), f"The export {name}")
+
+
 def write_results(
     project: Project, folder: Path, progress: Progress = silent, extras: Sequence[str] = (), top: int | None = None
 ) -> list[Path]:
@@ -54,6 +63,7 @@ def write_results(
     writers: dict[Path, Callable[[Path], object]] = {}
     beside: list[Path] = []
     for number, group in enumerate(groups, 1):
+        check_exports(extras, group.settings.scores)
         place = folder if number == 1 else folder / "groups" / str(number)
         chosen = best_and_starred(group, project.marks, top)
         for name in (name for name in FORMATS if name in (*_ALWAYS, *extras)):

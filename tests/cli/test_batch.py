@@ -41,6 +41,12 @@ def test_a_batch_carries_on_past_a_pool_that_fails_and_its_output_opens(root, sc
     assert api.table(api.load(root / "out" / "t1").groups[0])["model"][0] == rows[1]["best"] == "model_19.pdb.gz"
 
 
+def test_an_export_that_the_scores_cannot_serve_stops_a_batch_before_it_starts(root, tmp_path, scored):
+    assert run_batch(root, tmp_path / "out", "--export", "casp") == 1
+    assert not scored
+    assert not (tmp_path / "out").exists()
+
+
 def test_a_stopped_batch_resumes_and_redoes_only_what_is_unfinished_or_changed(root, tmp_path, scored, monkeypatch):
     def interrupt_at_t1(path, text, real=batch.write_text):
         if path.parent.name == "t1":

@@ -82,6 +82,15 @@ def test_the_models_beside_a_chimerax_script_are_old_only_once_it_no_longer_open
     assert "not updated: chimerax_models/rank2_" in capsys.readouterr().err
 
 
+def test_an_export_that_the_scores_cannot_serve_is_refused_before_scoring_or_writing(tmp_path, capsys, monkeypatch):
+    assert rank(MODELS[0], "--out", tmp_path, "--scores", "dfire", "--export", "project") == 0
+    monkeypatch.setattr(run, "read_groups", None)
+    for pool in ([MODELS[0], "--scores", "dfire"], [tmp_path / "project.decoylens"]):
+        assert rank(*pool, "--out", tmp_path / "out", "--export", "report") == 1
+        assert "report needs one of the scores" in capsys.readouterr().err
+        assert not (tmp_path / "out").exists()
+
+
 def test_a_named_file_that_is_no_model_and_a_model_in_another_packing_are_reported(tmp_path, capsys):
     pool = copy_models(tmp_path / "pool", MODELS[:1])
     (pool / "other.pdb.bz2").write_bytes(bz2.compress(NATIVE.read_bytes()))
