@@ -22,6 +22,27 @@ def test_a_wrong_choice_names_the_right_ones():
         api.rank(MODELS[0], priors="ESM2")
 
 
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        *(("template_identity", share) for share in (70, -0.1, float("nan"), "0.7")),
+        ("jobs", 0),
+        ("jobs", 1.5),
+        ("seed", -1),
+    ],
+)
+def test_a_number_out_of_its_range_is_refused(name, value):
+    with pytest.raises(api.InputError, match=name):
+        api.Settings(**{name: value})
+
+
+def test_a_project_saved_with_numbers_out_of_range_opens_with_their_defaults(tmp_path):
+    pool = api.rank(MODELS[0], scores="dfire", cache=False)
+    vars(pool.settings).update(template_identity=70, jobs=0, seed=-1)
+    (reopened,) = api.load(api.save(pool, tmp_path / "work")).groups
+    assert reopened.settings == api.Settings(scores="dfire", cache=False)
+
+
 def test_paths_may_come_in_lists_and_a_result_prints_as_one_line(tmp_path):
     pool = api.rank(copy_models(tmp_path, MODELS[:2]).glob("*.gz"), MODELS[2:4], scores="dfire", cache=False)
     assert repr(pool) == "<Assessment of 4 models of 72 residues, 0 problems>"

@@ -1,7 +1,9 @@
 """Everything that a user can choose about an assessment."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, fields
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -11,6 +13,17 @@ PriorSource = Literal["esm", "builtin"]
 BReading = Literal["auto", "plddt", "error", "ignore"]
 
 _FILES = ("native", "sequence", "profile", "secondary", "accessibility", "templates", "columns", "esm_folder")
+_ALLOWED: dict[str, tuple[str, Callable[[Any], bool]]] = {
+    "priors": (f"one of {', '.join(get_args(PriorSource))}", lambda value: value in get_args(PriorSource)),
+    "b_column": (f"one of {', '.join(get_args(BReading))}", lambda value: value in get_args(BReading)),
+    "template_identity": ("a share from 0 to 1", lambda value: isinstance(value, Real) and 0 <= float(value) <= 1),
+    "jobs": (
+        "a whole number of 1 or more",
+        lambda value: value is None or (isinstance(value, Integral) and int(value) > 0),
+    ),
+    "seed": ("a whole number of 0 or more", lambda value: isinstance(value, Integral) and int(value) >= 0),
+}
+"""What a setting may be, in words and as a test."""
 
 
 @dataclass(frozen=True)
@@ -49,9 +62,9 @@ class Settings:
         if self.scores is not None:
             names = self.scores.replace(",", " ").split() if isinstance(self.scores, str) else self.scores
             object.__setattr__(self, "scores", tuple(names))
-        for name, options in (("priors", get_args(PriorSource)), ("b_column", get_args(BReading))):
-            if getattr(self, name) not in options:
-                raise InputError(f"{name} is one of {', '.join(options)}, and cannot be {getattr(self, name)!r}.")
+        for name, (words, allows) in _ALLOWED.items():
+            if not allows(value := getattr(self, name)):
+                raise InputError(f"{name} is {words}, and cannot be {value!r}.")
 
     @property
     def files(self) -> list[Path]:
@@ -61,7 +74,7 @@ class Settings:
     @property
     def threads(self) -> int:
         available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return max(self.jobs or available or 1, 1)
+        return self.jobs or available or 1
 
     def to_json(self) -> dict[str, Any]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -69,5 +82,6 @@ class Settings:
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Settings":
-        """Settings that this release does not have are passed over."""
-        return cls(**{field.name: values[field.name] for field in fields(cls) if field.name in values})
+        """Settings that this release does not have, and values that it does not allow, are passed over."""
+        known = {field.name: values[field.name] for field in fields(cls) if field.name in values}
+        return cls(**{name: value for name, value in known.items() if name not in _ALLOWED or _ALLOWED[name][1](value)})
