@@ -8,7 +8,7 @@ from pathlib import Path
 from qa_gui.assessment.cache import Inputs
 from qa_gui.assessment.groups import GroupSummary, group_overview
 from qa_gui.assessment.intake import checked_paths
-from qa_gui.assessment.plan import check_settings
+from qa_gui.assessment.plan import check_chains, check_settings
 from qa_gui.assessment.project import BATCH_RECORD, Project
 from qa_gui.assessment.release import fingerprint, version
 from qa_gui.assessment.run import assess_groups
@@ -112,6 +112,7 @@ def _run(job: Job, progress: Progress) -> Outcome:
         return earlier
     (job.folder / _RECEIPT).unlink(missing_ok=True)
     groups = assess_groups(paths, job.settings, progress)
+    check_chains(groups)
     files = job.write(Project(tuple(groups)), job.folder, progress)
     problems = sum(len(group.problems) for group in groups)
     outcome = Outcome(job.pool.name, tuple(group_overview(groups)), groups[0].priors_source, problems)

@@ -1,8 +1,10 @@
 """What has to be computed for the columns that a user asks for."""
 
+from collections.abc import Sequence
 from difflib import get_close_matches
 
 from qa_gui.assessment.columns import ENERGIES, HMM_SCORE, SAMPLING, known_columns
+from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.settings import Settings
 from qa_gui.errors import InputError
 from qa_gui.ranking.sampling import SAMPLED_SCORES
@@ -42,6 +44,13 @@ def check_settings(settings: Settings) -> None:
         able = ["interface"] if "/" in settings.region else ["quality_single", "consensus", HMM_SCORE]
         if plan.isdisjoint(able):
             raise InputError(f"Ranking by {settings.region} needs one of the scores quality, {', '.join(able)}.")
+
+
+def check_chains(groups: Sequence[Assessment]) -> None:
+    """Raise `InputError` if only interfaces are to be scored, and no group has one."""
+    scores = groups[0].settings.scores
+    if scores and set(scores) <= {"interface", "ipsae"} and all(len(group.target.sequences) == 1 for group in groups):
+        raise InputError(f"Ranking by {' or '.join(scores)} needs two or more chains, and these models have one.")
 
 
 def leading_column(name: str) -> str:

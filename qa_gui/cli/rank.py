@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from qa_gui.assessment.plan import check_chains
     from qa_gui.assessment.verdict import verdict
     from qa_gui.export.results import check_exports, check_folder, left_from_earlier_runs, write_results
 
@@ -29,6 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     check_exports(arguments.export, read_settings(arguments).scores)
     with TerminalProgress() as progress:
         project = load_pool(arguments, progress)
+        check_chains(project.groups)
         written = write_results(project, arguments.out, progress, arguments.export, arguments.top)
     first = project.groups[0]
     report_problems(project.groups)

@@ -47,6 +47,11 @@ def test_an_export_that_the_scores_cannot_serve_stops_a_batch_before_it_starts(r
     assert not (tmp_path / "out").exists()
 
 
+def test_a_pool_of_single_chains_fails_if_only_interfaces_are_scored(root, tmp_path):
+    assert run_batch(root, tmp_path / "out", "--scores", "interface") == 1
+    assert "two or more chains" in read_csv(tmp_path / "out" / "summary.csv")[0]["error"]
+
+
 def test_a_stopped_batch_resumes_and_redoes_only_what_is_unfinished_or_changed(root, tmp_path, scored, monkeypatch):
     def interrupt_at_t1(path, text, real=batch.write_text):
         if path.parent.name == "t1":

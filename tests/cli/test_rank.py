@@ -50,6 +50,12 @@ def test_each_sequence_gets_its_own_tables_and_a_row_in_the_overview(tmp_path):
     assert len(read_csv(tmp_path / "groups" / "2" / "ranking.csv")) == 2
 
 
+def test_scores_of_interfaces_need_only_one_group_of_several_chains_or_one_other_score(tmp_path):
+    assert rank(*MODELS[:2], FIXTURES / "1a7g_dimer.pdb", "--out", tmp_path, "--scores", "interface") == 0
+    assert read_csv(tmp_path / "groups" / "2" / "ranking.csv")[0]["interface"]
+    assert rank(MODELS[0], "--out", tmp_path, "--scores", "interface,dfire") == 0
+
+
 def test_results_kept_in_the_pools_folder_do_not_change_the_next_run(tmp_path):
     pool = copy_models(tmp_path, MODELS[:3])
     tables = []
@@ -137,6 +143,8 @@ def test_the_users_table_is_not_overwritten_by_the_results(tmp_path, capsys):
         ([MODELS[0], "--sequence", NATIVE], "is a structure, not a FASTA file"),
         ([MODELS[0], "--region", "B:1-5"], "no chain 'B'"),
         ([MODELS[0], "--scores", "best"], "no score named 'best'"),
+        ([MODELS[0], "--scores", "interface"], "two or more chains"),
+        ([MODELS[0], FIXTURES / "1a8o.pdb", "--scores", "ipsae"], "two or more chains"),
         ([MODELS[0], "--native", FIXTURES / "1a8o.pdb"], "not that of the models"),
         ([MODELS[0], "--out", MODELS[0] / "out"], "cannot be written"),
     ],
