@@ -23,7 +23,8 @@ from qa_gui.training.readings import cached_reading, whole_chains
 
 DEFAULT_CHAINS = 800
 VARIED_SETS = ("cameo/", "casp", "homology/", "rosetta", "ab_initio/", "other/")
-"""The training sets whose models come from many kinds of predictor, and have side chains."""
+"""The training sets whose models come from many kinds of predictor, and have side chains.
+The local score is fitted on these if the data has any, and otherwise on all."""
 _MODELS_A_POOL, _LONGEST_TARGET = 12, 350
 
 
@@ -58,14 +59,17 @@ def fit_fitness(models: list[Model], chains: list[Observations]) -> None:
 
 def fit_background(workspace: Workspace, progress: Progress) -> None:
     """Least squares for the local score's background, against true lDDT-CA standardised within each model."""
-    pools = [pool for pool in labelled_pools(workspace, progress) if pool.name.startswith(VARIED_SETS)]
-    pools = [pool for pool in pools if len(pool.sequence) <= _LONGEST_TARGET]
+    pools = [pool for pool in labelled_pools(workspace, progress) if len(pool.sequence) <= _LONGEST_TARGET]
+    pools = [pool for pool in pools if pool.has_native]
+    pools = [pool for pool in pools if pool.name.startswith(VARIED_SETS)] or pools
+    if not pools:
+        print(f"No pool of up to {_LONGEST_TARGET} residues has a native, so the HMM's local score keeps its offsets.")
+        return
     rows, truths, weights, means = [], [], [], []
     for done, labelled in enumerate(pools):
         progress("Fitting the HMM's local score", done, len(pools))
         pool, _ = labelled.read()
-        if pool.native is None:
-            continue
+        assert pool.native is not None
         context = cached_context(workspace, labelled.sequence, "builtin")
         entries = pool.entries[:: -(-len(pool.entries) // _MODELS_A_POOL)]
         for model in (entry.model for entry in entries):

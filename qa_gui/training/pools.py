@@ -27,6 +27,7 @@ from qa_gui.training.readings import cached_reading, sequence_key, symmetric_fro
 
 FOLDS = 5
 RELATED_E_VALUE = 1e-5
+_NATIVE = "native.pdb"
 _RESIDUES_A_MODEL = 130
 """A target costs by its length and teaches by its number of models, so long ones with few models are left out."""
 
@@ -44,6 +45,10 @@ class LabelledPool:
     @property
     def name(self) -> str:
         return f"{self.folder.parent.name}/{self.folder.name}"
+
+    @property
+    def has_native(self) -> bool:
+        return (self.folder / _NATIVE).exists()
 
     @property
     def weight(self) -> float:
@@ -72,7 +77,7 @@ def labelled_pools(workspace: Workspace, progress: Progress = silent) -> list[La
 
 
 def _read(folder: Path) -> Pool:
-    native = folder / "native.pdb"
+    native = folder / _NATIVE
     return read_pools([folder / "models"], native=native if native.exists() else None)[0]
 
 
