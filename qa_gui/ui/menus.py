@@ -162,10 +162,12 @@ class Menus:
     def _show_keys(self) -> None:
         actions = {
             **self.actions,
+            "Presentation Mode": self.learn.presenting,
             **{f"Go to {dock.kind.title}": dock.show_action for dock in self._window.docks.docks.values()},
         }
         native = QKeySequence.SequenceFormat.NativeText
         keys = [(action.shortcut().toString(native), title) for title, action in actions.items()]
+        keys.append((f"{QKeySequence(_Key.Copy).toString(native)}, in the table", "Copy the selected rows"))
         show_table(self._window, "Mouse and keys", ("Do this", "To"), [*_GESTURES, *(key for key in keys if key[0])])
 
     def _show_about(self) -> None:

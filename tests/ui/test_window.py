@@ -17,6 +17,7 @@ from qa_gui.ui import theme
 from qa_gui.ui.application import show_unexpected_error
 from qa_gui.ui.dialogs import ErrorDialog
 from qa_gui.ui.preferences import recall_settings
+from qa_gui.ui.widgets import Listing
 from tests.small_pools import NATIVE
 
 UNCACHED = Settings(priors="builtin", jobs=1, cache=False)
@@ -319,3 +320,10 @@ def test_no_stray_tab_bar_lies_over_the_panes(user):
             d.kind.title for d in docks.docks.values() if d.applies and d.kind.title != "3D"
         )
         user.chooses("Reset Layout")
+
+
+def test_the_list_of_keys_has_those_of_the_table_and_the_learn_menu(new_user):
+    (listing,) = new_user().chooses("Mouse and Keys").dialogs()[0].findChildren(Listing)
+    keys = [listing.topLevelItem(row).text(0) for row in range(listing.topLevelItemCount())]
+    assert "F5" in keys
+    assert any(key.endswith("C, in the table") for key in keys)
