@@ -59,10 +59,13 @@ class Legend(QWidget):
         painter.setFont(self.font())
         if self.ends:
             x = self._write(painter, x, self.ends[0]) + em / 3
-            gradient = QLinearGradient(x, 0, x + 6 * em, 0)
+            # The scale gives way to its right caption, and to swatches with their names at the shortest.
+            after = self.fontMetrics().horizontalAdvance(self.ends[1]) + em / 2 + 3.5 * em * len(self.swatches)
+            length = min(max(width - x - after, em), 6 * em)
+            gradient = QLinearGradient(x, 0, x + length, 0)
             for place, colour in enumerate(self._stops.tolist()):
                 gradient.setColorAt(place / (len(self._stops) - 1), QColor(*colour))
-            x = self._write(painter, self._block(painter, x, 6 * em, gradient), self.ends[1]) + em
+            x = self._write(painter, self._block(painter, x, length, gradient), self.ends[1]) + em
         room = self._room_for_a_name(width - x)
         for name, colour in self.swatches:
             text = self.fontMetrics().elidedText(" ".join(name.split()), Qt.TextElideMode.ElideMiddle, room)

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from PySide6.QtGui import QFontMetrics, QPainter, QPicture
 from PySide6.QtWidgets import QPushButton
@@ -73,3 +74,12 @@ def test_a_step_follows_its_model_down_the_table(takes_lesson):
     student.clicks(student.window.page.next).presses("RBF2")
     assert student.window.pane("table").table.currentIndex().row() > 20
     assert "the selected row" not in clipped(student.window)
+
+
+@pytest.mark.parametrize("swatches", [(), [("native", "#808080")]])
+def test_a_colour_scale_shrinks_to_keep_its_captions_in_a_narrow_pane(qapp, swatches):
+    legend = Legend()
+    legend.show_scale(("worse 0", "1 better"), np.array([[255, 0, 0], [0, 0, 255]]), swatches)
+    metrics = legend.fontMetrics()
+    legend.resize(metrics.horizontalAdvance("worse 01 better") + (3 + 4 * len(swatches)) * metrics.height(), 20)
+    assert not is_cut(legend)
