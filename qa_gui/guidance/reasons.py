@@ -115,9 +115,9 @@ def _disagreement(evidence: Evidence, rows: Ints) -> str | None:
 
 def _geometry(evidence: Evidence, rows: Ints) -> list[str]:
     """The worst problem of each kind."""
-    sentences = []
+    sentences, span = [], set(range(rows[0], rows[-1] + 1))
     for name in _TELLING_CHECKS:
-        found = [p for p in evidence.problems if p.check.name == name and any(rows[0] <= r <= rows[-1] for r in p.rows)]
+        found = [each for each in evidence.problems if each.check.name == name and not span.isdisjoint(each.rows)]
         if found:
             more = f" ({len(found) - 1} more like it)" * (len(found) > 1)
             sentences.append(f"{found[0].sentence.rstrip('.')}{more}.")

@@ -43,7 +43,7 @@ def graft(host: Model, start: int, stop: int, piece: Model) -> Model | None:
     present[start:stop] = piece.present[int(joined[start]) :][: stop - start]
     if not host.has_side_chains:
         present[start:stop] = full.present[start:stop]
-    linked = host.linked
+    linked = host.linked.copy()
     linked[start : stop + 1] = joined[:-1][start : stop + 1]
 
     rows = np.flatnonzero(squared_distances(xyz[:, CA], xyz[start:stop, CA]).min(axis=1) < _SURROUNDINGS**2)

@@ -38,6 +38,14 @@ def test_a_graft_that_cannot_be_closed_is_refused(native):
     assert graft(replace(native, xyz=xyz), 40, 44, native.take(np.arange(39, 45))) is None
 
 
+def test_trying_a_graft_across_a_break_leaves_the_host_broken(native):
+    xyz = native.xyz.copy()
+    xyz[42:] += 30 * native.present[42:, :, None]
+    host = replace(native, xyz=xyz)
+    graft(host, 40, 44, native.take(np.arange(39, 45)))
+    assert np.flatnonzero(~host.linked).tolist() == [0, 42]
+
+
 def test_a_piece_laid_through_the_core_is_refused_or_freed(native):
     hybrid = graft(native, 36, 47, shifted(native, 36, 47, -6.0))
     assert hybrid is None or count_problems(hybrid)["clashes"] <= count_problems(native)["clashes"] + 8
