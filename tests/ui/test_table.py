@@ -1,6 +1,8 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -86,3 +88,25 @@ def test_starred_models_can_be_listed_alone(user):
     names = user.column("model")
     user.clicks_cell(4, "#star").clicks_cell(2, "#star").clicks(user.window.pane("table").starred)
     assert user.column("model") == [names[2], names[4]]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "telling"),
+    [
+        ("amyloid_dimer_d2fa3_{state}_rank_00{n}_alphafold2_multimer_v3_model_5_seed_007.pdb", "_00{n}"),
+        ("{state}_models_of_a_long_run_with_many_words_in_its_name_sample_{n}.pdb", "_{n}"),
+    ],
+)
+def test_a_long_name_keeps_the_number_that_tells_it_apart(new_user, tmp_path, demo_text, pattern, telling):
+    numbers = {pattern.format(state="unrelaxed" if n > 1 else "relaxed", n=n): n for n in (1, 2, 3)}
+    for name, number in numbers.items():
+        (tmp_path / name).write_text(demo_text(number))
+    user = new_user().opens(tmp_path)
+    table, drawn = user.window.pane("table").table, []
+    painter = SimpleNamespace(setPen=lambda pen: None, drawText=lambda box, alignment, text: drawn.append(text))
+    for ems in (10, 14):
+        box = QRect(0, 0, ems * table.fontMetrics().height(), 20)
+        for name, number in numbers.items():
+            table._paint_cell(painter, box, user.assessment.index(name), user.assessment.column("model"))
+            assert telling.format(n=number) in drawn[-1]
+            assert table.fontMetrics().horizontalAdvance(drawn[-1]) <= box.width()

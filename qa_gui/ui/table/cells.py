@@ -1,6 +1,7 @@
 """The table's cells, as Qt asks for them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from os.path import commonprefix
 from typing import Any
@@ -39,13 +40,16 @@ class Cells(QAbstractTableModel):
         """The model in each row."""
         self.shared_start = ""
         """What every name begins with, but for its last word, which gives sense to what follows."""
+        self._names: list[str] = []
+        """Sorted, so that the names most like one another are neighbours."""
         self._sorted = "rank", False
 
     def show(self, assessment: Assessment, columns: Sequence[Column], values: dict[str, Array], rows: Ints) -> bool:
         """Says whether the table changed shape, which makes Qt forget the columns' widths."""
         reshaped = columns != self.columns or len(rows) != len(self.rows)
         if self.assessment is None or assessment.entries is not self.assessment.entries:
-            shared = commonprefix(values["model"].tolist())  # noqa: RUF071 (letter by letter is what is wanted)
+            self._names = sorted(values["model"].tolist())
+            shared = commonprefix(self._names)  # noqa: RUF071 (letter by letter is what is wanted)
             self.shared_start = re.sub(r"[^\W_]*[\W_]?[^\W_]*$", "", shared)
         if reshaped:
             self.beginResetModel()
@@ -76,6 +80,14 @@ class Cells(QAbstractTableModel):
     def shown_text(self, model: int, column: Column) -> str:
         is_copy = column.name == "model" and "copy_of" in self.values and self.values["copy_of"][model]
         return self.text(model, column) + "  (copy)" * bool(is_copy)
+
+    def telling_length(self, model: int) -> int:
+        """How much of its name tells a model from every other, carried on to the end of the next number."""
+        name = str(self.values["model"][model])
+        place = bisect_left(self._names, name)
+        others = self._names[max(place - 1, 0) : place] + self._names[place + 1 : place + 2]
+        alike = max((len(commonprefix([name, other])) for other in others), default=len(name))  # noqa: RUF071
+        return alike + len(re.findall(r"\D*\d*", name[alike:])[0])
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role not in (_DISPLAY, _TOOLTIP) or self.assessment is None:

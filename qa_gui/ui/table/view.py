@@ -68,8 +68,8 @@ class Table(QTableView):
             colour = theme.text if cells.assessment.scored[model] else theme.muted
         painter.setPen(QColor(colour))
         text, metrics = cells.shown_text(model, column), self.fontMetrics()
-        if column.name == "model" and len(cells.shared_start) > 2 and metrics.horizontalAdvance(text) > box.width():
-            text = "…" + text.removeprefix(cells.shared_start)
+        if column.name == "model" and metrics.horizontalAdvance(text) > box.width():
+            text = self._shortened(text, cells.telling_length(model), box.width())
         text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
         painter.drawText(box, cells.alignment(column), text)
         if cells.has_interval(column):
@@ -77,6 +77,15 @@ class Table(QTableView):
             _paint_interval(
                 painter, track, *(cells.values[name][model] for name in ("quality_low", "quality", "quality_high"))
             )
+
+    def _shortened(self, name: str, telling: int, width: int) -> str:
+        """A name loses what all start with, and then what follows its first `telling` characters."""
+        metrics, shared = self.fontMetrics(), self._cells.shared_start
+        head, tail = name[:telling], name[telling:]
+        if len(shared) > 2:
+            head = "…" + head.removeprefix(shared)
+        room = width - metrics.horizontalAdvance(head) - 1
+        return head + (metrics.elidedText(tail, Qt.TextElideMode.ElideLeft, room) or "…" * bool(tail))
 
 
 def _paint_interval(painter: QPainter, track: QRectF, low: float, value: float, high: float) -> None:
