@@ -46,6 +46,7 @@ def chain_evidence(subject: Subject) -> list[ChainEvidence]:
         "geometry": _geometry(subject),
     }
     ends = np.cumsum([values.shape[1] for values in kinds.values()])
+    assert ends[-1] == MODEL_FEATURES, f"MODEL_FEATURES must be {ends[-1]}"
     columns = {kind: slice(end - kinds[kind].shape[1], end) for kind, end in zip(kinds, ends, strict=True)}
     ordered, ca = context.once(expected_order), context.target.spread(model, model.ca)
     present = ~np.isnan(ca[:, 0])

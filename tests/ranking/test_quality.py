@@ -7,6 +7,7 @@ from qa_gui.assessment.explaining import explain_model
 from qa_gui.assessment.revise import subject_of, with_models
 from qa_gui.assessment.run import assess
 from qa_gui.progress import silent
+from qa_gui.ranking import evidence
 from qa_gui.ranking.distance_evidence import distance_evidence, distance_table
 from qa_gui.ranking.quality import Panel, witness_of
 from qa_gui.ranking.single import estimate_single
@@ -100,3 +101,10 @@ def test_with_certain_distances_the_expected_lddt_is_the_true_one():
     table = distance_table(PairPriors(np.eye(DISTANCE_BINS, dtype=np.float32)[bins], bins * 0.0))
     expected = distance_evidence(model.ca, model.position, table, np.ones(len(model), np.float32))[:, 3]
     assert np.corrcoef(expected, lddt(model, native).residues)[0, 1] > 0.97
+
+
+def test_a_feature_cannot_be_added_without_counting_it(monkeypatch):
+    subject = subject_of(demo(), best_model())
+    monkeypatch.setattr(evidence, "_geometry", lambda given, real=evidence._geometry: np.tile(real(given), 2))
+    with pytest.raises(AssertionError, match="MODEL_FEATURES"):
+        evidence.chain_evidence(subject)
