@@ -14,17 +14,26 @@ from qa_gui.ranking.order import expected_order, ordered_mean
 from qa_gui.ranking.pool_evidence import ChainPanel, Witness, choose_references
 from qa_gui.ranking.single import SingleEstimate, total_of
 from qa_gui.scores.subject import Context
-from qa_gui.sequence.layers import Layers, sigmoid
+from qa_gui.sequence.layers import Layers, Tensor, sigmoid
 from qa_gui.storage.resources import load_parameters
 from qa_gui.structure.model import Model
 from qa_gui.structure.pool import Entry
 
-pool_network = partial(quality_network, graphs=(), outputs=5)
-"""Gives corrections to the logits of the two single-model estimates, then the logits of three spreads: the distances
-to the lower and upper ends of the interval, and the scale of the error relative to the rest of the pool."""
-SPREAD_OFFSET = -2.5
+_SPREAD_OFFSET = -2.5
 ESTIMATES = 7
 """The rows that `Panel.estimate` gives."""
+
+
+def pool_network(layers: Layers, features: Tensor, shares: Tensor, single: Tensor) -> Tensor:
+    """(batch, n, 5) logits: the two single-model estimates, whose logits are `single`, corrected; then three spreads.
+
+    The spreads are the distances to the lower and upper ends of the interval, and the scale of the error relative to
+    the rest of the pool.
+    """
+    logits = quality_network(layers, features, shares, (), outputs=5)
+    logits[..., :2] += single
+    logits[..., 2:] += _SPREAD_OFFSET
+    return logits
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +102,8 @@ def _estimate(panels: Sequence[tuple[slice, ChainPanel]], witness: Witness) -> F
     for chain, panel in panels:
         agreement = panel.references.compare(witness.ca[chain])
         features = panel.evidence(witness.part(chain), agreement)
-        logits = pool_network(Layers(parameters), standardised(features, parameters)[None], panel.shares[None])
-        logits[..., :2] += features[:, :2]
-        logits[..., 2:] += SPREAD_OFFSET
+        inputs = standardised(features, parameters)[None], panel.shares[None], features[:, :2]
+        logits = pool_network(Layers(parameters), *inputs)
         estimates[:-2, chain] = (sigmoid(logits).mean(axis=0) * parameters["scales"]).T
         estimates[-2:, chain] = panel.references.consensus(agreement)
     estimates[-2:, np.isnan(witness.ca[:, 0])] = np.nan

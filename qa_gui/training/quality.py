@@ -11,7 +11,7 @@ from qa_gui.arrays import Floats, Ints
 from qa_gui.progress import Progress
 from qa_gui.ranking.network import standardised
 from qa_gui.ranking.pool_evidence import ChainPanel, Witness, choose_references
-from qa_gui.ranking.quality import SPREAD_OFFSET, pool_network
+from qa_gui.ranking.quality import pool_network
 from qa_gui.sequence.layers import Layers, Tensor, sigmoid
 from qa_gui.storage.resources import save_parameters
 from qa_gui.training.data import Workspace
@@ -100,10 +100,10 @@ def fit_fold(
     def pool_loss(subpools: Sequence[Subpool]) -> Tensor:
         subpool = subpools[0 if rng.random() < 0.3 else int(rng.integers(len(subpools)))]
         rows = rng.permutation(len(subpool.chosen))[: max(3, RESIDUES_A_POOL // len(subpool.examples.ordered))]
-        features, start, shares = map(torch.from_numpy, _inputs(subpool, rows, scales))
-        logits = pool_network(layers, features, shares)
-        result = estimate_loss(logits[..., :2] + start, subpool.examples, subpool.chosen[rows])
-        below, above, scale = (shares @ (logits[..., 2:] + SPREAD_OFFSET).sigmoid())[:, 0].T
+        features, shares, single = map(torch.from_numpy, _inputs(subpool, rows, scales))
+        logits = pool_network(layers, features, shares, single.nan_to_num())
+        result = estimate_loss(logits[..., :2], subpool.examples, subpool.chosen[rows])
+        below, above, scale = (shares @ logits[..., 2:].sigmoid())[:, 0].T
         errors = result.errors
         interval = TAIL * (below + above) + torch.relu(-errors - below) + torch.relu(errors - above)
         loss = result.loss + 2 * interval.mean()
@@ -121,16 +121,12 @@ def fit_fold(
 
 def _inputs(subpool: Subpool, rows: Ints, scales: Mapping[str, Floats]) -> tuple[Floats, Floats, Floats]:
     features, ordered = torch.from_numpy(subpool.features[rows]).float().numpy(), subpool.examples.ordered
-    return standardised(features, scales), np.nan_to_num(features[..., :2]), ordered[None] / ordered.sum()
+    return standardised(features, scales), ordered[None] / ordered.sum(), features[..., :2]
 
 
 def subpool_estimates(subpool: Subpool, weights: Mapping[str, Floats], scales: Mapping[str, Floats]) -> Floats:
     """(chosen, N, 5), as `Panel.estimate` gives them."""
-    features, start, shares = _inputs(subpool, np.arange(len(subpool.chosen)), scales)
-    logits = pool_network(Layers(weights), features, shares)
-    logits[..., :2] += np.where(np.isnan(subpool.features[..., :2]), np.nan, start)
-    logits[..., 2:] += SPREAD_OFFSET
-    return sigmoid(logits)
+    return sigmoid(pool_network(Layers(weights), *_inputs(subpool, np.arange(len(subpool.chosen)), scales)))
 
 
 def _calibrated_scales(subpools: Sequence[Subpool], estimates: Sequence[Floats]) -> Floats:
