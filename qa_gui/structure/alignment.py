@@ -10,6 +10,7 @@ import numpy as np
 from qa_gui.arrays import Array, Bools, Floats, Ints
 from qa_gui.structure.model import LONGEST_CA_STEP, Model
 from qa_gui.structure.reading import limits
+from qa_gui.structure.residues import decode
 
 WORD = 5
 """Residues. Two sequences that share no stretch of this length are not aligned at all."""
@@ -82,7 +83,7 @@ class Alignment:
 
 def trace_of(model: Model, rows: slice | Ints) -> Trace:
     """The trace of some rows of one chain."""
-    sequence = np.frombuffer(model.sequence.encode(), np.uint8)[rows].tobytes().decode()
+    sequence = decode(model.types[rows])
     ca, numbers = model.ca[rows], model.number[rows]
     step = ca[1:] - ca[:-1]
     apart = (np.einsum("ij,ij->i", step, step) >= LONGEST_CA_STEP**2) | (numbers[1:] - numbers[:-1] > 1)

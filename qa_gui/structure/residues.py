@@ -44,6 +44,8 @@ ATOM_TYPE = np.where(HAS_SLOT, HAS_SLOT.cumsum().reshape(HAS_SLOT.shape) - 1, -1
 """(20, 14): one of 167 atom types, or -1."""
 ATOM_TYPES = int(HAS_SLOT.sum())
 
+_LETTERS = AMINO_ACIDS.ljust(256, "X").encode()
+
 
 def encode(sequence: str) -> Ints:
     """Residue types of upper-case one-letter codes; -1 for any other letter."""
@@ -52,4 +54,4 @@ def encode(sequence: str) -> Ints:
 
 def decode(types: Ints) -> str:
     """One-letter codes of residue types."""
-    return np.frombuffer(f"{AMINO_ACIDS}X".encode(), np.uint8)[types].tobytes().decode()
+    return types.astype(np.int8).tobytes().translate(_LETTERS).decode()

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from qa_gui.arrays import Ints
-from qa_gui.progress import Progress
+from qa_gui.progress import Progress, silent
 from qa_gui.structure.alignment import WORD, Trace, align, chain_rows, trace_of
 from qa_gui.structure.matching import Placement, locate
 from qa_gui.structure.model import Model
@@ -45,7 +45,7 @@ class Group:
 
 def group_models(models: Sequence[Model], progress: Progress) -> list[Group]:
     """The groups, largest first. A model that is in none is a stray of another protein."""
-    shapes = _shapes(models)
+    shapes = _shapes(models, progress)
     counts = _chain_counts(shapes)
     kinds: dict[Trace, _Kind] = {}
     for family in find_families(counts, progress):
@@ -84,10 +84,11 @@ def named_target(sequences: Sequence[str], models: Sequence[Model]) -> Target:
     return _canonical(list(cleaned.elements()))
 
 
-def _shapes(models: Sequence[Model]) -> dict[_Chains, list[int]]:
+def _shapes(models: Sequence[Model], progress: Progress = silent) -> dict[_Chains, list[int]]:
     """The models by their chains, so that each distinct set of chains is looked at once."""
     shapes: dict[_Chains, list[int]] = {}
     for index, model in enumerate(models):
+        progress(STAGE, index, len(models))
         shapes.setdefault(tuple(sorted(trace_of(model, rows) for rows in chain_rows(model))), []).append(index)
     return shapes
 

@@ -115,7 +115,7 @@ def read_native(path: Path, target: Target) -> Model:
 def input_files(paths: Sequence[Path], progress: Progress = silent) -> list[Path]:
     """Every file on disk that `read_pools` may open for these paths, in a fixed order."""
     beside = [side for path in paths if path.is_file() for side in side_files_of(path.parent.resolve() / path.name)]
-    return sorted({*listed_files(paths, progress), *beside})
+    return sorted({*listed_files(paths, progress), *beside}, key=str)
 
 
 def _named_entries(
