@@ -88,10 +88,10 @@ def _with_estimates(assessment: Assessment, progress: Progress) -> Assessment:
         crew.for_each(
             progress,
             "Comparing the models with one another",
-            len(rows),
-            lambda step: evidence.witness(rows[step]),
+            rows.tolist(),
+            evidence.witness,
             _panel(assessment, evidence, chosen).estimate,
-            lambda step, found: np.copyto(estimates[rows[step]], found.T),
+            lambda row, found: np.copyto(estimates[row], found.T),
         )
     kept = replace(assessment, measured=assessment.measured | {_CIRCUMSTANCES, _ESTIMATES})
     return kept.adding({_CIRCUMSTANCES: now}, {_ESTIMATES: estimates})

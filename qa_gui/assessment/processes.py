@@ -10,7 +10,7 @@ import pickle
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -134,25 +134,25 @@ class Crew:
         self,
         progress: Progress,
         stage: str,
-        count: int,
+        indices: Sequence[int],
         item: Callable[[int], Item],
         work: Callable[[Item], Result],
         keep: Callable[[int, Result], None],
     ) -> None:
-        """Call `keep(i, work(item(i)))` from 0 to count - 1, on all the task's threads and processes."""
+        """Call `keep(i, work(item(i)))` for each index, on all the task's threads and processes."""
 
-        def steps(indices: Iterator[int]) -> Iterator[None]:
+        def steps(places: Iterator[int]) -> Iterator[None]:
             taken: deque[int] = deque()
 
-            def take(index: int) -> Item:
-                taken.append(index)
-                return item(index)
+            def take(place: int) -> Item:
+                taken.append(indices[place])
+                return item(indices[place])
 
-            for result in self.map(work, map(take, indices)):
+            for result in self.map(work, map(take, places)):
                 keep(taken.popleft(), result)
                 yield
 
-        on_threads(self._threads - len(self._children), progress, stage, count, steps)
+        on_threads(self._threads - len(self._children), progress, stage, len(indices), steps)
 
     def close(self) -> None:
         with self._lock:

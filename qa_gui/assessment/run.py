@@ -72,6 +72,8 @@ def _assess(
             groups[0] = listed(described(groups[0]))
             on_rows(groups[0])
         # Only now, since loading the kernels and reading take turns at the interpreter, and the rows should come first.
+        if settings.scores is None:
+            crew.expect(sum(len(group) * len(group.target) for group in groups))
         crew.prepare(warm_up, make_plan(settings.scores))
         warmed_up = stack.enter_context(warming_up(make_plan(settings.scores)))
         predictor = find_predictor(settings, progress)

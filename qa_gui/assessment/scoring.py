@@ -17,6 +17,7 @@ from qa_gui.assessment.processes import standing_by
 from qa_gui.assessment.release import fingerprint
 from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.table import Measurement, Table
+from qa_gui.assessment.threads import hold_back
 from qa_gui.assessment.truth import against_native
 from qa_gui.errors import InputError
 from qa_gui.progress import Progress
@@ -29,7 +30,10 @@ from qa_gui.structure.reading.origins import fetched
 OnRows = Callable[[Assessment], None]
 _Outcome = list[Measurement] | Exception
 
+_STAGE = "Scoring models"
 _SNAPSHOT_SECONDS = 0.3
+_MANY_RESIDUES = 4000
+"""A pool of more is still being scored when the first snapshot is due."""
 
 
 def _measure(measures: list[Measure], context: Context, native: Model | None, model: Model) -> _Outcome:
@@ -63,8 +67,10 @@ def measure_models(
     failures: dict[int, Exception] = {}
     bad_pae: dict[int, Exception] = {}
 
-    def keep(step: int, found: _Outcome) -> None:
-        index = first + step
+    def model_of(index: int) -> Model:
+        return entries[index].model
+
+    def keep(index: int, found: _Outcome) -> None:
         if isinstance(found, Exception):
             failures[index] = found
             return
@@ -81,17 +87,24 @@ def measure_models(
 
     def report(stage: str, done: int, total: int) -> None:
         nonlocal shown
-        progress(stage, done, total)
+        progress(stage, count - total + done, count)
         if on_rows and 0 < done < total and time.monotonic() - shown > _SNAPSHOT_SECONDS:
             on_rows(_snapshot(assessment, table, scored.copy()))
             shown = time.monotonic()
 
-    models = [entry.model for entry in entries[first:]]
-    residues = len(models) * len(target) if measures else 0
+    count = len(entries) - first
+    residues = count * len(target) if measures else 0
     paes = [file for e in entries[first:] if e.pae_origin for file in (e.origin, e.pae_origin) if file]
     measurer = partial(_measure, measures, context, native)
     with fetched(paes if with_ipsae else [], progress), standing_by(settings, residues) as crew:
-        crew.for_each(report, "Scoring models", len(models), models.__getitem__, measurer, keep)
+        indices = range(first, len(entries))
+        if on_rows and residues > _MANY_RESIDUES:
+            # A window's first drawing is its slowest, so that comes before the processors are all taken.
+            crew.for_each(lambda *_: progress(_STAGE, 0, count), _STAGE, indices[:1], model_of, measurer, keep)
+            on_rows(_snapshot(assessment, table, scored.copy()))
+            hold_back()
+            indices = indices[1:]
+        crew.for_each(report, _STAGE, indices, model_of, measurer, keep)
     problems = [Problem(entries[index].name, _cause(failures[index])) for index in sorted(failures)]
     problems += [Problem(entries[index].name, f"it has no ipSAE: {bad_pae[index]}", True) for index in sorted(bad_pae)]
     if not scored.any():

@@ -16,14 +16,15 @@ from qa_gui.progress import Progress
 
 _TICK = 0.1
 """Seconds between reports, and so the longest that a request to stop goes unheard."""
+_DRAWING_SECONDS = 0.25
 
 _resume_at = 0.0
 
 
-def hold_back(seconds: float) -> None:
-    """Have the threads of `on_threads` start nothing new for this long, as a window needs the processors to draw."""
+def hold_back() -> None:
+    """Have the threads of `on_threads` start nothing new for a moment, as a window needs the processors to draw."""
     global _resume_at
-    _resume_at = time.monotonic() + seconds
+    _resume_at = time.monotonic() + _DRAWING_SECONDS
 
 
 @contextmanager
@@ -66,11 +67,14 @@ def on_threads(
     stop = Event()
     done = [0] * min(threads, count)
 
+    def may_start(index: int) -> bool:
+        return not stop.wait(max(_resume_at - time.monotonic(), 0))
+
     def serve(worker: int) -> None:
         try:
-            for _ in steps(takewhile(lambda _: not stop.is_set(), indices)):
+            for _ in steps(takewhile(may_start, indices)):
                 done[worker] += 1
-                if stop.wait(max(_resume_at - time.monotonic(), 0)):
+                if stop.is_set():
                     return
         except BaseException:
             stop.set()

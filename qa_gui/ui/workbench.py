@@ -31,7 +31,6 @@ STILL_READING = "The other files are still being read. Scores, stars and notes c
 _POOL = "pool"
 """The lane of whatever replaces the pool's result."""
 _MOST_UNDONE = 5
-_DRAWING_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -278,7 +277,7 @@ class Workbench(QObject):
 
     def _make_way(self, changes: Change) -> None:
         if self.scoring and self.selection.models and changes & (Change.SCORES | Change.MODELS):
-            hold_back(_DRAWING_SECONDS)
+            hold_back()
 
     def _stop(self, lane: object) -> None:
         self.jobs.cancel(lane)

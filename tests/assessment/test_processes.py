@@ -103,3 +103,12 @@ def test_results_come_in_order_and_an_error_neither_hides_nor_ends_the_child(chi
 def test_work_that_cannot_be_sent_is_done_here(children):
     with processes.standing_by(TWO_JOBS, 1) as crew:
         assert list(crew.map(lambda number: -number, range(9))) == [-number for number in range(9)]
+
+
+def test_a_large_pool_shows_one_scored_model_before_the_rest_are_begun(monkeypatch):
+    monkeypatch.setattr(scoring, "_MANY_RESIDUES", 1)
+    counts, steps = [], []
+    found = assess(MODELS, TWO_JOBS, lambda *step: steps.append(step), lambda rows: counts.append(rows.scored.sum()))
+    assert counts[:2] == [0, 1]
+    assert [step[1:] for step in steps if step[0] == "Scoring models"][-1] == (len(MODELS), len(MODELS))
+    assert_same_scores(found, demo(), tolerance=1e-6)
