@@ -28,7 +28,7 @@ def pdb_text(model: Model, b_values: Floats | None = None) -> str:
     ends = np.append(np.diff(model.chain) != 0, True)
     lines: list[str] = []
     for row, atoms in enumerate(model.xyz.tolist()):
-        kind = model.types[row]
+        kind, b_value = int(model.types[row]), f"{values[row]:6.2f}"
         residue = (
             f"{RESIDUE_NAMES[kind]} {letters[model.chain[row]]}{_number_field(int(model.number[row]))}"
             f"{model.insertion[row]:1}"
@@ -37,7 +37,7 @@ def pdb_text(model: Model, b_values: Floats | None = None) -> str:
             name, (x, y, z) = ATOM_NAMES[kind][slot], atoms[slot]
             lines.append(
                 f"ATOM  {(len(lines) + 1) % 100_000:5d}  {name:<3} {residue}   {x:8.3f}{y:8.3f}{z:8.3f}"
-                f"  1.00{values[row]:6.2f}           {name[0]}"
+                f"  1.00{b_value}           {name[0]}"
             )
         if ends[row]:
             lines.append(f"TER   {(len(lines) + 1) % 100_000:5d}      {residue}")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
@@ -34,6 +35,8 @@ PRINT_PIXELS = 3000
 """The longer side of a saved picture: 25 cm at 300 dots an inch."""
 _MOST_STICKS = 40
 _FADE = 0.65
+_AFTER_PAINTING = 10
+"""Milliseconds. Staging and software WebGL take the processors, so the other panes are painted first."""
 
 
 class StructurePane(Pane):
@@ -47,6 +50,8 @@ class StructurePane(Pane):
         self._staged: tuple[object, ...] = ()
         self._anchor: Model | None = None
         self._framing: Callable[[], Framing] | None = None
+        self._soon = QTimer(self, singleShot=True, interval=_AFTER_PAINTING)
+        self._soon.timeout.connect(self._update)
         self.colour = Choice("Colour by", self.selection.colour_by)
         self.drawing_style = Choice("Style", lambda _: self._draw(), STYLES)
         self.native = QCheckBox("Native")
@@ -69,7 +74,7 @@ class StructurePane(Pane):
 
     @property
     def busy(self) -> bool:
-        return self.view.busy
+        return self._soon.isActive() or self.view.busy
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.POOL or (changes & Change.SCORES and self.selection.follows_best and self._restages()):
@@ -82,10 +87,10 @@ class StructurePane(Pane):
             extra = len(self.selection.models) - MOST_COMPARED
             name = assessment.entries[self.selection.models[0]].name
             self._caption.setText(f"{name}  ({extra:,} more not drawn)" if extra > 0 else name)
-            if self._restages() or not self._shapes:
-                self._stage(assessment)
-            else:
-                self._draw()
+            if self._restages():
+                self._shapes = ()
+            if not self._soon.isActive():
+                self._soon.start()
         self._point()
 
     def reset_view(self) -> None:
@@ -133,6 +138,14 @@ class StructurePane(Pane):
 
     def _restages(self) -> bool:
         return self._wanted() != self._staged
+
+    def _update(self) -> None:
+        if (assessment := self.selection.assessment) is None or not self.selection.models:
+            return
+        if self._restages() or not self._shapes:
+            self._stage(assessment)
+        else:
+            self._draw()
 
     def _stage(self, assessment: Assessment) -> None:
         request = assessment, self.selection.compared, self.selection.previews, self.native.isChecked(), self._anchor

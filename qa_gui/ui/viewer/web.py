@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import py3Dmol
-from PySide6.QtCore import QObject, Qt, QTimer, QUrl, Signal, Slot
+from PySide6.QtCore import QObject, Qt, QUrl, Signal, Slot
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtWebChannel import QWebChannel
 from PySide6.QtWebEngineWidgets import QWebEngineView
@@ -19,8 +19,6 @@ from qa_gui.ui.viewer.scene import Framing, Scene, Shape
 
 _MOST_RESTARTS = 3
 """In a row, with no scene drawn in between."""
-_AFTER_PAINTING = 15
-"""Milliseconds. Software WebGL takes every processor, so the other panes are painted before it starts."""
 _CARTOONS: dict[str, dict[str, Any]] = {
     "current": {"arrows": True},
     "other": {"arrows": True, "thickness": 0.25},
@@ -68,8 +66,6 @@ class WebView(QWebEngineView):
         self._scene: Scene | None = None
         self._framing: Framing | None = None
         self._restarts = 0
-        self._sending = QTimer(self, singleShot=True, interval=_AFTER_PAINTING)
-        self._sending.timeout.connect(self._send_scene)
         channel = QWebChannel(self)
         channel.registerObject("bridge", _Bridge(self))
         self.page().setWebChannel(channel)
@@ -80,15 +76,14 @@ class WebView(QWebEngineView):
 
     @property
     def busy(self) -> bool:
-        return self._drawing or self._sending.isActive()
+        return self._drawing
 
     def draw(self, scene: Scene, framing: Framing | None = None) -> None:
         """While the page is drawing, only the latest scene waits."""
         self._scene = scene
         if framing is not None:
             self._framing, self._framed = framing, False
-        if not self._sending.isActive():
-            self._sending.start()
+        self._send_scene()
 
     def point_at(self, row: int | None, text: str) -> None:
         if self._ready:
