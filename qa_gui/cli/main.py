@@ -1,6 +1,8 @@
 """The `decoylens` command: it picks the sub-command, and turns any error into one line."""
 
 import argparse
+import atexit
+import gc
 import os
 import re
 import sys
@@ -45,6 +47,7 @@ def main(words: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit status: 0 for success, 1 for failure, 130 for an interruption."""
     # By default each of OpenBLAS's threads spins for 0.1 s whenever it falls idle, starting with the import of numpy.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    atexit.register(gc.freeze)  # Python would spend 0.1 s on collecting garbage as it ends
     words = list(sys.argv[1:] if words is None else words)
     name = _take_command(words)
     try:
