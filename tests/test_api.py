@@ -67,3 +67,8 @@ def test_geometry_and_clusters_agree_with_the_table():
     found = api.clusters(pool)
     assert found.xy.shape == (len(pool), 2)
     assert found.clusters[found.representatives].tolist() == list(range(len(found.sizes)))
+
+
+def test_settings_given_as_numpy_numbers_can_be_saved(tmp_path):
+    pool = api.rank(MODELS[0], scores="dfire", cache=False, seed=np.int64(3), template_identity=np.float32(0.5))
+    assert api.load(api.save(pool, tmp_path / "work")).groups[0].settings == pool.settings

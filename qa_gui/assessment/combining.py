@@ -47,7 +47,7 @@ def combine(assessment: Assessment, progress: Progress) -> Assessment:
 
 def _with_consensus(assessment: Assessment, progress: Progress) -> Assessment:
     each = partial(for_each, assessment.settings.threads, progress, "Comparing the models with one another")
-    found = pool_consensus(assessment.target, [entry.model for entry in assessment.entries], each)
+    found = pool_consensus(assessment.target, assessment.entries, each)
     return assessment.adding({"consensus": found.totals}, {"consensus": found.residues})
 
 

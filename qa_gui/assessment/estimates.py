@@ -18,7 +18,7 @@ from qa_gui.ranking.quality import ESTIMATES, Panel, PoolEvidence, summarise_qua
 from qa_gui.ranking.single import estimate_single, total_of
 from qa_gui.scores.subject import Context, Subject
 from qa_gui.structure.b_column import BKind
-from qa_gui.structure.pool import GRAFT, Entry
+from qa_gui.structure.pool import Entry
 
 _PLACED = "_placed"
 _ESTIMATES = "_pool_estimates"
@@ -66,15 +66,15 @@ def panel_of(assessment: Assessment) -> Panel:
     """The pool's reference models, against which `Panel.judge` estimates any other model in a few milliseconds."""
     evidence = _evidence(assessment)
     if _CIRCUMSTANCES not in assessment.values:
-        return _panel(assessment, evidence, _choose(assessment, evidence))
+        return _panel(evidence, evidence.references())
     places = assessment.values[_CIRCUMSTANCES][:, 1]
-    return _panel(assessment, evidence, np.argsort(places)[np.count_nonzero(places < 0) :])
+    return _panel(evidence, np.argsort(places)[np.count_nonzero(places < 0) :])
 
 
 def _with_estimates(assessment: Assessment, progress: Progress) -> Assessment:
     """With each model's estimates against the references. Those made under the same circumstances are kept."""
     evidence, length = _evidence(assessment), len(assessment.target)
-    chosen = _choose(assessment, evidence)
+    chosen = evidence.references()
     now = np.array([(len(chosen), -1, get_args(BKind).index(entry.b_kind)) for entry in assessment.entries], float)
     now[chosen, 1] = np.arange(len(chosen))
     holds = np.equal(assessment.values.get(_CIRCUMSTANCES, np.nan), now).all(axis=1)
@@ -90,21 +90,15 @@ def _with_estimates(assessment: Assessment, progress: Progress) -> Assessment:
             "Comparing the models with one another",
             rows.tolist(),
             evidence.witness,
-            _panel(assessment, evidence, chosen).estimate,
+            _panel(evidence, chosen).estimate,
             lambda row, found: np.copyto(estimates[row], found.T),
         )
     kept = replace(assessment, measured=assessment.measured | {_CIRCUMSTANCES, _ESTIMATES})
     return kept.adding({_CIRCUMSTANCES: now}, {_ESTIMATES: estimates})
 
 
-def _choose(assessment: Assessment, evidence: PoolEvidence) -> Ints:
-    """A graft is made of the other models, so it is no witness for them."""
-    voters = np.flatnonzero([entry.source != GRAFT for entry in assessment.entries])
-    return evidence.references(voters if len(voters) else np.arange(len(assessment)))
-
-
-def _panel(assessment: Assessment, evidence: PoolEvidence, chosen: Ints) -> Panel:
-    latest, key = evidence.context.once(_latest_panel), tuple(assessment.entries[index] for index in chosen)
+def _panel(evidence: PoolEvidence, chosen: Ints) -> Panel:
+    latest, key = evidence.context.once(_latest_panel), tuple(evidence.entries[index] for index in chosen)
     if (panel := latest.get(key)) is None:
         latest.clear()
         panel = latest[key] = Panel(evidence.context, [evidence.witness(index) for index in chosen])

@@ -38,19 +38,23 @@ def read_groups(
     on_first: gets the first models of a large pool while the rest are read.
     """
 
-    def unscored(pool: Pool, inputs: frozenset[str]) -> Assessment:
-        return Assessment(
-            paths=tuple(paths),
-            settings=settings,
-            target=pool.target,
-            entries=pool.entries,
-            problems=pool.problems,
-            label=pool.label,
-            inputs=inputs,
-            native=pool.native,
-            scored=np.zeros(len(pool.entries), bool),
-            reading_notes=pool.notes + (VALIDATION,) * (len(pool.target.sequences) > 1),
-        )
+    def unscored(pools: list[Pool]) -> list[Assessment]:
+        inputs = _inputs(paths, settings, pools)
+        return [
+            Assessment(
+                paths=tuple(paths),
+                settings=settings,
+                target=pool.target,
+                entries=pool.entries,
+                problems=pool.problems,
+                label=pool.label,
+                inputs=inputs,
+                native=pool.native,
+                scored=np.zeros(len(pool.entries), bool),
+                reading_notes=pool.notes + (VALIDATION,) * (len(pool.target.sequences) > 1),
+            )
+            for pool in pools
+        ]
 
     def reading(stage: str, done: int, total: int) -> None:
         crew.expect(total * _RESIDUES_A_FILE // (1 if settings.scores is None else _CHEAPER_THAN_SCORING))
@@ -65,10 +69,9 @@ def read_groups(
             b_column=None if settings.b_column == "auto" else settings.b_column,
             progress=reading,
             mapper=crew.map,
-            on_first=on_first and (lambda pool: on_first(replace(unscored(pool, frozenset()), all_read=False))),
+            on_first=on_first and (lambda pool: on_first(replace(unscored([pool])[0], all_read=False))),
         )
-    inputs = _inputs(paths, settings, pools)
-    groups = [unscored(pool, inputs) for pool in pools]
+    groups = unscored(pools)
     if target is None:
         groups = [replace(group, entries=matched(group.entries, group, progress)) for group in groups]
     if settings.region:

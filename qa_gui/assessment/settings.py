@@ -65,6 +65,8 @@ class Settings:
         for name, (words, allows) in _ALLOWED.items():
             if not allows(value := getattr(self, name)):
                 raise InputError(f"{name} is {words}, and cannot be {value!r}.")
+            if isinstance(value, Real):  # numpy's numbers cannot be saved
+                object.__setattr__(self, name, int(value) if isinstance(value, Integral) else float(value))
 
     @property
     def files(self) -> list[Path]:

@@ -12,6 +12,7 @@ from qa_gui.structure.comparison import LDDT_RADIUS
 from qa_gui.structure.gdt import solve_fit
 from qa_gui.structure.model import Model
 from qa_gui.structure.neighbours import close_pairs
+from qa_gui.structure.pool import GRAFT, Entry
 from qa_gui.structure.target import Target
 
 ForEach = Callable[[int, Callable[[int], None]], None]
@@ -128,6 +129,13 @@ def distinct_models(models: Sequence[Model]) -> Ints:
     return np.unique([model.ca.var(axis=0, dtype=float).sum() for model in models], return_index=True)[1]
 
 
+def distinct_voters(entries: Sequence[Entry]) -> Ints:
+    """As `distinct_models`, of those that may be references. A graft is made of the others, and is no witness."""
+    voters = np.flatnonzero([entry.source != GRAFT for entry in entries])
+    voters = voters if len(voters) else np.arange(len(entries))
+    return voters[distinct_models([entries[index].model for index in voters.tolist()])]
+
+
 def evenly(indices: Ints, count: int) -> Ints:
     """At most `count` of them, evenly spaced."""
     return indices if len(indices) <= count else indices[((np.arange(count) + 0.5) * len(indices) / count).astype(int)]
@@ -138,9 +146,9 @@ def chain_references(target: Target, models: Sequence[Model]) -> list[References
     return [References(np.ascontiguousarray(ca[:, chain])) for chain in target.chain_slices]
 
 
-def pool_consensus(target: Target, models: Sequence[Model], for_each: ForEach) -> Consensus:
+def pool_consensus(target: Target, entries: Sequence[Entry], for_each: ForEach) -> Consensus:
     """Each model's mean agreement with an even sample of the pool, chain by chain."""
-    typical = evenly(distinct_models(models), TYPICAL_REFERENCES)
+    models, typical = [entry.model for entry in entries], evenly(distinct_voters(entries), TYPICAL_REFERENCES)
     values = np.empty((2, len(models), len(target)), np.float32)
     chains = chain_references(target, [models[index] for index in typical])
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qa_gui.arrays import Floats
-from qa_gui.ranking.consensus import ForEach, distinct_models, evenly
+from qa_gui.ranking.consensus import ForEach, distinct_voters, evenly
 from qa_gui.ranking.interface_agreement import InterfaceReferences
 from qa_gui.scores.dfire import chain_pair_dfire
 from qa_gui.scores.pair_energies import pair_energies
@@ -63,7 +63,7 @@ def score_interfaces(
     energies, ipsae: (M, C, C) from `interface_energies` and `ipsae.pair_ipsae`, NaN where a model has none.
     """
     models = [entry.model for entry in entries]
-    references = InterfaceReferences(target, [models[index] for index in evenly(distinct_models(models), _REFERENCES)])
+    references = InterfaceReferences(target, [models[index] for index in evenly(distinct_voters(entries), _REFERENCES)])
     evidence = {name: np.full(energies.shape, np.nan, np.float32) for name in WEIGHTS}
     sizes = np.zeros(energies.shape, np.float32)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from qa_gui.arrays import Floats, Ints
 from qa_gui.ranking.best_chance import chances_of_best
-from qa_gui.ranking.consensus import Consensus, distinct_models
+from qa_gui.ranking.consensus import Consensus, distinct_voters
 from qa_gui.ranking.network import quality_network, standardised
 from qa_gui.ranking.order import expected_order, ordered_mean
 from qa_gui.ranking.pool_evidence import ChainPanel, Witness, choose_references
@@ -48,10 +48,9 @@ class PoolEvidence:
         entry, single = self.entries[index], np.column_stack([self.single_residues[index], self.single_placed[index]])
         return _witness(self.context, entry.model, single, entry.plddt, entry.b_kind == "error")
 
-    def references(self, candidates: Ints) -> Ints:
-        """Those of these models that the pool is to be judged against."""
-        distinct = candidates[distinct_models([self.entries[index].model for index in candidates])]
-        return choose_references(distinct, ordered_mean(self.context, self.single_placed))
+    def references(self) -> Ints:
+        """The models that the pool is to be judged against."""
+        return choose_references(distinct_voters(self.entries), ordered_mean(self.context, self.single_placed))
 
 
 @dataclass(frozen=True, eq=False)

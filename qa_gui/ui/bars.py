@@ -48,10 +48,8 @@ class Heading(QWidget):
         unfinished = f"Stopped after {done}." if stopped else f"Scored {done}."
         if assessment.finished:
             self.verdict.setText(verdict(assessment))
-        elif assessment.all_read:
-            self.verdict.setText(f"{unfinished} The ranking is not final.")
         else:
-            self.verdict.setText("Stopped before the other files were read." if stopped else STILL_READING)
+            self.verdict.setText(f"{unfinished} The ranking is not final." if assessment.all_read else STILL_READING)
         self.resume.setVisible(stopped)
         unread = sum(not problem.ranked for problem in assessment.problems)
         self.problems.setText(

@@ -89,7 +89,7 @@ class Selection(QObject):
             self.changed.emit(Change.ROWS)
             return
         self.previews = ()
-        if self.follows_best and (assessment.finished or not self.models):
+        if not self.models or (self.follows_best and assessment.finished):
             self.models = _best(assessment)
         elif before.entries is not assessment.entries:
             names = assessment.values["model"].tolist()

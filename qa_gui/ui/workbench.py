@@ -31,6 +31,10 @@ STILL_READING = "The other files are still being read. Scores, stars and notes c
 _POOL = "pool"
 """The lane of whatever replaces the pool's result."""
 _MOST_UNDONE = 5
+_OF_THE_POOL = (
+    "title", "is_demo", "groups", "project_path", "marks", "history", "_saved_marks", "_made", "_saved_made",
+)  # fmt: skip
+"""The attributes that `_clear` resets."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,7 @@ class Workbench(QObject):
         self._made = self._saved_made = frozenset[str]()
         """The names of the models that no file holds, such as grafts: now, and when last saved."""
         self._about_to_replace = False
+        self._set_aside: tuple[Assessment | None, dict[str, Any]] | None = None
         self._activities: dict[object, Activity] = {}
         self.selection.changed.connect(self._make_way)
 
@@ -103,6 +108,7 @@ class Workbench(QObject):
             def end(outcome: Any) -> None:
                 del self._activities[lane]
                 receiver(outcome)
+                self._end_preview()
                 self.state_changed.emit()
 
             return end
@@ -139,7 +145,7 @@ class Workbench(QObject):
     def resume(self, settings: Settings | None = None) -> None:
         """Score again a pool whose scoring was cancelled, keeping the marks."""
         if (stopped := self.selection.assessment) is not None:
-            self._open(list(stopped.paths), settings or stopped.settings, demo=self.is_demo, shown=True)
+            self._open(list(stopped.paths), settings or stopped.settings, demo=self.is_demo, shown=stopped.all_read)
 
     def close_pool(self) -> None:
         self._stop(_POOL)
@@ -246,15 +252,21 @@ class Workbench(QObject):
         self.run(title, lambda progress: work(groups, shown, progress), done, _POOL)
 
     def _open(self, paths: list[Path], settings: Settings, *, demo: bool, shown: bool = False) -> None:
+        title, previewed = "Demo pool" if demo else pool_title(paths), False
+
         def show(assessment: Assessment, whole: "Project | None" = None) -> None:
-            nonlocal shown
+            nonlocal shown, previewed
+            if not assessment.all_read:
+                if previewed := not shown:
+                    self._preview(assessment, title)
+                return
             first, shown = not shown, True
             if first:
-                self._clear("Demo pool" if demo else pool_title(paths), demo=demo)
+                self._clear(title, demo=demo)
             if whole is not None:
                 self.groups, self.marks, self._saved_marks = whole.groups, {**whole.marks, **self.marks}, whole.marks
                 self._made = self._saved_made = _made_here(self.groups)
-            self.selection.show(assessment, same_pool=not first)
+            self.selection.show(assessment, same_pool=previewed or not first)
             self.state_changed.emit()
             if first and not demo:
                 lasting = {name: getattr(self.next_settings, name) for name in (*LASTING_SETTINGS, "cache", "seed")}
@@ -275,6 +287,20 @@ class Workbench(QObject):
         self._about_to_replace = not shown
         self.run("Reading", work, done, _POOL)
 
+    def _preview(self, first_models: Assessment, title: str) -> None:
+        """Show a large pool's first models. The present pool returns if the reading is cancelled or fails."""
+        earlier = self._set_aside or (self.selection.assessment, {name: getattr(self, name) for name in _OF_THE_POOL})
+        self._clear(title, demo=False)
+        self._set_aside = earlier
+        self.selection.show(first_models)
+        self.state_changed.emit()
+
+    def _end_preview(self) -> None:
+        if self._set_aside and not self.scoring:
+            (assessment, state), self._set_aside = self._set_aside, None
+            vars(self).update(state)
+            self.selection.show(assessment)
+
     def _make_way(self, changes: Change) -> None:
         if self.scoring and self.selection.models and changes & (Change.SCORES | Change.MODELS):
             hold_back()
@@ -282,13 +308,14 @@ class Workbench(QObject):
     def _stop(self, lane: object) -> None:
         self.jobs.cancel(lane)
         self._activities.pop(lane, None)
+        self._end_preview()
         self.state_changed.emit()
 
     def _clear(self, title: str, *, demo: bool) -> None:
         self.title, self.is_demo, self.groups, self.project_path = title, demo, (), None
         self.marks, self._saved_marks, self.history = {}, {}, []
         self._made = self._saved_made = frozenset()
-        self._about_to_replace = False
+        self._about_to_replace, self._set_aside = False, None
 
     def _replace(self, groups: Groups, shown: int) -> None:
         if self.selection.assessment in self.groups:

@@ -15,7 +15,7 @@ from qa_gui.ranking.single import estimate_single
 from qa_gui.structure.parsing import read_model
 from qa_gui.structure.pool import GRAFT
 from qa_gui.structure.writing import pdb_text
-from tests.small_pools import MODELS, NATIVE, OFFLINE, assert_same_scores, copy_models, demo
+from tests.small_pools import MODELS, NATIVE, OFFLINE, assert_same_scores, copy_models, demo, write_dimers
 
 
 @pytest.fixture
@@ -61,6 +61,18 @@ def test_a_graft_is_judged_by_the_pool_and_changes_no_other_models_quality(compa
     expected, _ = panel_of(demo()).judge(graft, estimate_single(subject_of(demo(), graft)), entry.plddt)
     assert widened.values["quality"][6] == pytest.approx(expected, abs=1e-5)
     assert np.isfinite(without_models(widened, range(6)).values["quality"]).all()
+
+
+def test_a_graft_has_no_vote_on_consensus_alone_or_on_interfaces(tmp_path):
+    for pool, name in (
+        (assess(MODELS, replace(OFFLINE, scores=("consensus",))), "consensus"),
+        (assess([write_dimers(tmp_path)], OFFLINE), "interface"),
+    ):
+        model = pool.entries[0].model
+        graft = replace(model, xyz=model.xyz * np.float32(1.05))
+        np.testing.assert_array_equal(
+            with_models(pool, {"graft": graft}, parent=0).values[name][:-1], pool.values[name]
+        )
 
 
 def test_a_region_of_a_reopened_project_needs_no_comparison(compared, tmp_path):

@@ -6,6 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from qa_gui.ranking.consensus import References, pool_consensus
 from qa_gui.structure.comparison import compare, lddt
+from qa_gui.structure.pool import Entry
 from tests.small_pools import demo
 
 
@@ -17,6 +18,10 @@ def in_turn(count, work):
 @pytest.fixture(scope="module")
 def models():
     return [entry.model for entry in demo().entries]
+
+
+def consensus_of(target, models):
+    return pool_consensus(target, [Entry("", model) for model in models], in_turn)
 
 
 def test_agreement_is_lddt_and_follows_gdt(models):
@@ -32,12 +37,12 @@ def test_agreement_is_lddt_and_follows_gdt(models):
 
 def test_turned_and_shaken_copies_of_a_model_share_one_vote(models):
     target, rng = demo().target, np.random.default_rng(0)
-    before = pool_consensus(target, models, in_turn).totals
+    before = consensus_of(target, models).totals
     odd = models[before.argmin()]
     turns = Rotation.random(20, rng=rng).as_matrix()
     copies = [replace(odd, xyz=((odd.xyz + rng.normal(0, 0.1, odd.xyz.shape)) @ turn).astype("f4")) for turn in turns]
     # With a vote each, the copies would lift it to about 0.85.
-    assert pool_consensus(target, models + copies, in_turn).totals[before.argmin()] < before.min() + 0.01
+    assert consensus_of(target, models + copies).totals[before.argmin()] < before.min() + 0.01
 
 
 def test_a_trimmed_copy_is_a_copy(models):
@@ -48,4 +53,4 @@ def test_a_trimmed_copy_is_a_copy(models):
 
 
 def test_one_structure_has_no_consensus(models):
-    assert np.isnan(pool_consensus(demo().target, models[:1] * 3, in_turn).totals).all()
+    assert np.isnan(consensus_of(demo().target, models[:1] * 3).totals).all()

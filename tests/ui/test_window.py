@@ -1,6 +1,7 @@
 import shutil
 import sys
 import threading
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
@@ -91,8 +92,10 @@ def test_rows_appear_while_scoring_and_cancel_keeps_them(half_scored):
     assert len(user.workbench.marks) == 1
 
 
-def test_a_large_pool_shows_its_first_models_while_the_rest_are_read(new_user, pool, qtbot, monkeypatch):
-    user, gate, real = new_user(), threading.Event(), scan.read_piece
+@pytest.fixture
+def gate(pool, monkeypatch):
+    """The pool counts as large, and its reading is held up after five models until this is set."""
+    gate, real = threading.Event(), scan.read_piece
 
     def slow(piece):
         assert piece.name != "model_06.pdb" or gate.wait(30)
@@ -100,8 +103,17 @@ def test_a_large_pool_shows_its_first_models_while_the_rest_are_read(new_user, p
 
     monkeypatch.setattr(scan, "read_piece", slow)
     monkeypatch.setattr(scan, "_FIRST_BYTES", 2.5 * (pool / "model_01.pdb").stat().st_size)
-    user.workbench.open([pool], UNCACHED)
-    qtbot.waitUntil(lambda: user.assessment is not None)
+    yield gate
+    gate.set()
+
+
+def preview(user, pool, **settings):
+    user.workbench.open([pool], replace(UNCACHED, **settings))
+    user.qtbot.waitUntil(lambda: user.assessment is not None and not user.assessment.all_read)
+
+
+def test_a_large_pool_shows_its_first_models_while_the_rest_are_read(new_user, pool, gate):
+    preview(user := new_user(), pool)
     assert user.column("model") == ["model_01.pdb", "model_02.pdb"]
     assert user.window.heading.facts.text().startswith("the first 2 models")
     user.workbench.selection.choose_models([1])
@@ -110,6 +122,30 @@ def test_a_large_pool_shows_its_first_models_while_the_rest_are_read(new_user, p
     gate.set()
     assert len(user.waits().column("model")) == 10
     assert [user.assessment.entries[index].name for index in user.workbench.selection.models] == ["model_02.pdb"]
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_the_earlier_pool_returns_if_a_large_one_is_cancelled_or_fails_to_open(new_user, pool, gate, fails):
+    user = new_user().opens(pool / "model_01.pdb")
+    earlier = user.clicks_cell(0, "#star").assessment
+    preview(user, pool, region="Z:1-9" if fails else None)
+    if not fails:
+        user.workbench.cancel()
+    gate.set()
+    user.waits()
+    assert not fails or "Z" in user.answers("OK")
+    assert (user.assessment, user.workbench.groups, user.workbench.title) == (earlier, (earlier,), "model_01.pdb")
+    assert user.workbench.unsaved and list(user.workbench.marks) == ["model_01.pdb"]
+
+
+def test_resuming_a_large_pool_keeps_its_rows_and_the_selection(half_scored, pool, monkeypatch):
+    user, gate = half_scored
+    monkeypatch.setattr(scan, "_FIRST_BYTES", 1)
+    user.workbench.cancel()
+    gate.set()
+    user.waits().workbench.selection.choose_models([8])
+    assert user.clicks(user.window.heading.resume).assessment.finished
+    assert user.workbench.selection.models == (8,)
 
 
 def test_another_pool_opened_mid_scoring_gets_no_late_rows(half_scored, pool):
