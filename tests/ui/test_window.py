@@ -82,6 +82,7 @@ def test_rows_appear_while_scoring_and_cancel_keeps_them(half_scored):
     assert user.window.status.bar.isVisible()
     assert len(user.column("model")) == 10
     assert sum(map(bool, user.column("hmm_z"))) == 3
+    assert user.column("rank") == ["1", "2", "3", *[""] * 7]
     user.clicks(user.window.status.cancel)
     gate.set()
     user.waits()

@@ -19,6 +19,7 @@ from qa_gui.ui.widgets import Line, button, counted, row, tooltip
 from qa_gui.ui.workbench import Workbench
 
 _HINT = "Point at a residue to find it in 3D. Drag to pick a region."
+_NOT_SCORED = "This model has not been scored yet."
 _STRIPS_HELP = (
     "Structure is the model's own helices (bars) and strands (arrows). Expected is what the sequence predicts. "
     "HMM state is the local shape that the HMM reads at each residue."
@@ -153,7 +154,8 @@ class ResiduesPane(Pane):
         position = int(picked[0]) if hover is None and len(picked) == 1 else hover
         parts = [self._about_region(assessment)] if len(picked) > 1 else []
         parts += [] if position is None else [self._about_residue(assessment, position)]
-        return "    |    ".join(parts) or (f"{_HINT} {_TRUTH_KEY}." if self._shows_truth else _HINT)
+        hint = f"{_HINT} {_TRUTH_KEY}." if self._shows_truth else _HINT
+        return "    |    ".join(parts) or (hint if assessment.scored[self.selection.models[0]] else _NOT_SCORED)
 
     def _about_residue(self, assessment: Assessment, position: int) -> str:
         model = self.selection.models[0]

@@ -75,6 +75,8 @@ class Cells(QAbstractTableModel):
         value = self.values[column.name][model]
         if column is STAR_COLUMN:
             return "★" if value else "☆"
+        if column.name == "rank" and self.assessment and not self.assessment.scored[model]:
+            return ""
         return " ".join(column.text(value).splitlines())
 
     def shown_text(self, model: int, column: Column) -> str:
