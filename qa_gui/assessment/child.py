@@ -13,17 +13,17 @@ def send(message: Any, pipe: IO[bytes]) -> None:
 
 
 def _serve(release: str) -> None:
-    """Answers each item with a list of its result, which is empty if the work failed.
+    """Answers each bundle of items with a list of their results, which is empty if the work failed.
 
     The process ends with its parent, and at once if DecoyLens has been upgraded since the parent started.
     """
     requests, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     work: Any = None
     while release == fingerprint():
-        new_work, item = pickle.load(requests)
+        new_work, bundle = pickle.load(requests)
         work = new_work or work
         try:
-            answer = [work(item)]
+            answer = list(map(work, bundle))
         except Exception:  # The parent tries it again, and reports what it meets.
             answer = []
         send(answer, answers)

@@ -7,7 +7,7 @@ import numpy as np
 
 from qa_gui.arrays import Ints
 from qa_gui.assessment.complexes import with_chain_quality
-from qa_gui.assessment.processes import standing_by
+from qa_gui.assessment.processes import RESIDUES_A_BUNDLE, standing_by
 from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.table import Measurement
 from qa_gui.errors import InputError
@@ -92,6 +92,7 @@ def _with_estimates(assessment: Assessment, progress: Progress) -> Assessment:
             evidence.witness,
             _panel(evidence, chosen).estimate,
             lambda row, found: np.copyto(estimates[row], found.T),
+            length / _CHEAPER_THAN_SCORING / RESIDUES_A_BUNDLE,
         )
     kept = replace(assessment, measured=assessment.measured | {_CIRCUMSTANCES, _ESTIMATES})
     return kept.adding({_CIRCUMSTANCES: now}, {_ESTIMATES: estimates})

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,7 @@ from qa_gui.structure.target import Target
 
 _RESIDUES_A_FILE = 100
 """A low guess, by which a large pool's child processes start before its files have been read."""
+_BYTES_A_BUNDLE = 10**6
 _CHEAPER_THAN_SCORING = 3
 """With only some scores, a process may have little to do but read."""
 
@@ -68,7 +70,7 @@ def read_groups(
             columns=[settings.columns] if settings.columns else [],
             b_column=None if settings.b_column == "auto" else settings.b_column,
             progress=reading,
-            mapper=crew.map,
+            mapper=partial(crew.map, load=lambda piece: len(piece.text) / _BYTES_A_BUNDLE),
             on_first=on_first and (lambda pool: on_first(replace(unscored([pool])[0], all_read=False))),
         )
     groups = unscored(pools)

@@ -29,14 +29,16 @@ Result = TypeVar("Result")
 
 RESIDUES_A_PROCESS = 30_000
 """About four seconds of work, which repays the second that a process takes to start."""
+RESIDUES_A_BUNDLE = 400
+"""About 30 ms of scoring."""
 _MOST_BY_DEFAULT = 2
 """Each takes memory of its own, so there are more only if `jobs` asks for them."""
-_IN_HAND = 4
-"""The items that a child holds, so that it never waits for its parent."""
+_IN_HAND = 2
+"""The bundles that a child holds, so that it never waits for its parent."""
 _PIPE_BYTES = 2**20
-"""Room for those items. Only Linux takes notice."""
-_MOST_AHEAD = 64
-"""The results that may wait for an earlier one."""
+"""Room for a bundle. Only Linux takes notice."""
+_MOST_AHEAD = 32
+"""The bundles whose results may wait for an earlier one."""
 
 
 class _Child:
@@ -55,16 +57,16 @@ class _Child:
         self._sender, self._receiver = (ThreadPoolExecutor(1, "decoylens child") for _ in range(2))
         self._work: object = None
         self._held: deque[Future[list[Any]]] = deque(maxlen=_IN_HAND)
-        self.chore = self.give(_load, "qa_gui.structure.reading.pieces")
+        self.chore = self.give(_load, ["qa_gui.structure.reading.pieces"])
         """While it gets ready, it takes no items."""
 
     @property
     def has_room(self) -> bool:
         return self.chore.done() and (len(self._held) < _IN_HAND or self._held[0].done())
 
-    def give(self, work: Callable[[Item], Result], item: Item) -> Future[list[Result]]:
+    def give(self, work: Callable[[Item], Result], bundle: list[Item]) -> Future[list[Result]]:
         """The answer is empty if the process could not do the work, for whatever reason."""
-        self._sender.submit(self._send, (None if work is self._work else work, item))
+        self._sender.submit(self._send, (None if work is self._work else work, bundle))
         self._work = work
         self._held.append(self._receiver.submit(self._receive))
         return self._held[-1]
@@ -113,22 +115,27 @@ class Crew:
     def prepare(self, chore: Callable[[Item], None], item: Item) -> None:
         """Have each process do this before it takes more items."""
         for child in self._children:
-            child.chore = child.give(chore, item)
+            child.chore = child.give(chore, [item])
 
-    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        """As the builtin. An item goes to a process that has room, or else is done here. All must pickle."""
-        waiting: deque[tuple[Item, Future[list[Result]] | list[Result]]] = deque()
+    def map(
+        self, work: Callable[[Item], Result], items: Iterable[Item], load: Callable[[Item], float]
+    ) -> Iterator[Result]:
+        """As the builtin. Each bundle of items goes to a process that has room, or else is done here. All must pickle.
 
-        def first() -> Result:
-            item, answer = waiting.popleft()
-            return ((answer if isinstance(answer, list) else answer.result()) or [work(item)])[0]
+        load: an item's share of a bundle. Waking a process is costly, so a whole one should be about 30 ms of work.
+        """
+        waiting: deque[tuple[list[Item], Future[list[Result]] | list[Result]]] = deque()
 
-        for item in items:
-            waiting.append((item, self._offer(work, item) or [work(item)]))
+        def first() -> list[Result]:
+            bundle, answer = waiting.popleft()
+            return (answer if isinstance(answer, list) else answer.result()) or list(map(work, bundle))
+
+        for bundle in self._bundles(items, load):
+            waiting.append((bundle, self._offer(work, bundle) or list(map(work, bundle))))
             while waiting and (isinstance(head := waiting[0][1], list) or head.done() or len(waiting) > _MOST_AHEAD):
-                yield first()
+                yield from first()
         while waiting:
-            yield first()
+            yield from first()
 
     def for_each(
         self,
@@ -138,6 +145,7 @@ class Crew:
         item: Callable[[int], Item],
         work: Callable[[Item], Result],
         keep: Callable[[int, Result], None],
+        load: float,
     ) -> None:
         """Call `keep(i, work(item(i)))` for each index, on all the task's threads and processes."""
 
@@ -148,7 +156,7 @@ class Crew:
                 taken.append(indices[place])
                 return item(indices[place])
 
-            for result in self.map(work, map(take, places)):
+            for result in self.map(work, map(take, places), lambda _: load):
                 keep(taken.popleft(), result)
                 yield
 
@@ -160,9 +168,19 @@ class Crew:
         for child in children:
             child.close()
 
-    def _offer(self, work: Callable[[Item], Result], item: Item) -> Future[list[Result]] | None:
+    def _bundles(self, items: Iterable[Item], load: Callable[[Item], float]) -> Iterator[list[Item]]:
+        bundle, total = [], 0.0
+        for item in items:
+            bundle.append(item)
+            if (total := total + load(item)) >= 1 or not self._children:
+                yield bundle
+                bundle, total = [], 0
+        if bundle:
+            yield bundle
+
+    def _offer(self, work: Callable[[Item], Result], bundle: list[Item]) -> Future[list[Result]] | None:
         with self._lock:
-            return next((child.give(work, item) for child in self._children if child.has_room), None)
+            return next((child.give(work, bundle) for child in self._children if child.has_room), None)
 
 
 _crew: ContextVar[Crew | None] = ContextVar("crew", default=None)

@@ -13,7 +13,7 @@ from qa_gui.assessment.complexes import measure_ipsae
 from qa_gui.assessment.listing import described, listed
 from qa_gui.assessment.measures import Measure, planned_measures
 from qa_gui.assessment.plan import Plan, make_plan
-from qa_gui.assessment.processes import standing_by
+from qa_gui.assessment.processes import RESIDUES_A_BUNDLE, standing_by
 from qa_gui.assessment.release import fingerprint
 from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.table import Measurement, Table
@@ -97,14 +97,14 @@ def measure_models(
     paes = [file for e in entries[first:] if e.pae_origin for file in (e.origin, e.pae_origin) if file]
     measurer = partial(_measure, measures, context, native)
     with fetched(paes if with_ipsae else [], progress), standing_by(settings, residues) as crew:
-        indices = range(first, len(entries))
+        indices, steps = range(first, len(entries)), (model_of, measurer, keep, len(target) / RESIDUES_A_BUNDLE)
         if on_rows and residues > _MANY_RESIDUES:
             # A window's first drawing is its slowest, so that comes before the processors are all taken.
-            crew.for_each(lambda *_: progress(_STAGE, 0, count), _STAGE, indices[:1], model_of, measurer, keep)
+            crew.for_each(lambda *_: progress(_STAGE, 0, count), _STAGE, indices[:1], *steps)
             on_rows(_snapshot(assessment, table, scored.copy()))
             hold_back()
             indices = indices[1:]
-        crew.for_each(report, _STAGE, indices, model_of, measurer, keep)
+        crew.for_each(report, _STAGE, indices, *steps)
     problems = [Problem(entries[index].name, _cause(failures[index])) for index in sorted(failures)]
     problems += [Problem(entries[index].name, f"it has no ipSAE: {bad_pae[index]}", True) for index in sorted(bad_pae)]
     if not scored.any():

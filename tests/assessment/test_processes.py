@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from qa_gui.assessment import processes, scoring
+from qa_gui.assessment import intake, processes, scoring
 from qa_gui.assessment.run import assess
 from qa_gui.errors import Cancelled
 from qa_gui.ranking import quality
@@ -21,11 +21,12 @@ def children(monkeypatch):
     demo()
     started, real, offer = [], subprocess.Popen, processes.Crew._offer
 
-    def once_ready(crew, work, item):
+    def once_ready(crew, work, bundle):
         wait([child.chore for child in crew._children])
-        return offer(crew, work, item)
+        return offer(crew, work, bundle)
 
     monkeypatch.setattr(processes, "RESIDUES_A_PROCESS", 1)
+    monkeypatch.setattr(intake, "_BYTES_A_BUNDLE", 10**5)
     monkeypatch.setattr(processes.Crew, "_offer", once_ready)
     monkeypatch.setattr(subprocess, "Popen", lambda *words, **more: started.append(real(*words, **more)) or started[-1])
     return started
@@ -94,15 +95,15 @@ def _process_of(number):
 def test_results_come_in_order_and_an_error_neither_hides_nor_ends_the_child(children):
     with processes.standing_by(TWO_JOBS, 1) as crew:
         with pytest.raises(ValueError, match="three"):
-            list(crew.map(_process_of, range(4)))
-        numbers, pids = zip(*crew.map(_process_of, range(4, 500)), strict=True)
+            list(crew.map(_process_of, range(4), lambda _: 0.5))
+        numbers, pids = zip(*crew.map(_process_of, range(4, 500), lambda number: 1 / (1 + number % 7)), strict=True)
     assert numbers == tuple(range(4, 500))
     assert children[0].pid in pids
 
 
 def test_work_that_cannot_be_sent_is_done_here(children):
     with processes.standing_by(TWO_JOBS, 1) as crew:
-        assert list(crew.map(lambda number: -number, range(9))) == [-number for number in range(9)]
+        assert list(crew.map(lambda number: -number, range(9), lambda _: 0.5)) == [-number for number in range(9)]
 
 
 def test_a_large_pool_shows_one_scored_model_before_the_rest_are_begun(monkeypatch):
