@@ -1,5 +1,6 @@
 """Turning the paths that a user opens into a project. It runs off the window's thread."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
@@ -13,17 +14,26 @@ from qa_gui.assessment.settings import Settings
 from qa_gui.progress import Progress
 from qa_gui.ui.preferences import LASTING_SETTINGS
 
+_LISTING_SECONDS = 2e-6
+"""For each model."""
+
 
 def read_paths(
     paths: list[Path], settings: Settings, progress: Progress, on_rows: Callable[[Assessment], None]
 ) -> Project:
     """A saved project keeps its own settings, but for those of its target that the user has just given."""
+
+    def show(rows: Assessment) -> None:
+        on_rows(_readied(rows))
+        if not rows.scored.any():  # the kernels are loaded next, which would slow the window's listing
+            time.sleep(len(rows) * _LISTING_SECONDS)
+
     import_module("qa_gui.ui.viewer.staging")  # else it is imported while the window first draws a model
     if any(map(find_projects, paths)):
         given = {name: value for name, value in vars(settings).items() if value != getattr(DEFAULTS, name)}
         project = open_paths(paths, {name: given[name] for name in given.keys() - set(LASTING_SETTINGS)}, progress)
     else:
-        project = Project(tuple(assess_groups(paths, settings, progress, lambda rows: on_rows(_readied(rows)))))
+        project = Project(tuple(assess_groups(paths, settings, progress, show)))
     return replace(project, groups=tuple(map(_readied, project.groups)))
 
 

@@ -1,9 +1,10 @@
 """What every pane has in common: it redraws when the selection changes, and only while it can be seen."""
 
 from collections.abc import Callable
+from threading import Event
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
@@ -17,6 +18,10 @@ T = TypeVar("T")
 
 STILL_SCORING = "This appears when the whole pool has been scored."
 NO_MODEL = "Select a model in the table."
+AFTER_PAINTING = 10
+"""Milliseconds. A timer of this length fires once the panes are painted, so that slow work does not delay them."""
+_LONGEST_PAINTING = 0.2
+"""Seconds."""
 _ALWAYS = Change.POOL | Change.SCORES | Change.THEME
 
 
@@ -61,7 +66,14 @@ class Pane(QWidget):
 
     def compute(self, work: Callable[[Progress], T], done: Callable[[T], object]) -> None:
         """Do slow work off the window's thread. A later call, or new scores, drop the answer."""
-        self.workbench.jobs.start(self, work, done)
+        painted = Event()
+
+        def once_painted(progress: Progress) -> T:
+            painted.wait(_LONGEST_PAINTING)
+            return work(progress)
+
+        QTimer.singleShot(AFTER_PAINTING, self, painted.set)
+        self.workbench.jobs.start(self, once_painted, done)
 
     def set_in_front(self, in_front: bool) -> None:
         self._in_front = in_front

@@ -18,7 +18,7 @@ from qa_gui.structure.model import Model
 from qa_gui.ui.colouring import colouring_of, colouring_options, residue_name, rgb
 from qa_gui.ui.dialogs import ask_where_to_save
 from qa_gui.ui.legend import Legend
-from qa_gui.ui.pane import Pane
+from qa_gui.ui.pane import AFTER_PAINTING, Pane
 from qa_gui.ui.pictures import write_image
 from qa_gui.ui.selection import MOST_COMPARED, Change, Preview
 from qa_gui.ui.theme import current_theme, model_colour
@@ -35,8 +35,6 @@ PRINT_PIXELS = 3000
 """The longer side of a saved picture: 25 cm at 300 dots an inch."""
 _MOST_STICKS = 40
 _FADE = 0.65
-_AFTER_PAINTING = 10
-"""Milliseconds. Staging and software WebGL take the processors, so the other panes are painted first."""
 
 
 class StructurePane(Pane):
@@ -50,7 +48,7 @@ class StructurePane(Pane):
         self._staged: tuple[object, ...] = ()
         self._anchor: Model | None = None
         self._framing: Callable[[], Framing] | None = None
-        self._soon = QTimer(self, singleShot=True, interval=_AFTER_PAINTING)
+        self._soon = QTimer(self, singleShot=True, interval=AFTER_PAINTING)  # software WebGL takes every processor
         self._soon.timeout.connect(self._update)
         self.colour = Choice("Colour by", self.selection.colour_by)
         self.drawing_style = Choice("Style", lambda _: self._draw(), STYLES)
