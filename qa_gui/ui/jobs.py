@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cache, partial
-from threading import Event, Thread
+from threading import Event, Thread, active_count
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
@@ -135,7 +135,8 @@ def collect_garbage_on_this_thread() -> None:
 
 def _collect() -> None:
     """What survives a slow collection, such as a large pool, is not looked at again, so the next is quick."""
-    if gc.get_count()[0] > gc.get_threshold()[0]:
+    # A job that frees as much as it makes leaves the count low, however many new objects it piles up.
+    if gc.get_count()[0] > gc.get_threshold()[0] or active_count() > 1:
         start = time.thread_time()
         gc.collect()
         if time.thread_time() - start > _SLOW_COLLECTION_SECONDS:
