@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from typing import get_args
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,9 +17,8 @@ from qa_gui.ranking.best_chance import chances_of_best
 from qa_gui.ranking.interface import complex_quality
 from qa_gui.ranking.quality import ESTIMATES, Panel, PoolEvidence, summarise_quality
 from qa_gui.ranking.single import estimate_single, total_of
-from qa_gui.scores.subject import Context, Subject
+from qa_gui.scores.subject import Subject
 from qa_gui.structure.b_column import BKind
-from qa_gui.structure.pool import Entry
 
 _PLACED = "_placed"
 _ESTIMATES = "_pool_estimates"
@@ -30,6 +30,8 @@ _INTERVAL_IN_SCALES = 2 * np.log(9)
 """The width of the central 80% of a logistic distribution."""
 _CHEAPER_THAN_SCORING = 6
 """How many times less a comparison with the references costs than a model's own scores."""
+
+_panels: WeakKeyDictionary[Assessment, Panel] = WeakKeyDictionary()
 
 
 def measure_single(subject: Subject) -> Measurement:
@@ -64,11 +66,10 @@ def with_quality(assessment: Assessment, region: Ints | None, progress: Progress
 
 def panel_of(assessment: Assessment) -> Panel:
     """The pool's reference models, against which `Panel.judge` estimates any other model in a few milliseconds."""
-    evidence = _evidence(assessment)
-    if _CIRCUMSTANCES not in assessment.values:
-        return _panel(evidence, evidence.references())
-    places = assessment.values[_CIRCUMSTANCES][:, 1]
-    return _panel(evidence, np.argsort(places)[np.count_nonzero(places < 0) :])
+    if assessment not in _panels:
+        evidence = _evidence(assessment)
+        _panels[assessment] = evidence.panel(evidence.references())
+    return _panels[assessment]
 
 
 def _with_estimates(assessment: Assessment, progress: Progress) -> Assessment:
@@ -90,24 +91,12 @@ def _with_estimates(assessment: Assessment, progress: Progress) -> Assessment:
             "Comparing the models with one another",
             rows.tolist(),
             evidence.witness,
-            _panel(evidence, chosen).estimate,
+            evidence.panel(chosen).estimate,
             lambda row, found: np.copyto(estimates[row], found.T),
             length / _CHEAPER_THAN_SCORING / RESIDUES_A_BUNDLE,
         )
     kept = replace(assessment, measured=assessment.measured | {_CIRCUMSTANCES, _ESTIMATES})
     return kept.adding({_CIRCUMSTANCES: now}, {_ESTIMATES: estimates})
-
-
-def _panel(evidence: PoolEvidence, chosen: Ints) -> Panel:
-    latest, key = evidence.context.once(_latest_panel), tuple(evidence.entries[index] for index in chosen)
-    if (panel := latest.get(key)) is None:
-        latest.clear()
-        panel = latest[key] = Panel(evidence.context, [evidence.witness(index) for index in chosen])
-    return panel
-
-
-def _latest_panel(context: Context) -> dict[tuple[Entry, ...], Panel]:
-    return {}
 
 
 def _evidence(assessment: Assessment) -> PoolEvidence:

@@ -52,6 +52,9 @@ class PoolEvidence:
         """The models that the pool is to be judged against."""
         return choose_references(distinct_voters(self.entries), ordered_mean(self.context, self.single_placed))
 
+    def panel(self, references: Ints) -> "Panel":
+        return Panel(self.context, [self.witness(index) for index in references])
+
 
 @dataclass(frozen=True, eq=False)
 class Quality:

@@ -1,12 +1,16 @@
+import gc
+import time
+import weakref
 from dataclasses import replace
 
 import pytest
 
+from qa_gui.assessment.estimates import panel_of
 from qa_gui.assessment.explaining import explain_model
 from qa_gui.assessment.revise import with_settings, without_models
 from qa_gui.assessment.run import assess
 from qa_gui.assessment.verdict import verdict
-from tests.small_pools import OFFLINE, demo, write_dimers
+from tests.small_pools import MODELS, OFFLINE, demo, write_dimers
 
 
 @pytest.fixture(scope="module")
@@ -40,3 +44,19 @@ def test_the_verdict_and_the_tooltip_say_what_quality_measures(dimers, by_region
     assert "expected GDT_TS" in verdict(demo())
     assert "GDT_TS" not in verdict(dimers) + verdict(by_region) + by_region.column("quality").description
     assert verdict(without_models(demo(), range(1, 6))).startswith("This model")
+
+
+def test_a_pool_that_is_let_go_frees_its_priors_without_the_garbage_collector():
+    demo()
+    gc.disable()
+    try:
+        pool = assess(MODELS, OFFLINE)
+        panel_of(pool)
+        context = weakref.ref(pool.context)
+        del pool
+        deadline = time.monotonic() + 5  # the workers' threads end by themselves
+        while context() is not None and time.monotonic() < deadline:
+            time.sleep(0.01)
+        assert context() is None
+    finally:
+        gc.enable()
