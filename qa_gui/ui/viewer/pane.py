@@ -49,7 +49,7 @@ class StructurePane(Pane):
         self._anchor: Model | None = None
         self._framing: Callable[[], Framing] | None = None
         self._soon = QTimer(self, singleShot=True, interval=AFTER_PAINTING)  # software WebGL takes every processor
-        self._soon.timeout.connect(self._update)
+        self._soon.timeout.connect(self._draw)
         self.colour = Choice("Colour by", self.selection.colour_by)
         self.drawing_style = Choice("Style", lambda _: self._draw(), STYLES)
         self.native = QCheckBox("Native")
@@ -85,9 +85,9 @@ class StructurePane(Pane):
             extra = len(self.selection.models) - MOST_COMPARED
             name = assessment.entries[self.selection.models[0]].name
             self._caption.setText(f"{name}  ({extra:,} more not drawn)" if extra > 0 else name)
-            if self._restages():
-                self._shapes = ()
-            if not self._soon.isActive():
+            if self._restages() or not self._shapes:
+                self._stage(assessment)
+            elif not self._soon.isActive():
                 self._soon.start()
         self._point()
 
@@ -136,14 +136,6 @@ class StructurePane(Pane):
 
     def _restages(self) -> bool:
         return self._wanted() != self._staged
-
-    def _update(self) -> None:
-        if (assessment := self.selection.assessment) is None or not self.selection.models:
-            return
-        if self._restages() or not self._shapes:
-            self._stage(assessment)
-        else:
-            self._draw()
 
     def _stage(self, assessment: Assessment) -> None:
         request = assessment, self.selection.compared, self.selection.previews, self.native.isChecked(), self._anchor
