@@ -25,7 +25,7 @@ PARTS = {
 """Each is "module:function" under qa_gui. Those that grow this process most come last: a child inherits its peak."""
 _USUAL = [part for part in PARTS if not part.startswith("largest")]
 _LINE = "{:<62} {:>12}  {:<8} {:<8} {}"
-_LARGEST_SCALE = 2
+_LARGEST_SCALE = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
