@@ -67,8 +67,14 @@ class Dock(QDockWidget):
         QTimer.singleShot(0, self, self.settle)
 
     def settle(self) -> None:
-        if self.in_front or self._pane is not None:
-            self.pane.set_in_front(self.in_front)
+        """While its pane is covered, the dock keeps the focus for it."""
+        if not self.in_front and self._pane is None:
+            return
+        if not self.in_front and self.isAncestorOf(self.window().focusWidget()):
+            self.setFocus()
+        self.pane.set_in_front(self.in_front)
+        if self.in_front and self.window().focusWidget() is self:
+            self.pane.setFocus()
 
 
 class Docks(QMainWindow):
@@ -128,6 +134,7 @@ class Docks(QMainWindow):
         dock.show()
         dock.raise_()
         if focus:
+            dock.pane.set_in_front(True)
             dock.pane.setFocus()
 
     def set_movable(self, movable: bool) -> None:

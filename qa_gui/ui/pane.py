@@ -32,7 +32,7 @@ class Pane(QWidget):
     """The changes that redraw it, besides POOL, SCORES and THEME."""
 
     def __init__(self, workbench: Workbench) -> None:
-        super().__init__(autoFillBackground=True)
+        super().__init__(autoFillBackground=True, enabled=False)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.workbench = workbench
         self.selection = workbench.selection
@@ -76,7 +76,10 @@ class Pane(QWidget):
         self.workbench.jobs.start(self, once_painted, done)
 
     def set_in_front(self, in_front: bool) -> None:
+        """Qt would let a covered pane take keys, which would act on what it last drew."""
         self._in_front = in_front
+        self.setEnabled(in_front)
+        self.setUpdatesEnabled(in_front)  # or it would flash grey as its tab is chosen
         self._note(NOTHING)
 
     def _note(self, changes: Change) -> None:

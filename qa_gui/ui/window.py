@@ -135,7 +135,7 @@ class Window(QMainWindow):
             if page is self.welcome:
                 self.welcome.list_recent()
             else:
-                self.pane("table").setFocus()
+                self.docks.docks["table"].setFocus()
 
 
 def restyle_windows() -> None:
