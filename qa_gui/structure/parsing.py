@@ -16,6 +16,7 @@ from qa_gui.structure.model import Model
 from qa_gui.structure.reading import limits
 from qa_gui.structure.reading.amino_acids import Extracted, extract_model
 from qa_gui.structure.reading.cif_format import parse_cif
+from qa_gui.structure.reading.cif_models import split_cif
 from qa_gui.structure.reading.files import explained, open_file
 from qa_gui.structure.reading.pdb_format import parse_pdb, split_models
 from qa_gui.structure.residues import HAS_SLOT
@@ -31,8 +32,6 @@ class Block:
     """One model of a file. A PDB model is parsed on demand, so that a bad one does not stop the others."""
 
     content: bytes | gemmi.Structure
-    start: int = 0
-    """Where its text starts in the file."""
 
     @property
     def text(self) -> bytes:
@@ -58,8 +57,8 @@ def is_cif(head: bytes) -> bool:
     return bool(_CIF_START.match(head.removeprefix(codecs.BOM_UTF8)))
 
 
-def split_file(head: bytes, rest: IO[bytes]) -> Iterator[tuple[int, bytes]]:
-    """(offset, text) of each model of a PDB file, or of the whole of an mmCIF file. The content sets the format.
+def split_file(head: bytes, rest: IO[bytes]) -> Iterator[tuple[int, int, bytes]]:
+    """(start, stop, text) of each model, or (0, 0, text) of a whole mmCIF file. The content sets the format.
 
     head: the first HEAD_BYTES, which have been read.
     """
@@ -67,24 +66,26 @@ def split_file(head: bytes, rest: IO[bytes]) -> Iterator[tuple[int, bytes]]:
         raise InputError("the file is empty")
     if b"\0" in head[:512]:
         raise InputError("the file is binary or UTF-16, not plain PDB or mmCIF text")
-    if is_cif(head):
-        yield 0, head + rest.read(limits.MODEL_BYTES)
+    if not is_cif(head):
+        yield from ((start, start + len(text), text) for start, text in split_models(head, rest))
+    elif len(text := head + rest.read(limits.MODEL_BYTES)) > limits.MODEL_BYTES:
+        raise InputError(f"the file is larger than the limit of {limits.MODEL_BYTES // 10**6} MB for mmCIF")
     else:
-        yield from split_models(head, rest)
+        yield from split_cif(text)
 
 
-def blocks_of(start: int, text: bytes) -> list[Block]:
+def blocks_of(text: bytes) -> list[Block]:
     """The models in what `split_file` gave."""
-    if start or not is_cif(text[:HEAD_BYTES]):
-        return [Block(text, start)]
+    if not is_cif(text[:HEAD_BYTES]):
+        return [Block(text)]
     with _gemmi_errors():
         return list(map(Block, parse_cif(text)))
 
 
 def read_blocks(file: IO[bytes]) -> Iterator[Block]:
     """The models of a file."""
-    for start, text in split_file(file.read(HEAD_BYTES), file):
-        yield from blocks_of(start, text)
+    for _, _, text in split_file(file.read(HEAD_BYTES), file):
+        yield from blocks_of(text)
 
 
 def read_first(path: Path) -> Model:

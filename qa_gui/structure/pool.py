@@ -25,7 +25,7 @@ class Origin:
     """Which of the file's models, from 0."""
     start: int = 0
     stop: int = 0
-    """The bytes of that model in a PDB file of several; both 0 for the whole file."""
+    """The bytes of that model in a file of several; both 0 where the whole file must be parsed."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)

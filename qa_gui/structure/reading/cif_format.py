@@ -24,8 +24,6 @@ _DEFAULTS = {
 
 def parse_cif(text: bytes) -> list[gemmi.Structure]:
     """One structure for each model of each data block."""
-    if len(text) > limits.MODEL_BYTES:
-        raise InputError(f"the file is larger than the limit of {limits.MODEL_BYTES // 10**6} MB for mmCIF")
     try:
         document = gemmi.cif.read_string(text.decode("utf-8-sig", "replace"), check_level=0)
     except (RuntimeError, ValueError) as error:

@@ -1,7 +1,7 @@
 """The user's own atoms of an entry, read again from its file: ligands, nucleic acids, hydrogens and all."""
 
 from itertools import islice
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import gemmi
 import numpy as np
@@ -9,8 +9,9 @@ import numpy as np
 from qa_gui.arrays import Ints
 from qa_gui.errors import InputError
 from qa_gui.structure.model import Model
-from qa_gui.structure.parsing import Block, read_blocks
+from qa_gui.structure.parsing import HEAD_BYTES, Block, blocks_of, is_cif, read_blocks
 from qa_gui.structure.pool import Entry, Origin
+from qa_gui.structure.reading.cif_models import opening_of
 from qa_gui.structure.reading.origins import open_origin, read_span
 from qa_gui.structure.writing import pdb_text
 
@@ -40,10 +41,19 @@ def user_atoms(entry: Entry) -> UserAtoms:
 def _read_again(origin: Origin) -> gemmi.Structure:
     with open_origin(origin) as file:
         if origin.stop:
-            return Block(read_span(file, origin.start, origin.stop - origin.start)).structure()
+            return blocks_of(_text_of(origin, file))[0].structure()
         for block in islice(read_blocks(file), origin.block, None):
             return block.structure()
     raise InputError("the file has changed since it was read")
+
+
+def _text_of(origin: Origin, file: IO[bytes]) -> bytes:
+    """Of one model of several. Rows of an mmCIF table need its header."""
+    before = file.read(min(origin.start, HEAD_BYTES))
+    if is_cif(before):
+        before += read_span(file, 0, origin.start - len(before))
+    text = read_span(file, origin.start - len(before), origin.stop - origin.start)
+    return opening_of(before) + text if is_cif(before) and not is_cif(text) else text
 
 
 def _match_rows(structure: gemmi.Structure, model: Model) -> Ints:

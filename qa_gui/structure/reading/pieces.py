@@ -13,7 +13,7 @@ _LIKE_A_NATIVE = "it looks like an experimental structure. If it is the native, 
 
 @dataclass(frozen=True)
 class Piece:
-    """One model of a PDB file, or the whole of an mmCIF file."""
+    """One model of a file, or the whole of an mmCIF file that is not cut."""
 
     root: int
     """Which of the user's paths led to it."""
@@ -23,6 +23,7 @@ class Piece:
     source: str
     like_a_native: bool
     start: int
+    stop: int
     text: bytes
     index: int | None
     """Its place among the file's pieces; None if there is no other."""
@@ -40,17 +41,20 @@ class Found(NamedTuple):
 def read_piece(piece: Piece) -> list[Found | tuple[int, Problem]]:
     """Each of its models, or the root and the reason why that one cannot be read."""
     try:
-        blocks = blocks_of(piece.start, piece.text)
+        blocks = blocks_of(piece.text)
     except InputError as error:
-        return [(piece.root, Problem(piece.name, str(error)))]
+        return [(piece.root, Problem(_name(piece, piece.index), str(error)))]
     return [_read_block(piece, block, at if len(blocks) > 1 else piece.index) for at, block in enumerate(blocks)]
 
 
+def _name(piece: Piece, index: int | None) -> str:
+    return piece.name if index is None else f"{piece.name}#{index + 1}"
+
+
 def _read_block(piece: Piece, block: Block, index: int | None) -> Found | tuple[int, Problem]:
-    name, origin = piece.name, piece.origin
+    name, origin = _name(piece, index), piece.origin
     if index is not None:
-        name = f"{name}#{index + 1}"
-        origin = replace(origin, block=index, start=block.start, stop=block.start + len(block.text))
+        origin = replace(origin, block=index, start=piece.start, stop=piece.stop)
     try:
         model, warning, other_atoms = block.extract()
     except InputError as error:

@@ -202,6 +202,6 @@ class _Scanner:
             head = file.read(HEAD_BYTES)
             if holds_models(name, head) or named:
                 about = root, name, origin, signed_source(head), looks_like_native(name, head)
-                yield from (Piece(*about, start, text, None) for start, text in split_file(head, file))
+                yield from (Piece(*about, *part, None) for part in split_file(head, file))
             else:
                 self.scan.skipped.append(name)
