@@ -36,12 +36,12 @@ class Heading(QWidget):
 
     def _refresh(self) -> None:
         workbench, assessment = self._workbench, self._workbench.selection.assessment
-        state = assessment, workbench.scoring, len(workbench.groups)
+        state = assessment, workbench.scoring, len(workbench.pool.groups)
         if assessment is None or state == self._shown:
             self._shown = state
             return
         self._shown = state
-        self.title.setText(workbench.title)
+        self.title.setText(workbench.pool.title)
         self.facts.setText(" · ".join(self._facts(assessment)))
         stopped = not assessment.finished and not workbench.scoring
         done = f"{int(assessment.scored.sum()):,} of {counted(len(assessment), 'model')}"
@@ -61,13 +61,13 @@ class Heading(QWidget):
         self.region.setVisible(bool(region))
 
     def _facts(self, assessment: Assessment) -> list[str]:
-        chains, groups = len(assessment.target.sequences), self._workbench.groups
+        chains, groups = len(assessment.target.sequences), self._workbench.pool.groups
         models = "the first " * (not assessment.all_read) + counted(len(assessment), "model")
         facts = [models, counted(len(assessment.target), "residue")]
         facts += [counted(chains, "chain")] * (chains > 1) + ["native given"] * (assessment.native is not None)
         if assessment in groups and len(groups) > 1:
             facts.insert(0, f"sequence {groups.index(assessment) + 1} of {len(groups):,} ({assessment.label})")
-        return facts + ["models generated from the native, not predicted"] * self._workbench.is_demo
+        return facts + ["models generated from the native, not predicted"] * self._workbench.pool.is_demo
 
 
 class StatusBar(QStatusBar):

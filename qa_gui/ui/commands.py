@@ -71,10 +71,10 @@ class Commands:
         self._choose_setting("Add your own scores", "columns", "Tables (*.csv *.tsv *.txt *.sc);;All files (*)")
 
     def save(self, then: Callable[[], object] | None = None) -> None:
-        if self._workbench.project_path is None:
+        if self._workbench.pool.project_path is None:
             self.save_as(then)
         else:
-            self._workbench.save(self._workbench.project_path, then)
+            self._workbench.save(self._workbench.pool.project_path, then)
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
         from qa_gui.assessment.project import SUFFIX
@@ -101,7 +101,8 @@ class Commands:
         from qa_gui.export.formats import FORMATS, export
 
         workbench = self._workbench
-        assessment, models, marks = workbench.selection.assessment, workbench.selection.models, dict(workbench.marks)
+        assessment, models = workbench.selection.assessment, workbench.selection.models
+        marks = dict(workbench.pool.marks)
         assert assessment is not None
         chosen = models[:1] if FORMATS[name].one_model else models if name in ("pymol", "chimerax") else None
 
@@ -113,10 +114,10 @@ class Commands:
 
     def after_keeping_marks(self, action: Callable[[], object]) -> None:
         """Do something that ends the present pool, once the user has saved or given up its stars and notes."""
-        if not self._workbench.unsaved:
+        if not self._workbench.pool.unsaved:
             action()
-        elif self._workbench.groups:
-            question = f"Your stars, notes or grafts in {self._workbench.title} are not saved."
+        elif self._workbench.pool.groups:
+            question = f"Your stars, notes or grafts in {self._workbench.pool.title} are not saved."
             ask(self._window, question, {"Save project…": partial(self.save, action), "Discard": action})
         else:
             question = "Your stars and notes are not saved, and can be saved only when the pool has been scored."
@@ -132,5 +133,5 @@ class Commands:
         )
 
     def _stem(self) -> str:
-        path = self._workbench.project_path
-        return path.stem if path else self._workbench.title
+        path = self._workbench.pool.project_path
+        return path.stem if path else self._workbench.pool.title

@@ -198,7 +198,7 @@ class Docks(QMainWindow):
             self._offer_what_applies()
 
     def _state_changed(self) -> None:
-        count, self._group_count = self._group_count, len(self._workbench.groups)
+        count, self._group_count = self._group_count, len(self._workbench.pool.groups)
         if count != self._group_count:
             self._offer_what_applies()
             if self._group_count > 1:

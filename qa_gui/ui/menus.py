@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from qa_gui.ui.dialogs import show_table, tell
 from qa_gui.ui.learn.menu import LearnMenu
+from qa_gui.ui.open_pool import pool_title
 from qa_gui.ui.preferences import recall, recent_pools
 from qa_gui.ui.theme import APPEARANCES
 from qa_gui.ui.widgets import literal
-from qa_gui.ui.workbench import pool_title
 
 if TYPE_CHECKING:
     from qa_gui.ui.window import Window
@@ -68,7 +68,7 @@ class Menus:
         return self._workbench.selection.assessment is not None
 
     def _is_scored(self) -> bool:
-        return bool(self._workbench.groups) and not self._workbench.scoring
+        return bool(self._workbench.pool.groups) and not self._workbench.scoring
 
     def _file_menu(self, menu: QMenu) -> None:
         commands = self._window.commands
@@ -91,7 +91,9 @@ class Menus:
 
     def _pool_menu(self, menu: QMenu) -> None:
         commands, workbench, selection = self._window.commands, self._workbench, self._workbench.selection
-        self._undo = self.add(menu, "&Undo", workbench.undo, _Key.Undo, lambda: workbench.history and self._is_scored())
+        self._undo = self.add(
+            menu, "&Undo", workbench.undo, _Key.Undo, lambda: workbench.pool.history and self._is_scored()
+        )
         menu.addSeparator()
         self.add(menu, "Add a &Run's Folder…", commands.add_folder, when=self._is_scored)
         self.add(menu, "Add &Files…", commands.add_files, when=self._is_scored)
@@ -132,7 +134,8 @@ class Menus:
     def _enable(self) -> None:
         for action, when in self._conditions:
             action.setEnabled(bool(when()))
-        self._undo.setText(f"&Undo {literal(self._workbench.history[-1][0])}" if self._workbench.history else "&Undo")
+        history = self._workbench.pool.history
+        self._undo.setText(f"&Undo {literal(history[-1][0])}" if history else "&Undo")
 
     def _list_recent(self) -> None:
         self.recent.clear()

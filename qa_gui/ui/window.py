@@ -93,7 +93,7 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        if self.workbench.groups and not self.workbench.is_demo and not self.workbench.scoring:
+        if self.workbench.pool.groups and not self.workbench.pool.is_demo and not self.workbench.scoring:
             answers = {
                 "Open as a new pool": lambda: self.commands.open_paths(paths),
                 "Add to this pool": lambda: self.commands.add_paths(paths),
@@ -108,7 +108,7 @@ class Window(QMainWindow):
             event.ignore()
             self.workbench.said.emit("The window will close when the file has been written.")
             return
-        if self.workbench.unsaved and not self._may_close:
+        if self.workbench.pool.unsaved and not self._may_close:
             event.ignore()
             self.commands.after_keeping_marks(self._close_anyway)
             return
@@ -126,9 +126,9 @@ class Window(QMainWindow):
     def _show_state(self) -> None:
         if self._waits_to_close and not self.workbench.writing:
             self.close()
-        title = " ".join(self.workbench.title.split()).replace("[*]", "[*][*]")
+        title = " ".join(self.workbench.pool.title.split()).replace("[*]", "[*][*]")
         self.setWindowTitle(f"{title}[*] – DecoyLens" if title else "DecoyLens[*]")
-        self.setWindowModified(self.workbench.unsaved)
+        self.setWindowModified(self.workbench.pool.unsaved)
         page = self.welcome if self.selection.assessment is None else self._pool_page
         if page is not self._pages.currentWidget():
             self._pages.setCurrentWidget(page)

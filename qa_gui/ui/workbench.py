@@ -1,7 +1,7 @@
-"""What one window holds: its pool, the user's marks, and the work under way."""
+"""All that a window does to its pool, and the work under way."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -15,6 +15,7 @@ from qa_gui.assessment.settings import Settings
 from qa_gui.assessment.threads import hold_back
 from qa_gui.progress import Progress
 from qa_gui.ui.jobs import Jobs
+from qa_gui.ui.open_pool import Groups, OpenPool, pool_title
 from qa_gui.ui.preferences import LASTING_SETTINGS
 from qa_gui.ui.selection import Change, Selection
 from qa_gui.ui.widgets import counted
@@ -23,18 +24,12 @@ if TYPE_CHECKING:
     from qa_gui.assessment.project import Project
 
 T = TypeVar("T")
-Groups = tuple[Assessment, ...]
 Revision = Callable[[Assessment, Progress], Assessment]
 
 STILL_READING = "The other files are still being read. Scores, stars and notes come after that."
 
 _POOL = "pool"
 """The lane of whatever replaces the pool's result."""
-_MOST_UNDONE = 5
-_OF_THE_POOL = (
-    "title", "is_demo", "groups", "project_path", "marks", "history", "_saved_marks", "_made", "_saved_made",
-)  # fmt: skip
-"""The attributes that `_clear` resets."""
 
 
 @dataclass(frozen=True)
@@ -62,19 +57,9 @@ class Workbench(QObject):
         """For the next pool that is opened."""
         self.selection = Selection()
         self.jobs = Jobs(self.failed.emit)
-        self.title = ""
-        self.is_demo = False
-        self.groups: Groups = ()
-        """One for each sequence in what was opened. Empty until scoring ends."""
-        self.marks: dict[str, Mark] = {}
-        self.project_path: Path | None = None
-        self.history: list[tuple[str, Groups, int]] = []
-        """What can be undone, latest last: its title, the groups before it, and which of them was shown."""
-        self._saved_marks: Mapping[str, Mark] = {}
-        self._made = self._saved_made = frozenset[str]()
-        """The names of the models that no file holds, such as grafts: now, and when last saved."""
+        self.pool = OpenPool()
         self._about_to_replace = False
-        self._set_aside: tuple[Assessment | None, dict[str, Any]] | None = None
+        self._set_aside: tuple[Assessment | None, OpenPool] | None = None
         self._activities: dict[object, Activity] = {}
         self.selection.changed.connect(self._make_way)
 
@@ -90,11 +75,6 @@ class Workbench(QObject):
     @property
     def writing(self) -> bool:
         return any(isinstance(lane, _Writing) for lane in self._activities)
-
-    @property
-    def unsaved(self) -> bool:
-        """Whether closing would lose marks, or models that were made here."""
-        return self.marks != self._saved_marks or not (self.is_demo or self._made <= self._saved_made)
 
     def run(self, stage: str, work: Callable[[Progress], T], done: Callable[[T], object], lane: object = None) -> None:
         """A job with a progress bar and Cancel. One with no lane writes a file, and closing waits for it."""
@@ -145,7 +125,9 @@ class Workbench(QObject):
     def resume(self, settings: Settings | None = None) -> None:
         """Score again a pool whose scoring was cancelled, keeping the marks."""
         if (stopped := self.selection.assessment) is not None:
-            self._open(list(stopped.paths), settings or stopped.settings, demo=self.is_demo, shown=stopped.all_read)
+            self._open(
+                list(stopped.paths), settings or stopped.settings, demo=self.pool.is_demo, shown=stopped.all_read
+            )
 
     def close_pool(self) -> None:
         self._stop(_POOL)
@@ -155,7 +137,7 @@ class Workbench(QObject):
 
     def show_group(self, group: Assessment) -> None:
         if group is not self.selection.assessment and not self.scoring:
-            self.history.clear()
+            self.pool.history.clear()
             self.selection.show(group)
             self.state_changed.emit()
 
@@ -176,12 +158,12 @@ class Workbench(QObject):
         self._revise_groups(title, work)
 
     def undo(self) -> None:
-        if self.history and not self.scoring:
-            self._replace(*self.history.pop()[1:])
+        if self.pool.history and not self.scoring:
+            self._replace(*self.pool.history.pop()[1:])
 
     def mark_of(self, index: int) -> Mark:
         assert self.selection.assessment is not None
-        return self.marks.get(self.selection.assessment.entries[index].name, Mark())
+        return self.pool.marks.get(self.selection.assessment.entries[index].name, Mark())
 
     def mark(self, indices: Iterable[int], **changes: Any) -> None:
         """Set `starred` or `note` on these models."""
@@ -193,11 +175,7 @@ class Workbench(QObject):
             self._stop(_POOL)
             self.said.emit("Opening was cancelled, to keep what you have just marked.")
         for index in indices:
-            name, mark = self.selection.assessment.entries[index].name, replace(self.mark_of(index), **changes)
-            if mark == Mark():
-                self.marks.pop(name, None)
-            else:
-                self.marks[name] = mark
+            self.pool.mark(self.selection.assessment.entries[index].name, **changes)
         self.selection.changed.emit(Change.MARKS)
         self.state_changed.emit()
 
@@ -206,7 +184,7 @@ class Workbench(QObject):
             self.mark(indices, starred=not self.mark_of(indices[0]).starred)
 
     def save(self, path: Path, then: Callable[[], object] | None = None) -> None:
-        groups, marks, own_marks = self.groups, dict(self.marks), self.marks
+        pool, groups, marks = self.pool, self.pool.groups, dict(self.pool.marks)
 
         def work(progress: Progress) -> Path:
             from qa_gui.assessment.project import Project, save_project
@@ -214,8 +192,7 @@ class Workbench(QObject):
             return save_project(Project(groups, marks), path, progress)
 
         def done(path: Path) -> None:
-            if own_marks is self.marks:  # else another pool has been opened meanwhile
-                self.project_path, self._saved_marks, self._saved_made = path, marks, _made_here(groups)
+            pool.note_saved(path, groups, marks)
             self.opened.emit([path])
             self.said.emit(f"Saved {path}")
             if then is not None:
@@ -233,11 +210,11 @@ class Workbench(QObject):
         if before is None or not before.finished or self.scoring:
             self.said.emit(f"{title}: wait until the pool has been scored.")
             return
-        groups = self.groups if before in self.groups else (before,)  # a lesson shows pools of its own
+        groups = self.pool.groups if before in self.pool.groups else (before,)  # a lesson shows pools of its own
         shown = groups.index(before)
 
         def done(revised: Groups) -> None:
-            self.history = [*self.history, (title, groups, shown)][-_MOST_UNDONE:]
+            self.pool.note_revision(title, groups, shown)
             self._replace(revised, shown)
             after = revised[shown]
             if then is not None:
@@ -264,8 +241,7 @@ class Workbench(QObject):
             if first:
                 self._clear(title, demo=demo)
             if whole is not None:
-                self.groups, self.marks, self._saved_marks = whole.groups, {**whole.marks, **self.marks}, whole.marks
-                self._made = self._saved_made = _made_here(self.groups)
+                self.pool.load(whole.groups, whole.marks)
             self.selection.show(assessment, same_pool=previewed or not first)
             self.state_changed.emit()
             if first and not demo:
@@ -282,14 +258,14 @@ class Workbench(QObject):
             from qa_gui.assessment.project import SUFFIX
 
             show(project.groups[0], project)
-            self.project_path = paths[0] if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX else None
+            self.pool.project_path = paths[0] if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX else None
 
         self._about_to_replace = not shown
         self.run("Reading", work, done, _POOL)
 
     def _preview(self, first_models: Assessment, title: str) -> None:
         """Show a large pool's first models. The present pool returns if the reading is cancelled or fails."""
-        earlier = self._set_aside or (self.selection.assessment, {name: getattr(self, name) for name in _OF_THE_POOL})
+        earlier = self._set_aside or (self.selection.assessment, self.pool)
         self._clear(title, demo=False)
         self._set_aside = earlier
         self.selection.show(first_models)
@@ -297,8 +273,7 @@ class Workbench(QObject):
 
     def _end_preview(self) -> None:
         if self._set_aside and not self.scoring:
-            (assessment, state), self._set_aside = self._set_aside, None
-            vars(self).update(state)
+            (assessment, self.pool), self._set_aside = self._set_aside, None
             self.selection.show(assessment)
 
     def _make_way(self, changes: Change) -> None:
@@ -312,24 +287,11 @@ class Workbench(QObject):
         self.state_changed.emit()
 
     def _clear(self, title: str, *, demo: bool) -> None:
-        self.title, self.is_demo, self.groups, self.project_path = title, demo, (), None
-        self.marks, self._saved_marks, self.history = {}, {}, []
-        self._made = self._saved_made = frozenset()
+        self.pool = OpenPool(title, demo)
         self._about_to_replace, self._set_aside = False, None
 
     def _replace(self, groups: Groups, shown: int) -> None:
-        if self.selection.assessment in self.groups:
-            self.groups, self._made = groups, _made_here(groups)
+        if self.selection.assessment in self.pool.groups:
+            self.pool.set_groups(groups)
         self.selection.show(groups[shown], same_pool=True)
         self.state_changed.emit()
-
-
-def pool_title(paths: Sequence[Path]) -> str:
-    first = paths[0].absolute()
-    # Many folders are called just "models", so the folder above names them.
-    name = f"{first.parent.name}/{first.name}" if first.name.lower() in ("models", "decoys", "output") else first.name
-    return name if len(paths) == 1 else f"{name} and {len(paths) - 1:,} more"
-
-
-def _made_here(groups: Iterable[Assessment]) -> frozenset[str]:
-    return frozenset(entry.name for group in groups for entry in group.entries if entry.origin is None)

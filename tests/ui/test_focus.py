@@ -27,7 +27,7 @@ def test_a_covered_note_is_not_written_onto_another_model(typist):
     first = typist.chooses("Write a Note").selected[0]
     press(typist, Qt.Key.Key_X).shows("ranks")
     press(typist.chooses("Next Model"), Qt.Key.Key_Y)
-    assert {name: mark.note for name, mark in typist.workbench.marks.items()} == {first: "x"}
+    assert {name: mark.note for name, mark in typist.workbench.pool.marks.items()} == {first: "x"}
 
 
 def test_the_table_has_the_keys_when_a_pool_opens(typist, pool):

@@ -94,13 +94,13 @@ def test_different_sequences_get_an_overview_and_keep_their_marks(new_user, pool
 
 def test_a_setting_changes_every_sequence_that_it_fits_and_is_undone_in_all(new_user, pool):
     user = new_user().opens(pool / "model_01.pdb", pool / "model_19.pdb", FIXTURES / "1a8o.pdb")
-    before = user.workbench.groups
+    before = user.workbench.pool.groups
     user.workbench.change_settings("Change settings", b_column="plddt", native=pool / "model_20.pdb")
-    shown, other = user.waits().workbench.groups
+    shown, other = user.waits().workbench.pool.groups
     assert [entry.b_kind for group in (shown, other) for entry in group.entries] == ["plddt"] * 3
     assert ("gdt_ts" in shown.values, "gdt_ts" in other.values) == (True, False)
     user.workbench.undo()
-    assert user.workbench.groups == before
+    assert user.workbench.pool.groups == before
 
 
 def test_the_reading_of_the_b_column_is_shown_and_can_be_corrected(new_user):

@@ -90,7 +90,7 @@ def test_rows_appear_while_scoring_and_cancel_keeps_them(half_scored):
     assert user.window.heading.verdict.text().startswith("Stopped after 3 of 10")
     user.clicks_cell(0, "#star").clicks(user.window.heading.resume)
     assert user.assessment.finished
-    assert len(user.workbench.marks) == 1
+    assert len(user.workbench.pool.marks) == 1
 
 
 @pytest.fixture
@@ -119,7 +119,7 @@ def test_a_large_pool_shows_its_first_models_while_the_rest_are_read(new_user, p
     assert user.window.heading.facts.text().startswith("the first 2 models")
     user.workbench.selection.choose_models([1])
     user.workbench.toggle_stars([1])
-    assert not user.workbench.marks
+    assert not user.workbench.pool.marks
     gate.set()
     assert len(user.waits().column("model")) == 10
     assert [user.assessment.entries[index].name for index in user.workbench.selection.models] == ["model_02.pdb"]
@@ -135,8 +135,12 @@ def test_the_earlier_pool_returns_if_a_large_one_is_cancelled_or_fails_to_open(n
     gate.set()
     user.waits()
     assert not fails or "Z" in user.answers("OK")
-    assert (user.assessment, user.workbench.groups, user.workbench.title) == (earlier, (earlier,), "model_01.pdb")
-    assert user.workbench.unsaved and list(user.workbench.marks) == ["model_01.pdb"]
+    assert (user.assessment, user.workbench.pool.groups, user.workbench.pool.title) == (
+        earlier,
+        (earlier,),
+        "model_01.pdb",
+    )
+    assert user.workbench.pool.unsaved and list(user.workbench.pool.marks) == ["model_01.pdb"]
 
 
 def test_resuming_a_large_pool_keeps_its_rows_and_the_selection(half_scored, pool, monkeypatch):
@@ -178,7 +182,7 @@ def test_unsaved_notes_are_asked_about_and_reopen_after_the_models_have_moved(ne
     assert not user.window.close()
     user.answers("Cancel")
     user.chooses("Open the Demo").answers("Cancel")
-    assert user.window.isVisible() and user.workbench.unsaved
+    assert user.window.isVisible() and user.workbench.pool.unsaved
     user.window.close()
     user.answers("Save")
     user.names_file(tmp_path / "work")
@@ -194,11 +198,11 @@ def test_unsaved_notes_are_asked_about_and_reopen_after_the_models_have_moved(ne
 def test_a_failed_save_keeps_the_window_and_the_notes(user, tmp_path):
     (tmp_path / "file").write_text("")
     write_note(user, "precious")
-    user.workbench.project_path = tmp_path / "file" / "work.decoylens"
+    user.workbench.pool.project_path = tmp_path / "file" / "work.decoylens"
     user.window.close()
     user.answers("Save")
     user.answers("OK")
-    assert user.window.isVisible() and user.workbench.unsaved
+    assert user.window.isVisible() and user.workbench.pool.unsaved
 
 
 def test_names_and_notes_stay_text(new_user, demo_text, tmp_path):
@@ -249,7 +253,7 @@ def test_a_second_window_is_independent(user, new_user, pool):
     second = new_user(remembers=False, in_front=["geometry"]).opens(pool)
     second.clicks_cell(4, "#star")
     assert second.window.docks.docks["geometry"].in_front
-    assert (user.selected, user.workbench.marks) == (before, {})
+    assert (user.selected, user.workbench.pool.marks) == (before, {})
 
 
 def test_settings_apply_to_the_pool_and_only_the_lasting_ones_are_remembered(user, pool):
@@ -300,13 +304,13 @@ def test_a_mark_made_while_another_pool_is_read_is_not_lost(user, pool):
     user.window.commands.open_paths([pool / "model_01.pdb"])
     user.workbench.toggle_stars([0])
     assert len(user.waits().assessment) == 10
-    assert user.workbench.unsaved
+    assert user.workbench.pool.unsaved
 
 
 def test_a_model_made_here_counts_as_unsaved_until_undone(user):
     user.workbench.revise("Graft", lambda pool, _: with_models(pool, {"hybrid": pool.entries[0].model}))
-    assert user.waits().workbench.unsaved
-    assert not user.chooses("Undo").workbench.unsaved
+    assert user.waits().workbench.pool.unsaved
+    assert not user.chooses("Undo").workbench.pool.unsaved
 
 
 def test_a_folder_of_templates_is_indexed_from_the_settings_and_trains_the_hmm(user, tmp_path):

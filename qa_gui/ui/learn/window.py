@@ -69,7 +69,7 @@ class LessonWindow(Window):
 
         def done(lesson: "Lesson") -> None:
             self.lesson, self._knobs = lesson, lesson.activity.knobs
-            self.workbench.title = lesson.script.title
+            self.workbench.pool.title = lesson.script.title
             self._enter(0)
 
         self.path, self.lesson, self.exhibit, self._working = path, None, None, False
@@ -97,7 +97,7 @@ class LessonWindow(Window):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """Stars given in a lesson are not worth a question."""
-        self.workbench.marks.clear()
+        self.workbench.pool.marks.clear()
         super().closeEvent(event)
 
     @property

@@ -50,7 +50,7 @@ PANES = (
     PaneKind("evaluation", "Evaluation", "How well each score did, judged by the native", Corner.TOP_LEFT,
              "panes.evaluation:EvaluationPane", lambda assessment, _: "gdt_ts" in assessment.values),
     PaneKind("groups", "Sequences", "The best model of each sequence", Corner.TOP_LEFT, "panes.groups:GroupsPane",
-             lambda _, workbench: len(workbench.groups) > 1),
+             lambda _, workbench: len(workbench.pool.groups) > 1),
     PaneKind("files", "Files", "How the files were read, and those that could not be", Corner.TOP_LEFT,
              "panes.files:FilesPane"),
     PaneKind("reasons", "Why this score", "The evidence for and against the selected model or residue",

@@ -64,7 +64,7 @@ class EvaluationPane(Pane):
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.SCORES:
-            groups = self.workbench.groups if assessment in self.workbench.groups else ()
+            groups = self.workbench.pool.groups if assessment in self.workbench.pool.groups else ()
             pools = [assessment, *(group for group in groups if group is not assessment and _has_truth(group))]
             self._trials, self._row_models = [], []
             self.compute(lambda _: oriented([trial_of(pool) for pool in pools]), self._offer)

@@ -23,12 +23,12 @@ class GroupsPane(Pane):
         self.arrange(label(_HINT, "muted", wrap=True), self.listing)
 
     def obstacle(self, assessment: Assessment) -> str | None:
-        return None if assessment in self.workbench.groups else STILL_SCORING
+        return None if assessment in self.workbench.pool.groups else STILL_SCORING
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
-        if self.workbench.groups is self._groups:
+        if self.workbench.pool.groups is self._groups:
             return
-        self._groups = self.workbench.groups
+        self._groups = self.workbench.pool.groups
         overview, score = group_overview(self._groups), assessment.column(assessment.ranked_by or "rank")
         self._order = np.argsort([group.score * (1 if score.better == "lower" else -1) for group in overview]).tolist()
         rows = [

@@ -133,10 +133,10 @@ class TablePane(Pane):
         assessment = self.selection.assessment
         if assessment is None:
             return
-        values = {**assessment.values, **stars_and_notes(assessment, self.workbench.marks)}
+        values = {**assessment.values, **stars_and_notes(assessment, self.workbench.pool.marks)}
         shown = self._shown(assessment)
         columns = [STAR_COLUMN, *(column for column in assessment.columns if column.name in shown)]
-        columns += [NOTE_COLUMN] * any(mark.note for mark in self.workbench.marks.values())
+        columns += [NOTE_COLUMN] * any(mark.note for mark in self.workbench.pool.marks.values())
         try:
             kept, fault = matching(assessment, values[NOTE], self.filter.text()), ""
         except InputError as error:

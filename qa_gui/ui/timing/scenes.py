@@ -120,7 +120,7 @@ def _features(window: Window, model: str, templates: str) -> Steps:
     from qa_gui.evaluation.timing.features import REGION
     from qa_gui.export.formats import FORMATS
 
-    workbench, pool, project = window.workbench, window.selection.assessment, window.workbench.project_path
+    workbench, pool, project = window.workbench, window.selection.assessment, window.workbench.pool.project_path
     assert pool is not None and project is not None
     yield "Opening the project", partial(workbench.open, [project])
     yield from _maps(window)

@@ -32,7 +32,13 @@ def test_a_lesson_leaves_the_users_work_and_preferences_as_they_were(user, takes
 
     def work():
         workbench = user.workbench
-        return user.assessment, user.selected, dict(workbench.marks), user.window.docks.layout_state(), remembered()
+        return (
+            user.assessment,
+            user.selected,
+            dict(workbench.pool.marks),
+            user.window.docks.layout_state(),
+            remembered(),
+        )
 
     before = work()
     student = takes_lesson(2, user).presses("DFIRE").clicks_cell(5).goes_on()

@@ -1,0 +1,65 @@
+"""The pool that a window has open, and all that the user has done to it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from qa_gui.assessment.marks import Mark
+from qa_gui.assessment.result import Assessment
+
+Groups = tuple[Assessment, ...]
+
+_MOST_UNDONE = 5
+
+
+@dataclass(eq=False)
+class OpenPool:
+    title: str = ""
+    is_demo: bool = False
+    groups: Groups = ()
+    """One for each sequence in what was opened. Empty until scoring ends."""
+    marks: dict[str, Mark] = field(default_factory=dict)
+    project_path: Path | None = None
+    history: list[tuple[str, Groups, int]] = field(default_factory=list)
+    """What can be undone, latest last: its title, the groups before it, and which of them was shown."""
+    _saved_marks: Mapping[str, Mark] = field(default_factory=dict)
+    _made: frozenset[str] = frozenset()
+    """The names of the models that no file holds, such as grafts."""
+    _saved_made: frozenset[str] = frozenset()
+
+    @property
+    def unsaved(self) -> bool:
+        """Whether closing would lose marks, or models that were made here."""
+        return self.marks != self._saved_marks or not (self.is_demo or self._made <= self._saved_made)
+
+    def set_groups(self, groups: Groups) -> None:
+        self.groups, self._made = groups, _made_here(groups)
+
+    def load(self, groups: Groups, marks: Mapping[str, Mark]) -> None:
+        """Take what has been read. Marks that were made meanwhile stay."""
+        self.set_groups(groups)
+        self.marks, self._saved_marks, self._saved_made = {**marks, **self.marks}, marks, self._made
+
+    def note_saved(self, path: Path, groups: Groups, marks: Mapping[str, Mark]) -> None:
+        self.project_path, self._saved_marks, self._saved_made = path, marks, _made_here(groups)
+
+    def note_revision(self, title: str, before: Groups, shown: int) -> None:
+        self.history = [*self.history, (title, before, shown)][-_MOST_UNDONE:]
+
+    def mark(self, name: str, **changes: Any) -> None:
+        if (mark := replace(self.marks.get(name, Mark()), **changes)) == Mark():
+            self.marks.pop(name, None)
+        else:
+            self.marks[name] = mark
+
+
+def pool_title(paths: Sequence[Path]) -> str:
+    first = paths[0].absolute()
+    # Many folders are called just "models", so the folder above names them.
+    name = f"{first.parent.name}/{first.name}" if first.name.lower() in ("models", "decoys", "output") else first.name
+    return name if len(paths) == 1 else f"{name} and {len(paths) - 1:,} more"
+
+
+def _made_here(groups: Groups) -> frozenset[str]:
+    return frozenset(entry.name for group in groups for entry in group.entries if entry.origin is None)
