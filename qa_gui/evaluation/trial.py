@@ -122,9 +122,8 @@ def score_titles(trials: Sequence[Trial]) -> dict[str, str]:
 
 
 def _is_score(column: Column) -> bool:
-    if column.group == USER:
-        return column.digits is not None
-    return column.name == "rank_median" or (column.group in _OUR_GROUPS and column.name not in _NOT_SCORES)
+    judged = column.name == "rank_median" or column.group in (*_OUR_GROUPS, USER)
+    return judged and column.digits is not None and column.name not in _NOT_SCORES
 
 
 def _entrant(assessment: Assessment, column: Column) -> Entrant:

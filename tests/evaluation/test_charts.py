@@ -4,6 +4,7 @@ from xml.etree.ElementTree import fromstring
 import numpy as np
 import pytest
 
+from qa_gui.assessment.run import assess
 from qa_gui.assessment.truth import with_native
 from qa_gui.errors import InputError
 from qa_gui.evaluation.charts import BEST_OF_SEVEN, head_to_head, score_against_truth, target_ranges
@@ -13,7 +14,7 @@ from qa_gui.evaluation.trial import MEAN_Z, Entrant, Trial, trial_of
 from qa_gui.progress import silent
 from qa_gui.structure.comparison import compare
 from qa_gui.structure.reading.pools import read_native
-from tests.small_pools import NATIVE, demo
+from tests.small_pools import FIXTURES, NATIVE, OFFLINE, demo, write_dimers
 
 
 def trial(name, truth, **picks):
@@ -64,6 +65,12 @@ def test_the_svg_places_points_in_order_and_keeps_hostile_names_as_text():
 def test_a_pool_without_truth_says_what_is_needed():
     with pytest.raises(InputError, match="--native"):
         trial_of(demo())
+
+
+def test_a_predictors_figures_are_judged_but_not_its_name(tmp_path):
+    pool = assess([write_dimers(tmp_path)], replace(OFFLINE, native=FIXTURES / "1a7g_dimer.pdb"))
+    assert set(pool.values["source"]) == {"ColabFold"}
+    assert set(trial_of(pool).scores) & {"source", "iptm"} == {"iptm"}
 
 
 def test_picks_are_compared_with_the_native_and_with_one_another():
