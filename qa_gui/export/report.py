@@ -61,7 +61,7 @@ def _content(request: Request) -> dict[str, Any]:
         "chains": list(zip(assessment.numbering.chain_names, assessment.target.sequences, strict=True)),
         "verdict": verdict(assessment),
         "priors": assessment.priors_source,
-        "rankedBy": assessment.column(assessment.ranked_by).title,
+        "rankedBy": assessment.column(assessment.ranked_by).title if assessment.ranked_by else "name",
         "region": assessment.settings.region,
         "estimate": estimate,
         "track": asdict(assessment.track(estimate)),

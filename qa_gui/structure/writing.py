@@ -1,5 +1,6 @@
 """A model's own atoms as PDB text."""
 
+from itertools import chain, cycle
 from string import ascii_letters, digits
 
 import numpy as np
@@ -12,10 +13,15 @@ _LETTERS = ascii_letters.swapcase() + digits
 
 
 def chain_letters(names: tuple[str, ...]) -> tuple[str, ...]:
-    """Chain names that PDB format can hold: the user's if they are single and distinct, else A, B, C and so on."""
-    if len(set(names)) == len(names) and all(len(name) == 1 and name in _LETTERS for name in names):
-        return names
-    return tuple(_LETTERS[index % len(_LETTERS)] for index in range(len(names)))
+    """Chain names that PDB format can hold: the user's own, or else its first character, or else a spare letter."""
+    free, letters = list(_LETTERS), {}
+    for wishes in (names, [name[:1] for name in names]):
+        for index, wish in enumerate(wishes):
+            if index not in letters and wish in free:
+                letters[index] = wish
+                free.remove(wish)
+    spare = chain(free, cycle(_LETTERS))
+    return tuple(letters.get(index) or next(spare) for index in range(len(names)))
 
 
 def pdb_text(model: Model, b_values: Floats | None = None) -> str:

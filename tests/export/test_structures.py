@@ -16,6 +16,7 @@ from qa_gui.assessment.marks import Mark
 from qa_gui.assessment.run import assess
 from qa_gui.errors import InputError
 from qa_gui.export.formats import export
+from qa_gui.structure.writing import chain_letters
 from tests.small_pools import FIXTURES, MODELS, OFFLINE, copy_models, demo, write_dimers
 
 HOSTILE = "</script><img src=x onerror=\"document.title='run'\">'; print('RUN' * 2); \"\npython end\nquit\\"
@@ -136,3 +137,22 @@ def test_chromium_draws_the_report_offline_and_names_stay_text(hostile, tmp_path
     view = QImage(str(tmp_path / "page.png")).copy(60, 220, 480, 360).convertToFormat(QImage.Format.Format_RGB32)
     pixels = np.frombuffer(view.constBits(), np.uint8).reshape(-1, 4)[:, :3]
     assert (np.ptp(pixels, axis=1) > 40).mean() > 0.02
+
+
+def test_a_pool_that_no_score_can_rank_has_a_report(tmp_path):
+    export("report", assess(MODELS[:1], QUICK), tmp_path / "report.html")
+    assert '"rankedBy": "name"' in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_model_with_no_file_keeps_a_long_chain_name(tmp_path):
+    entries = [replace(e, origin=None, model=replace(e.model, chain_names=("Heavy",))) for e in demo().entries]
+    export("modelcif", replace(demo(), entries=tuple(entries)), tmp_path / "model.cif")
+    assert {chain for chain, *_ in atoms_of(tmp_path / "model.cif")} == {"Heavy"}
+
+
+@pytest.mark.parametrize(
+    ("names", "letters"),
+    [(("H", "", "L"), "HAL"), (("B0", "A0"), "BA"), (("A0", "A"), "BA"), (("A", "A"), "AB"), (("",), "A")],
+)
+def test_a_missing_chain_or_a_long_name_renames_no_other_chain(names, letters):
+    assert chain_letters(names) == tuple(letters)

@@ -29,13 +29,23 @@ def user_atoms(entry: Entry) -> UserAtoms:
     An entry that has no file gives its model's atoms.
     """
     if entry.origin is None:
-        return UserAtoms(Block(pdb_text(entry.model).encode()).structure(), np.arange(len(entry.model)))
+        return UserAtoms(_structure_of(entry.model), np.arange(len(entry.model)))
     try:
         structure = _read_again(entry.origin)
         rows = _match_rows(structure, entry.model)
     except InputError as error:
         raise InputError(f"{entry.name}: {error}") from error
     return UserAtoms(structure, rows)
+
+
+def _structure_of(model: Model) -> gemmi.Structure:
+    """Its chains have the user's names, which PDB text may not hold, wherever those tell them apart."""
+    structure = Block(pdb_text(model).encode()).structure()
+    names = [model.chain_names[index] for index in np.unique(model.chain)]
+    if len(set(names)) == len(names):
+        for chain, name in zip(structure[0], names, strict=True):
+            chain.name = name
+    return structure
 
 
 def _read_again(origin: Origin) -> gemmi.Structure:
