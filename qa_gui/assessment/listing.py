@@ -75,8 +75,8 @@ def listed(assessment: Assessment) -> Assessment:
 
 def _reworded(column: Column, assessment: Assessment) -> Column:
     """Quality means something else for a region, and for a complex."""
-    region = assessment.settings.region
-    if column.name in ("quality", "quality_single") and region and "/" not in region:
+    region = assessment.settings.residue_region
+    if column.name in ("quality", "quality_single") and region:
         return replace(column, description=column.description.replace("GDT_TS", f"lDDT-CA over {region}"))
     if column.name == "quality" and len(assessment.target.sequences) > 1:
         return replace(column, description="The chains' expected GDT_TS, lowered where the interfaces are doubtful.")

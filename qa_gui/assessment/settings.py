@@ -74,6 +74,11 @@ class Settings:
         return [path for name in _FILES if (path := getattr(self, name))]
 
     @property
+    def residue_region(self) -> str | None:
+        """The region, unless it is an interface. The estimates of quality are then its expected lDDT-CA."""
+        return None if "/" in (self.region or "") else self.region
+
+    @property
     def threads(self) -> int:
         available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         return self.jobs or available or 1

@@ -72,6 +72,8 @@ def evaluate(
         notes += [f"{trial.label}: {p.name} is not judged: {p.cause}" for p in assessment.problems if not p.ranked]
         notes += [f"{trial.label}: {note}" for note in assessment.reading_notes]
         notes += assessment.preparation_notes
+        if region := assessment.settings.region:
+            notes.append(f"The ranks are those of the region {region}, but GDT_TS is that of the whole model.")
     if not trials:
         raise InputError(f"No pool could be judged. {failures[0]}")
     if ranked:

@@ -134,6 +134,8 @@ def _entrant(assessment: Assessment, column: Column) -> Entrant:
     if name in _CALIBRATED:
         interval = [values[end] for end in (f"{name}_low", f"{name}_high") if end in values]
         residues = None if track is None else (track, local["lddt_ca"])
-        errors = calibration(values[name], values["gdt_ts"], interval, residues)
+        # A region's estimate is of its lDDT-CA, so its distance from the whole model's GDT_TS is no error.
+        truth = np.full(len(assessment), np.nan) if assessment.settings.residue_region else values["gdt_ts"]
+        errors = calibration(values[name], truth, interval, residues)
     along = {} if track is None else local_figures(track, local["lddt_ca"])
     return Entrant(column.title, values[name], _SIGNS[column.better], ours, along, errors)

@@ -116,3 +116,12 @@ def test_an_input_is_never_overwritten(pools, tmp_path, capsys):
     assert run("evaluate", pools / "tabled", "--columns", own, "--out", tmp_path) == 1
     assert "never overwritten" in capsys.readouterr().err
     assert own.read_text() == (pools / "tabled" / "peers.tsv").read_text()
+
+
+def test_a_regions_quality_is_not_taken_for_an_estimate_of_the_whole_models_gdt_ts(tmp_path, capsys):
+    words = [*MODELS[:3], "--native", NATIVE, "--region", "10-30", "--scores", "quality", "--out", tmp_path]
+    assert main(["evaluate", *map(str, words), "--priors", "builtin", "--no-cache", "--jobs", "1"]) == 0
+    metrics = {row["metric"] for row in read_csv(tmp_path / "accuracy.csv") if row["score"] == "quality"}
+    assert "local_error" in metrics
+    assert metrics.isdisjoint({"error", "covered"})
+    assert "the region 10-30" in capsys.readouterr().err
