@@ -1,7 +1,6 @@
 """DecoyLens from Python. docs/python-api.md has examples."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from qa_gui.assessment.marks import Mark
 from qa_gui.assessment.opening import open_paths
 from qa_gui.assessment.project import Project, save_project
 from qa_gui.assessment.result import Assessment
-from qa_gui.assessment.revise import with_paths, with_settings
+from qa_gui.assessment.revise import revised_groups
 from qa_gui.assessment.run import assess
 from qa_gui.assessment.settings import Settings
 from qa_gui.errors import Cancelled, InputError
@@ -42,8 +41,7 @@ def load(*paths: Paths, progress: Progress = silent, **settings: Any) -> Project
 
 def revise(assessment: Assessment, *more: Paths, progress: Progress = silent, **settings: Any) -> Assessment:
     """A new assessment with other settings or more models. Only what the change touches is computed again."""
-    revised = with_settings(assessment, replace(assessment.settings, **settings), progress)
-    return with_paths(revised, _paths(more), progress) if more else revised
+    return revised_groups([assessment], settings, _paths(more), progress)[0]
 
 
 def table(assessment: Assessment) -> dict[str, Array]:

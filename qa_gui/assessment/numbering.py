@@ -40,7 +40,9 @@ def pool_numbering(target: Target, models: Sequence[Model]) -> Numbering:
         name = ""
         if parts:
             styles = [(part.chain_names[chain], int(part.number[0] - part.position[0])) for part in parts]
-            commonest = Counter(sorted(styles)).most_common(1)[0][0]
+            # The files may call identical chains either way round, so a name can be the commonest for two of them.
+            unused = [style for style in styles if style[0] not in names]
+            commonest = Counter(sorted(unused or styles)).most_common(1)[0][0]
             fullest = max((part for part, style in zip(parts, styles, strict=True) if style == commonest), key=len)
             name = commonest[0].strip()
             # A position that this model lacks counts on from the residue before it.

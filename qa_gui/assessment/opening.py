@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from qa_gui.assessment.project import Project, find_projects, open_projects
-from qa_gui.assessment.revise import groups_with_settings, with_paths
+from qa_gui.assessment.revise import revised_groups
 from qa_gui.assessment.run import assess_groups
 from qa_gui.assessment.settings import Settings
 from qa_gui.errors import InputError
@@ -23,7 +23,4 @@ def open_paths(paths: Sequence[Path], choices: Mapping[str, Any], progress: Prog
     if added and len(saved) > 1:
         raise InputError(f"Models can be added to one project, and that names {len(saved):,}.")
     project = open_projects(saved, progress)
-    groups = list(groups_with_settings(project.groups, choices, progress))
-    if added:
-        groups[0] = with_paths(groups[0], added, progress)
-    return replace(project, groups=tuple(groups))
+    return replace(project, groups=revised_groups(project.groups, choices, added, progress))

@@ -16,7 +16,7 @@ from qa_gui.errors import InputError
 from qa_gui.ranking.sampling import Sampling
 from qa_gui.sequence.priors import Priors
 from qa_gui.structure.model import Model
-from qa_gui.structure.pool import Entry, Problem
+from qa_gui.structure.pool import GRAFT, Entry, Problem
 from qa_gui.structure.target import Target
 
 if TYPE_CHECKING:
@@ -105,7 +105,8 @@ class Assessment:
     @cached_property
     def numbering(self) -> Numbering:
         """The chain names and residue numbers that most of the pool's files use."""
-        return pool_numbering(self.target, [entry.model for entry in self.entries])
+        files = [entry for entry in self.entries if entry.source != GRAFT]
+        return pool_numbering(self.target, [entry.model for entry in files or self.entries])
 
     @cached_property
     def _indices(self) -> dict[str, int]:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -51,3 +53,9 @@ def test_a_described_region_reads_back(seed, numbering):
 def test_a_wrong_region_names_its_cause(text, cause, numbering):
     with pytest.raises(InputError, match=cause):
         check_region(text, numbering)
+
+
+def test_identical_chains_keep_their_names_where_the_files_have_them_either_way_round():
+    (pool,) = read_pools([FIXTURES / "1a7g_dimer.pdb"])
+    models = [replace(pool.entries[0].model, chain_names=names) for names in (("C", "D"), ("D", "C"))]
+    assert pool_numbering(pool.target, models).chain_names == ("C", "D")

@@ -8,14 +8,27 @@ import pytest
 from qa_gui.assessment import scoring
 from qa_gui.assessment.estimates import panel_of
 from qa_gui.assessment.project import Project, open_project, save_project
-from qa_gui.assessment.revise import subject_of, with_models, with_paths, with_settings, without_models
-from qa_gui.assessment.run import assess
+from qa_gui.assessment.revise import (
+    revised_groups,
+    subject_of,
+    with_models,
+    with_paths,
+    with_settings,
+    without_models,
+)
+from qa_gui.assessment.run import assess, assess_groups
 from qa_gui.ranking.pool_evidence import ChainPanel
 from qa_gui.ranking.single import estimate_single
 from qa_gui.structure.parsing import read_model
 from qa_gui.structure.pool import GRAFT
 from qa_gui.structure.writing import pdb_text
-from tests.small_pools import MODELS, NATIVE, OFFLINE, assert_same_scores, copy_models, demo, write_dimers
+from tests.small_pools import FIXTURES, MODELS, NATIVE, OFFLINE, assert_same_scores, copy_models, demo, write_dimers
+
+QUICK = replace(OFFLINE, scores=("consensus",))
+
+
+def reopened(pool, folder):
+    return open_project(save_project(Project((pool,)), folder / "pool")).groups[0]
 
 
 @pytest.fixture
@@ -50,9 +63,9 @@ def compared(monkeypatch):
 
 
 def test_a_graft_is_judged_by_the_pool_and_changes_no_other_models_quality(compared, tmp_path):
-    reopened = open_project(save_project(Project((demo(),)), tmp_path / "pool")).groups[0]
+    saved = reopened(demo(), tmp_path)
     graft = read_model(NATIVE)
-    widened = with_models(reopened, {"graft": graft}, parent=0)
+    widened = with_models(saved, {"graft": graft}, parent=0)
     assert len(compared) == 1
     assert widened.values["source"].tolist() == [""] * 6 + [GRAFT]
     for name in ("quality", "consensus"):
@@ -76,9 +89,9 @@ def test_a_graft_has_no_vote_on_consensus_alone_or_on_interfaces(tmp_path):
 
 
 def test_a_region_of_a_reopened_project_needs_no_comparison(compared, tmp_path):
-    reopened = open_project(save_project(Project((demo(),)), tmp_path / "pool")).groups[0]
+    saved = reopened(demo(), tmp_path)
     settings = replace(OFFLINE, region="10-40")
-    ranked = with_settings(reopened, settings)
+    ranked = with_settings(saved, settings)
     assert not compared
     assert_same_scores(ranked, assess(MODELS, settings), tolerance=1e-6)
 
@@ -161,3 +174,55 @@ def test_the_b_column_can_be_read_another_way(tmp_path):
 def test_measurements_of_another_release_are_not_mixed_with_ours(measured):
     without_models(replace(demo(), fingerprint="older"), [0])
     assert len(measured) == 5
+
+
+def test_a_project_takes_only_the_new_files_of_its_own_folder(tmp_path):
+    folder = copy_models(tmp_path / "models", MODELS[:3])
+    saved = reopened(assess([folder], QUICK), tmp_path)
+    widened = with_paths(saved, [copy_models(folder, MODELS[3:4])])
+    assert [entry.name for entry in widened.entries] == [path.name for path in MODELS[:4]]
+
+
+def test_a_native_among_a_projects_models_leaves_the_ranking_and_can_come_back(tmp_path):
+    folder = copy_models(tmp_path / "models", MODELS[:3])
+    shutil.copy(MODELS[0], folder / "twin.pdb.gz")
+    settings = replace(QUICK, native=folder / MODELS[0].name)
+    compared, fresh = with_settings(reopened(assess([folder], QUICK), tmp_path), settings), assess([folder], settings)
+    assert [(entry.name, entry.copy_of) for entry in compared.entries] == [(e.name, "") for e in fresh.entries]
+    assert compared.problems == fresh.problems
+    assert [problem.ranked for problem in compared.problems] == [False, True]
+    cleared = with_settings(compared, QUICK)
+    assert ["earlier native" in problem.cause for problem in cleared.problems] == [True]
+    whole = with_paths(cleared, [folder])
+    assert (len(whole), whole.problems) == (4, ())
+
+
+def test_added_models_get_the_users_columns(tmp_path):
+    table = tmp_path / "mine.csv"
+    table.write_text(f"model,energy\n{MODELS[0].name},1\n{MODELS[2].name},3\n")
+    widened = with_paths(assess(MODELS[:2], replace(QUICK, columns=table)), MODELS[2:3])
+    np.testing.assert_array_equal(widened.values["energy"], [1, np.nan, 3])
+    assert not widened.notes
+    (late,) = revised_groups([assess(MODELS[3:5], QUICK)], {"columns": table}, MODELS[2:3])
+    np.testing.assert_array_equal(late.values["energy"], [np.nan, np.nan, 3])
+    table.unlink()
+    assert "none of your own scores" in with_paths(widened, MODELS[3:4]).notes[-1]
+
+
+def test_another_group_takes_each_change_that_fits_it(tmp_path):
+    for name in ("a", "b"):
+        shutil.copy(FIXTURES / "1a8o.pdb", copy_models(tmp_path, MODELS[:3]) / f"{name}.pdb")
+    changes = {"native": NATIVE, "region": "1-200"}
+    _, other = revised_groups(assess_groups([tmp_path], QUICK), changes, [])
+    assert (other.native, other.ranked_by) == (None, "region")
+
+
+def test_a_graft_has_no_say_in_the_numbering_and_is_named_when_a_new_sequence_drops_it(tmp_path):
+    model = read_model(MODELS[0])
+    for name in "AB":
+        (tmp_path / f"{name}.pdb").write_text(pdb_text(replace(model, chain_names=(name,))))
+    pool = assess([tmp_path], replace(QUICK, region="A:5-20"))
+    widened = with_models(pool, {"graft": pool.entries[1].model}, parent=1)
+    assert widened.numbering.chain_names == ("A",)
+    (fasta := tmp_path / "target.fasta").write_text(model.sequence)
+    assert [p.name for p in with_settings(widened, replace(pool.settings, sequence=fasta)).problems] == ["graft"]

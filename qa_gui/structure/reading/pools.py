@@ -23,6 +23,9 @@ from qa_gui.structure.reading.scan import Mapper, Scan, SharedArrays, listed_fil
 from qa_gui.structure.reading.user_columns import join_columns, join_score_files
 from qa_gui.structure.target import Target
 
+IS_NATIVE = "it is the native"
+SAME_AS_NATIVE = "it has the same coordinates as the native"
+
 
 def read_pools(
     paths: Sequence[Path],
@@ -97,10 +100,9 @@ def _pools(
             entries[index] = entry if original == entry.name else replace(entry, copy_of=original)
             if difference:
                 own.append(Problem(entry.name, f"it {difference}", ranked=True))
-            if placed_native and np.array_equal(entry.model.xyz, placed_native.xyz):
-                own.append(Problem(entry.name, "it has the same coordinates as the native", ranked=True))
-        own.sort(key=lambda problem: natural_order(problem.name))
         members = tuple(entries[index] for index in sorted(group.members))
+        own += copies_of_native(members, placed_native)
+        own.sort(key=lambda problem: natural_order(problem.name))
         pools.append(Pool(group.target, members, tuple(own), placed_native, () if pools else tuple(notes), label))
     return pools
 
@@ -110,6 +112,18 @@ def read_native(path: Path, target: Target) -> Model:
     if native := _place_native(read_first(path), target):
         return native
     raise _not_the_target(path)
+
+
+def copies_of_native(entries: Sequence[Entry], native: Model | None) -> list[Problem]:
+    """A warning for each entry that has the native's atoms, in whatever order of chains."""
+    if native is None:
+        return []
+    atoms, furthest = np.sort(native.xyz, axis=None), native.ca.max()
+    return [
+        Problem(entry.name, SAME_AS_NATIVE, ranked=True)
+        for entry in entries
+        if entry.model.ca.max() == furthest and np.array_equal(np.sort(entry.model.xyz, axis=None), atoms)
+    ]
 
 
 def input_files(paths: Sequence[Path], progress: Progress = silent) -> list[Path]:
@@ -132,7 +146,7 @@ def _named_entries(
     entries = []
     for found, name in zip(models, unique([prefix[root] + name for root, name in names]), strict=True):
         if native and _is_native(found, native):
-            problems.append(Problem(name, "it is the native"))
+            problems.append(Problem(name, IS_NATIVE))
             continue
         entries.append(replace(found.entry, name=name))
         if found.warning:
