@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from string import ascii_uppercase
 
 import numpy as np
 
@@ -41,7 +42,7 @@ def pool_numbering(target: Target, models: Sequence[Model]) -> Numbering:
         if parts:
             styles = [(part.chain_names[chain], int(part.number[0] - part.position[0])) for part in parts]
             # The files may call identical chains either way round, so a name can be the commonest for two of them.
-            unused = [style for style in styles if style[0] not in names]
+            unused = [style for style in styles if not style[0] or style[0] not in names]
             commonest = Counter(sorted(unused or styles)).most_common(1)[0][0]
             fullest = max((part for part, style in zip(parts, styles, strict=True) if style == commonest), key=len)
             name = commonest[0].strip()
@@ -50,6 +51,9 @@ def pool_numbering(target: Target, models: Sequence[Model]) -> Numbering:
             before = np.maximum(np.searchsorted(fullest.position, positions, "right") - 1, 0)
             number[positions] = fullest.number[before] + positions - fullest.position[before]
             insertion[fullest.position] = fullest.insertion
-        spare = [*"ABCDEFGHIJKLMNOPQRSTUVWXYZ", f"chain{chain + 1}"]
-        names.append(next(option for option in [name, *spare] if option and option not in names))
+        names.append("" if name in names else name)
+    # Only now, so that a chain which no file names cannot take the name of one that the files do.
+    for chain, name in enumerate(names):
+        spare = (option for option in [*ascii_uppercase, f"chain{chain + 1}"] if option not in names)
+        names[chain] = name or next(spare)
     return Numbering(tuple(names), target.chain, number, insertion)

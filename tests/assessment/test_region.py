@@ -59,3 +59,10 @@ def test_identical_chains_keep_their_names_where_the_files_have_them_either_way_
     (pool,) = read_pools([FIXTURES / "1a7g_dimer.pdb"])
     models = [replace(pool.entries[0].model, chain_names=names) for names in (("C", "D"), ("D", "C"))]
     assert pool_numbering(pool.target, models).chain_names == ("C", "D")
+
+
+def test_a_chain_that_no_model_has_takes_no_other_chains_name():
+    (pool,) = read_pools([FIXTURES / "1a7g_dimer.pdb"])
+    (wider,) = read_pools([FIXTURES / "1a7g_dimer.pdb"], sequence=["W" * 200, *pool.target.sequences])
+    names = pool_numbering(wider.target, [wider.entries[0].model]).chain_names
+    assert (names[0], set(names[1:])) == ("C", set(pool.entries[0].model.chain_names))
