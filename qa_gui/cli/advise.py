@@ -68,6 +68,10 @@ def _chosen(groups: "Sequence[Assessment]", typed: str | None) -> "tuple[Assessm
         if (entry.origin and Path(entry.origin.path) == path)
         or any(f"/{name}".endswith(f"/{typed}") for name in (entry.name, COORDINATE_ENDING.sub("", entry.name)))
     ]
+    if not found and str(path) in groups[0].inputs:
+        # A project's entry has no path, but its name is the end of one.
+        ends = [(group, index) for group, index, entry in models if path.as_posix().endswith(f"/{entry.name}")]
+        found = sorted(ends, key=lambda each: len(each[0].entries[each[1]].name))[-1:]
     if len(found) > 1:
         names = " and ".join(group.entries[index].name for group, index in found[:2])
         raise InputError(f"{typed} could be any of {len(found):,} models, such as {names}. Name one of them.")

@@ -1,3 +1,4 @@
+from qa_gui import api
 from qa_gui.assessment.run import assess
 from qa_gui.cli.main import main
 from tests.small_pools import MODELS, OFFLINE, copy_models, read_csv
@@ -42,3 +43,11 @@ def test_advice_kept_in_the_pools_folder_is_not_ranked_with_it(tmp_path):
     assert run(pool, pool / "advice", "--graft") == 0
     assert len(assess([pool], OFFLINE)) == 2
     assert len(assess([pool, pool / "advice" / "grafted.pdb"], OFFLINE)) == 3
+
+
+def test_a_projects_model_may_be_named_by_its_path(tmp_path, capsys):
+    pool = copy_models(tmp_path / "pool", MODELS[:2])
+    copy_models(pool / "again", MODELS[1:2])
+    project = api.save(assess([pool], OFFLINE), tmp_path / "work")
+    assert run(project, tmp_path / "advice", "--model", str(pool / "again" / MODELS[1].name)) == 0
+    assert "Weak segments of again/model_06.pdb.gz" in capsys.readouterr().out
