@@ -41,7 +41,7 @@ def load(*paths: Paths, progress: Progress = silent, **settings: Any) -> Project
 
 def revise(assessment: Assessment, *more: Paths, progress: Progress = silent, **settings: Any) -> Assessment:
     """A new assessment with other settings or more models. Only what the change touches is computed again."""
-    return revised_groups([assessment], settings, _paths(more), progress)[0]
+    return revised_groups([assessment], settings, _paths(more) if more else None, progress)[0]
 
 
 def table(assessment: Assessment) -> dict[str, Array]:
@@ -77,12 +77,12 @@ def export(
     assessment: Assessment,
     kind: str,
     path: AnyPath,
-    models: Sequence[str] | None = None,
+    models: Iterable[str] | None = None,
     marks: Mapping[str, Mark] | None = None,
 ) -> None:
     """kind: ranking, residues, pdb, modelcif, casp, pymol, chimerax or report. models: by name."""
-    indices = [assessment.index(name) for name in ([models] if isinstance(models, str) else models or ())]
-    formats.export(kind, assessment, Path(path).expanduser(), indices, marks)
+    names = [models] if isinstance(models, str) else () if models is None else models
+    formats.export(kind, assessment, Path(path).expanduser(), list(map(assessment.index, names)), marks)
 
 
 def save(work: Assessment | Project, path: AnyPath) -> Path:

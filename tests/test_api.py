@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from qa_gui import api
-from tests.small_pools import MODELS, NATIVE, copy_models, demo
+from tests.small_pools import MODELS, NATIVE, copy_models, demo, read_csv
 
 
 def test_a_pool_is_ranked_revised_exported_and_saved_with_plain_strings(tmp_path):
@@ -72,3 +72,18 @@ def test_geometry_and_clusters_agree_with_the_table():
 def test_settings_given_as_numpy_numbers_can_be_saved(tmp_path):
     pool = api.rank(MODELS[0], scores="dfire", cache=False, seed=np.int64(3), template_identity=np.float32(0.5))
     assert api.load(api.save(pool, tmp_path / "work")).groups[0].settings == pool.settings
+
+
+def test_the_names_in_a_table_choose_the_models_to_export(tmp_path):
+    names = api.table(demo())["model"][:2]
+    api.export(demo(), "ranking", tmp_path / "top.csv", names)
+    assert [row["model"] for row in read_csv(tmp_path / "top.csv")] == names.tolist()
+
+
+def test_a_file_that_is_named_again_is_read_again(tmp_path):
+    table = tmp_path / "mine.csv"
+    table.write_text(f"model,energy\n{MODELS[0].name},1\n")
+    pool = api.rank(MODELS[:2], scores="dfire", columns=table, native=MODELS[1], cache=False)
+    table.write_text(f"model,energy\n{MODELS[0].name},2\n")
+    revised = api.revise(pool, columns=table, native=MODELS[1])
+    assert (revised.values["energy"].tolist(), revised.problems) == ([2], pool.problems)

@@ -23,4 +23,4 @@ def open_paths(paths: Sequence[Path], choices: Mapping[str, Any], progress: Prog
     if added and len(saved) > 1:
         raise InputError(f"Models can be added to one project, and that names {len(saved):,}.")
     project = open_projects(saved, progress)
-    return replace(project, groups=revised_groups(project.groups, choices, added, progress))
+    return replace(project, groups=revised_groups(project.groups, choices, added or None, progress))

@@ -37,13 +37,20 @@ _NO_EFFECT = {"jobs", "cache"}
 _POOL_STAGE = {"b_column", "region", "columns", "seed"}
 _TEMPLATES = {"templates", "template_identity"}
 _MAY_NOT_FIT = {"native", "profile", "secondary", "accessibility", "region", "columns"}
+_READ_AGAIN = {"native", "profile", "secondary", "accessibility", "columns", "templates"}
 _WAS_NATIVE = "it was left out as an earlier native. Add it to rank it"
 
 
-def with_settings(assessment: Assessment, settings: Settings, progress: Progress = silent) -> Assessment:
-    """Only a new `sequence` needs the models' files again."""
+def with_settings(
+    assessment: Assessment, settings: Settings, progress: Progress = silent, named: Collection[str] = ()
+) -> Assessment:
+    """Only a new `sequence` needs the models' files again.
+
+    named: the settings that the user gave. Their files are read again, since they may have been edited.
+    """
     names = [field.name for field in fields(Settings)]
     changed = {name for name in names if getattr(settings, name) != getattr(assessment.settings, name)} - _NO_EFFECT
+    changed |= {name for name in _READ_AGAIN.intersection(named) if getattr(settings, name)}
     if changed:
         check_settings(settings)
     if "sequence" in changed:
@@ -56,7 +63,8 @@ def with_settings(assessment: Assessment, settings: Settings, progress: Progress
         check_region(settings.region, assessment.numbering)
     if "native" in changed:
         native = read_native(settings.native, assessment.target) if settings.native else None
-        revised = _without_native(revised, native, assessment.inputs)
+        if settings.native != assessment.settings.native:
+            revised = _without_native(revised, native, assessment.inputs)
         revised = _with_native_warnings(with_native(revised, native, progress))
     if "b_column" in changed:
         kind = settings.b_column
@@ -84,7 +92,7 @@ def groups_with_settings(
 
     def changed(number: int, group: Assessment, names: Collection[str]) -> Assessment:
         report = within(progress, f"Sequence {number + 1} of {len(groups)}") if len(groups) > 1 else progress
-        return with_settings(group, replace(group.settings, **{name: changes[name] for name in names}), report)
+        return with_settings(group, replace(group.settings, **{name: changes[name] for name in names}), report, names)
 
     def other(number: int) -> Assessment:
         with suppress(InputError):
@@ -100,10 +108,10 @@ def groups_with_settings(
 
 
 def revised_groups(
-    groups: Sequence[Assessment], changes: Mapping[str, Any], paths: Sequence[Path], progress: Progress = silent
+    groups: Sequence[Assessment], changes: Mapping[str, Any], paths: Sequence[Path] | None, progress: Progress = silent
 ) -> tuple[Assessment, ...]:
     """With other settings, and with the models under any more paths added to the first group."""
-    if paths:
+    if paths is not None:
         # A table comes last, since it may name only the added models.
         early = {name: value for name, value in changes.items() if name != "columns"}
         first, *others = groups_with_settings(groups, early, progress)

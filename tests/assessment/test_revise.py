@@ -213,7 +213,7 @@ def test_another_group_takes_each_change_that_fits_it(tmp_path):
     for name in ("a", "b"):
         shutil.copy(FIXTURES / "1a8o.pdb", copy_models(tmp_path, MODELS[:3]) / f"{name}.pdb")
     changes = {"native": NATIVE, "region": "1-200"}
-    _, other = revised_groups(assess_groups([tmp_path], QUICK), changes, [])
+    _, other = revised_groups(assess_groups([tmp_path], QUICK), changes, None)
     assert (other.native, other.ranked_by) == (None, "region")
 
 
