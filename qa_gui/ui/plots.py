@@ -15,7 +15,7 @@ from qa_gui.ui.dialogs import ask_where_to_save
 from qa_gui.ui.legend import Legend
 from qa_gui.ui.pictures import PLOT_KINDS, plot_scale, plot_writer
 from qa_gui.ui.theme import current_theme
-from qa_gui.ui.widgets import button, tooltip
+from qa_gui.ui.widgets import save_button, tooltip
 from qa_gui.ui.workbench import Workbench
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
@@ -71,7 +71,7 @@ class Figure(pg.GraphicsLayoutWidget):
         def ask() -> None:
             ask_where_to_save(self, "Save the plot", self._name, PLOT_KINDS, self.save)
 
-        return button("Save…", ask, "Save this plot as PNG or SVG", flat=True)
+        return save_button(ask, "Save this plot as PNG or SVG")
 
     def save(self, path: Path) -> None:
         curves = {item: item.opts["pen"] for item in self.scene().items() if isinstance(item, pg.PlotCurveItem)}

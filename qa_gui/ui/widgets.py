@@ -21,6 +21,8 @@ from PySide6.QtWidgets import (
 
 STRETCH = None
 """In a `row` or a `column`: the spare room goes here."""
+SAVE_BUTTON = "save"
+"""The object name of each `save_button`."""
 Part = QWidget | QLayout | None
 
 
@@ -78,6 +80,12 @@ def button(text: str, action: Callable[[], object], tip: str = "", *, flat: bool
     widget.setToolTip(tooltip(tip) if tip else "")
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.clicked.connect(lambda: action())
+    return widget
+
+
+def save_button(action: Callable[[], object], tip: str) -> QPushButton:
+    widget = button("Save…", action, tip, flat=True)
+    widget.setObjectName(SAVE_BUTTON)
     return widget
 
 

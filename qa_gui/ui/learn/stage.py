@@ -8,6 +8,7 @@ from qa_gui.ui.learn.boards import BarsView, BoardView, DotsView, NetworkView
 from qa_gui.ui.learn.presentation import is_presenting
 from qa_gui.ui.learn.trace import TraceView
 from qa_gui.ui.viewer.painted import PaintedView
+from qa_gui.ui.widgets import SAVE_BUTTON
 from qa_gui.ui.window import Window
 
 _VIEWS = {"bars": BarsView, "dots": DotsView, "network": NetworkView, "trace": TraceView}
@@ -93,7 +94,7 @@ class Stage:
         """No step needs these, and in large type they crowd out the captions and the keys."""
         table, structure = self._window.pane("table"), self._window.pane("structure")
         panes = [self._window.pane(name) for name, dock in self._area.docks.items() if not dock.closed_by_user]
-        saves = [tool for pane in panes for tool in pane.findChildren(QPushButton) if tool.text() == "Save…"]
+        saves = [tool for pane in panes for tool in pane.findChildren(QPushButton, SAVE_BUTTON)]
         for tool in (table.filter, table.view, *table.findChildren(QPushButton), *saves):
             tool.setVisible(shown)
         structure.drawing_style.setVisible(shown and not isinstance(structure.view, PaintedView))

@@ -25,7 +25,7 @@ from qa_gui.ui.theme import current_theme, model_colour
 from qa_gui.ui.viewer.painted import PaintedView
 from qa_gui.ui.viewer.scene import STYLES, Framing, Scene, Shape, frame_part, frame_whole
 from qa_gui.ui.viewer.webgl import webgl_obstacle
-from qa_gui.ui.widgets import Choice, Line, button, column, row
+from qa_gui.ui.widgets import Choice, Line, button, column, row, save_button
 from qa_gui.ui.workbench import Workbench
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class StructurePane(Pane):
             web.failed.connect(self._fall_back)
             self._install(web)
         reset = button("Reset view", self.reset_view, "Bring everything into view", flat=True)
-        save = button("Save…", self.ask_for_picture, "Save this view as a PNG at print resolution", flat=True)
+        save = save_button(self.ask_for_picture, "Save this view as a PNG at print resolution")
         controls = row(self._caption, self.native, self.colour, self.drawing_style)
         self.arrange(controls, self._slot, self._remark, self._key, row(self.legend, reset, save, spacing=0))
 
