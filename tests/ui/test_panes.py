@@ -1,3 +1,4 @@
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -135,6 +136,25 @@ def test_a_native_brings_the_evaluation_and_the_true_ranks(user):
     assert user.shows("pool_ranks").dots["f_top"].points[truth.argmax(), 0] == 1
     user.clicks(user.window.pane("structure").native)
     assert [shape.role for shape in user.window.pane("structure").scene.shapes] == ["current", "native"]
+
+
+def test_models_of_equal_truth_share_their_true_rank(new_user, pool, demo_text, tmp_path):
+    (tmp_path / "twin.pdb").write_text(demo_text(23))
+    user = new_user().opens(pool / "model_01.pdb", pool / "model_23.pdb", tmp_path / "twin.pdb")
+    user.workbench.change_settings("Native", native=NATIVE)
+    assert sorted(user.waits().shows("pool_ranks").dots["r_top"].points[:, 0]) == [1, 1, 3]
+
+
+@pytest.mark.parametrize(("score", "tracks"), [("clashes", 0), ("consensus", 1)])
+def test_a_pool_with_fewer_local_scores_keeps_nothing_of_the_last_pools_plots(user, pool, score, tracks):
+    pane = user.window.pane("residues")
+    user.workbench.open([FIXTURES / "1a7g_dimer.pdb"], replace(user.assessment.settings, scores=(score,)))
+    user.waits()
+    pane.strips.vb.setXRange(100, 120, padding=0)
+    assert pane.strips.vb.viewRange()[0] == [100, 120]
+    assert sum(plot.isVisible() for plot in (pane.upper, pane.middle)) == tracks
+    user.opens(pool)
+    assert all(plot.isVisible() for plot in pane.plots)
 
 
 def test_every_export_is_the_file_that_the_command_line_writes(user, tmp_path):

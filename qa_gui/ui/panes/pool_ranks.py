@@ -32,10 +32,8 @@ class PoolRanksPane(Pane):
             return
         title, ranks = "Our rank", assessment.values["rank"]
         if "gdt_ts" in assessment.values:
-            title, ranks = (
-                "True rank, by GDT_TS",
-                1 + np.argsort(np.argsort(-assessment.values["gdt_ts"], kind="stable")),
-            )
+            truth = -assessment.values["gdt_ts"]
+            title, ranks = "True rank, by GDT_TS", 1 + np.searchsorted(np.sort(truth), truth)
         for name, plot in self.plots.items():
             plot.name_axes(title, name)
             plot.getAxis("bottom").whole = True

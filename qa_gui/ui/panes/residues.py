@@ -1,5 +1,7 @@
 """Local quality and the HMM's local score, over the sequence, the secondary structure and the HMM's states."""
 
+from itertools import zip_longest
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
@@ -105,10 +107,11 @@ class ResiduesPane(Pane):
             plot.clear()
             plot.getAxis("left").setWidth(5.6 * em)
             mark_chain_ends(plot, assessment.target.starts)
-        for plot, colouring in zip(self.plots, self._colourings, strict=False):
-            self._draw_track(plot, colouring)
-        self.middle.setVisible(len(names) > 1)
-        self.middle.setMaximumHeight(1e4 if len(names) > 1 else 0)
+        for plot, colouring in zip_longest((self.upper, self.middle), self._colourings):
+            plot.setVisible(colouring is not None)
+            plot.setMaximumHeight(1e4 if colouring else 0)
+            limits = self._draw_track(plot, colouring) if colouring else (0, 1)
+            plot.vb.set_extent((-0.5, self._positions - 0.5), limits)  # even a hidden plot keeps the others in step
         strips = self._strips(assessment)
         self.strips.addItem(Strips(strips), ignoreBounds=True)
         self.strips.getAxis("left").setTicks([[(place + 0.5, strip.title) for place, strip in enumerate(strips)]])
@@ -124,7 +127,8 @@ class ResiduesPane(Pane):
         self.figure.key.show_swatches(key if len(key) > 1 else [(_TRUTH_KEY, current_theme().text)] * self._shows_truth)
         self.figure.key.setVisible(len(key) > 1)
 
-    def _draw_track(self, plot: Plot, colouring: Colouring) -> None:
+    def _draw_track(self, plot: Plot, colouring: Colouring) -> tuple[float, float]:
+        """Gives the range of values to show."""
         curves = colouring.values[list(self.selection.compared)]
         low, high = colouring.limits
         if colouring.track.limits is None or colouring.track.better == "lower":
@@ -135,7 +139,7 @@ class ResiduesPane(Pane):
             plot.plot(curve, pen=line_pen(model_colour(place), width=1.4), connect="finite")
         plot.getAxis("left").setToolTip(tooltip(colouring.track.description, colouring.track.title))
         plot.name_axes("", "HMM" if colouring.track.name == "hmm" else colouring.track.title)
-        plot.vb.set_extent((-0.5, self._positions - 0.5), (low, high))
+        return low, high
 
     def _strips(self, assessment: Assessment) -> list[Strip]:
         model = self.selection.models[0]
