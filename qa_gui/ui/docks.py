@@ -4,7 +4,7 @@ import pkgutil
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QShowEvent
@@ -67,13 +67,15 @@ class Dock(QDockWidget):
         QTimer.singleShot(0, self, self.settle)
 
     def settle(self) -> None:
-        """While its pane is covered, the dock keeps the focus for it."""
+        """The dock of a covered pane keeps the focus, until one of the panes that share its place takes it."""
         if not self.in_front and self._pane is None:
             return
-        if not self.in_front and self.isAncestorOf(self.window().focusWidget()):
+        focus = self.window().focusWidget()
+        if not self.in_front and self.isAncestorOf(focus):
             self.setFocus()
         self.pane.set_in_front(self.in_front)
-        if self.in_front and self.window().focusWidget() is self:
+        tabbed = cast(QMainWindow, self.parent()).tabifiedDockWidgets(self)
+        if self.in_front and (focus is self or any(dock.isAncestorOf(focus) for dock in tabbed)):
             self.pane.setFocus()
 
 
@@ -136,6 +138,7 @@ class Docks(QMainWindow):
         if focus:
             dock.pane.set_in_front(True)
             dock.pane.setFocus()
+            dock.activateWindow()  # a floated pane is a window of its own
 
     def set_movable(self, movable: bool) -> None:
         self._movable = movable
@@ -154,6 +157,7 @@ class Docks(QMainWindow):
         if self.isVisible():
             self.layout().activate()  # type: ignore[union-attr]
             self._share_out()
+            self.bring_forward("table", focus=True)
 
     def layout_state(self) -> dict[str, object]:
         closed = [name for name, dock in self.docks.items() if dock.closed_by_user]

@@ -3,6 +3,9 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from tests.small_pools import FIXTURES
 
 
 @pytest.fixture
@@ -63,3 +66,34 @@ def test_tab_passes_over_covered_panes(typist):
     for _ in range(40):
         reached = press(typist, Qt.Key.Key_Tab).window.focusWidget()
         assert not any(pane.isAncestorOf(reached) for pane in covered)
+
+
+def test_the_keys_pass_to_the_tab_that_comes_in_front(typist, pool):
+    typist.opens(pool / "model_01.pdb", pool / "model_02.pdb", FIXTURES / "1a8o.pdb")
+    assert press(typist, Qt.Key.Key_Up).selected == ["1a8o.pdb"]
+
+
+def test_the_table_has_the_keys_after_the_layout_is_reset(typist):
+    typist.shows("notes")
+    typist.window.docks.docks["notes"].setFloating(True)
+    typist.waits().chooses("Write a Note")
+    typist.window.activateWindow()
+    typist.waits().clicks_cell(0).chooses("Reset Layout")
+    assert press(typist, Qt.Key.Key_Down).selected == typist.column("model")[1:2]
+
+
+def test_going_to_a_pane_takes_the_keys_from_one_window_to_another(typist):
+    note, table = typist.shows("notes").note, typist.window.pane("table")
+    typist.window.docks.docks["notes"].setFloating(True)
+    for command, field in (("Filter", table.filter), ("Write a Note", note), ("Filter", table.filter)):
+        typist.waits().chooses(command)
+        assert QApplication.focusWidget() is field
+
+
+@pytest.mark.parametrize("name", ["refine", "geometry", "residues"])
+def test_a_pane_that_shows_only_a_notice_picks_no_residues(typist, name):
+    typist.clicks_cell(8).shows(name)
+    typist.clicks_cell(8, keys=Qt.KeyboardModifier.ControlModifier).selection.pick_residues([])
+    typist.window.show_pane(name)
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Right):
+        assert not len(press(typist, key).selection.residues)

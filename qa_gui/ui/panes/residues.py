@@ -87,7 +87,7 @@ class ResiduesPane(Pane):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Left and Right move the picked residue, and with Shift they extend the region."""
         step, picked = _STEPS.get(Qt.Key(event.key())), self.selection.residues
-        if step is None:
+        if step is None or not self.selection.models:
             super().keyPressEvent(event)
             return
         position = position_at(picked[-1 if step > 0 else 0] + step if len(picked) else 0, self._positions)
