@@ -78,6 +78,13 @@ def test_the_keyboard_steps_through_the_models_and_copies_rows(user):
     assert [line.split("\t")[1] for line in QApplication.clipboard().text().splitlines()] == ["Model", *names[2:4]]
 
 
+def test_a_covered_table_steps_through_a_new_pool_without_the_last_ones_filter(user, pool):
+    user.window.pane("table").filter.setText("model_23")
+    user.shows("heat_map")
+    user.opens(pool / "model_01.pdb", pool / "model_02.pdb").chooses("Next Model")
+    assert user.selection.models == (user.assessment.order[1],)
+
+
 def test_the_first_model_chosen_stays_current_when_others_are_added(user):
     names = user.column("model")
     user.clicks_cell(5).clicks_cell(1, keys=CONTROL).clicks_cell(3, keys=CONTROL)

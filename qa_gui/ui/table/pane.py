@@ -107,7 +107,7 @@ class TablePane(Pane):
 
     def step(self, rows: int) -> None:
         """Select the model this many rows down."""
-        self._list(measure=False)
+        self._catch_up()
         order = self.cells.rows
         if len(order):
             here = np.flatnonzero(np.isin(order, self.selection.models[:1]))
