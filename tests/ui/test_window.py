@@ -37,9 +37,14 @@ def half_scored(new_user, pool, monkeypatch):
     monkeypatch.setattr(scoring, "Subject", held)
     user = new_user()
     user.workbench.open([pool], UNCACHED)
-    user.qtbot.waitUntil(lambda: user.assessment is not None and user.assessment.scored.sum() == 3, timeout=240_000)
+    user.qtbot.waitUntil(lambda: is_listed(user) and user.assessment.scored.sum() == 3, timeout=240_000)
     yield user, gate
     gate.set()
+
+
+def is_listed(user):
+    """The table is drawn a moment after the first pool arrives."""
+    return user.assessment is not None and user.window.pane("table").cells.assessment is user.assessment
 
 
 def drop(window, path):
@@ -110,7 +115,7 @@ def gate(pool, monkeypatch):
 
 def preview(user, pool, **settings):
     user.workbench.open([pool], replace(UNCACHED, **settings))
-    user.qtbot.waitUntil(lambda: user.assessment is not None and not user.assessment.all_read)
+    user.qtbot.waitUntil(lambda: is_listed(user) and not user.assessment.all_read)
 
 
 def test_a_large_pool_shows_its_first_models_while_the_rest_are_read(new_user, pool, gate):
