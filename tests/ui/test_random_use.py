@@ -35,6 +35,11 @@ MENU_ITEMS = [
 ]  # fmt: skip
 
 
+def face(widget):
+    """What the pointer meets. Qt calls a plot itself unseen, since its viewport covers all of it."""
+    return widget.viewport() if isinstance(widget, QAbstractScrollArea) else widget
+
+
 class Monkey:
     def __init__(self, user, pools):
         self.user, self.window, self.pools, self.random = user, user.window, pools, random.Random(SEED)
@@ -57,13 +62,12 @@ class Monkey:
 
     def seen(self, *kinds):
         widgets = [widget for kind in kinds for widget in self.window.findChildren(kind)]
-        widgets = [widget for widget in widgets if widget.isEnabled() and not widget.visibleRegion().isEmpty()]
+        widgets = [widget for widget in widgets if widget.isEnabled() and not face(widget).visibleRegion().isEmpty()]
         return self.random.sample(widgets, min(1, len(widgets)))
 
     def surfaces(self):
         for widget in self.seen(QAbstractScrollArea, PaintedView):
-            surface = widget.viewport() if isinstance(widget, QAbstractScrollArea) else widget
-            yield surface, *(self.point(surface) for _ in range(2))
+            yield face(widget), *(self.point(face(widget)) for _ in range(2))
 
     def point(self, widget):
         return QPoint(self.random.randint(1, max(1, widget.width())), self.random.randint(1, max(1, widget.height())))
