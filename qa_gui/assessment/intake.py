@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from qa_gui.assessment.complexes import matched
+from qa_gui.assessment.misfits import going_without
 from qa_gui.assessment.processes import standing_by
 from qa_gui.assessment.region import check_region
 from qa_gui.assessment.result import Assessment
@@ -16,7 +17,7 @@ from qa_gui.errors import InputError
 from qa_gui.progress import Progress
 from qa_gui.ranking.interface import VALIDATION
 from qa_gui.sequence.fasta import read_fasta
-from qa_gui.structure.pool import Pool, Problem
+from qa_gui.structure.pool import Pool
 from qa_gui.structure.reading.pools import read_pools
 from qa_gui.structure.reading.scan import OWN_OUTPUT
 from qa_gui.structure.target import Target
@@ -97,8 +98,7 @@ def _with_usable_region(group: Assessment, region: str) -> Assessment:
     try:
         check_region(region, group.numbering)
     except InputError as error:
-        note = Problem(group.label, f"this group is ranked whole. {error}", ranked=True)
-        return replace(group, settings=replace(group.settings, region=None), problems=(*group.problems, note))
+        return going_without(group, "region", error)
     return group
 
 

@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from qa_gui.assessment.cache import cached_priors
+from qa_gui.assessment.misfits import SEQUENCE_FILES, going_without
 from qa_gui.assessment.plan import make_plan, needs_priors
 from qa_gui.assessment.result import Assessment
 from qa_gui.assessment.settings import Settings
 from qa_gui.assessment.threads import blas_threads
+from qa_gui.errors import InputError
 from qa_gui.progress import Progress
 from qa_gui.scores.subject import Context
 from qa_gui.sequence.download import EsmUnavailable, esm_weights
@@ -34,8 +36,8 @@ def find_predictor(settings: Settings, progress: Progress) -> Predictor:
         return Predictor(None, (f"The builtin predictors were used, which are less accurate. {error}",))
 
 
-def prepare(assessment: Assessment, predictor: Predictor, progress: Progress) -> Assessment:
-    """With the context that the planned scores need."""
+def prepare(assessment: Assessment, predictor: Predictor, progress: Progress, *, strict: bool = True) -> Assessment:
+    """With the context that the planned scores need. Unless `strict`, it goes without a file that does not fit."""
     settings, target = assessment.settings, assessment.target
     if not needs_priors(make_plan(settings.scores)):
         return replace(assessment, context=None, preparation_notes=())
@@ -45,9 +47,13 @@ def prepare(assessment: Assessment, predictor: Predictor, progress: Progress) ->
             return predict_priors(target, predictor.weights, progress)
 
     priors = cached_priors(target, predictor.weights, predict) if settings.cache else predict()
-    priors = override_priors(
-        priors, target, profile=settings.profile, secondary=settings.secondary, accessibility=settings.accessibility
-    )
+    for kind in SEQUENCE_FILES:
+        try:
+            priors = override_priors(priors, target, **{kind: getattr(settings, kind)})
+        except InputError as error:
+            if strict:
+                raise
+            assessment = going_without(assessment, kind, error)
     return with_hmm(assessment, priors, predictor.notes, progress)
 
 

@@ -13,6 +13,7 @@ from qa_gui.assessment.combining import combine
 from qa_gui.assessment.complexes import matched
 from qa_gui.assessment.intake import checked_paths, read_groups
 from qa_gui.assessment.listing import described, listed
+from qa_gui.assessment.misfits import SEQUENCE_FILES, with_misfit, without_misfits
 from qa_gui.assessment.plan import check_settings
 from qa_gui.assessment.preparation import find_predictor, prepare, with_hmm
 from qa_gui.assessment.region import check_region
@@ -36,8 +37,9 @@ from qa_gui.structure.reading.user_columns import join_columns
 _NO_EFFECT = {"jobs", "cache"}
 _POOL_STAGE = {"b_column", "region", "columns", "seed"}
 _TEMPLATES = {"templates", "template_identity"}
-_MAY_NOT_FIT = {"native", "profile", "secondary", "accessibility", "region", "columns"}
-_READ_AGAIN = {"native", "profile", "secondary", "accessibility", "columns", "templates"}
+_CHANGE_SCORES = {"region", *SEQUENCE_FILES}
+_MAY_NOT_FIT = {"native", "columns", *_CHANGE_SCORES}
+_READ_AGAIN = {"native", "columns", "templates", *SEQUENCE_FILES}
 _WAS_NATIVE = "it was left out as an earlier native. Add it to rank it"
 
 
@@ -92,15 +94,19 @@ def groups_with_settings(
 
     def changed(number: int, group: Assessment, names: Collection[str]) -> Assessment:
         report = within(progress, f"Sequence {number + 1} of {len(groups)}") if len(groups) > 1 else progress
-        return with_settings(group, replace(group.settings, **{name: changes[name] for name in names}), report, names)
+        settings = replace(group.settings, **{name: changes[name] for name in names})
+        return with_settings(without_misfits(group, names), settings, report, names)
 
     def other(number: int) -> Assessment:
         with suppress(InputError):
             return changed(number, groups[number], changes.keys() - {"sequence"})
         group = changed(number, groups[number], changes.keys() - {"sequence", *_MAY_NOT_FIT})
         for name in sorted(changes.keys() & _MAY_NOT_FIT):
-            with suppress(InputError):
+            try:
                 group = changed(number, group, [name])
+            except InputError as error:
+                if name in _CHANGE_SCORES:
+                    group = with_misfit(without_misfits(group, [name]), name, error)
         return group
 
     first = changed(chosen, groups[chosen], changes)
@@ -222,7 +228,8 @@ def _copies_marked(entries: Sequence[Entry]) -> tuple[Entry, ...]:
     marked = []
     for entry in entries:
         original = originals.setdefault(entry.digest, entry.name)
-        marked.append(replace(entry, copy_of="" if original == entry.name else original))
+        copy_of = "" if original == entry.name else original
+        marked.append(entry if copy_of == entry.copy_of else replace(entry, copy_of=copy_of))
     return tuple(marked)
 
 

@@ -17,6 +17,7 @@ from qa_gui.assessment.scoring import OnRows, measure_models
 from qa_gui.assessment.settings import Settings
 from qa_gui.assessment.threads import within
 from qa_gui.assessment.warm_up import warm_up, warming_up
+from qa_gui.errors import InputError
 from qa_gui.progress import Progress, silent
 from qa_gui.structure.pool import Problem
 
@@ -81,7 +82,7 @@ def _assess(
             return earlier
         for number, group in enumerate(groups):
             report = within(progress, f"Sequence {number + 1} of {len(groups)}") if len(groups) > 1 else progress
-            group = prepare(group, predictor, report)
+            group = prepare(group, predictor, report, strict=not number)
             warmed_up(progress)
             shown = None if number else on_rows
             groups[number] = combine(measure_models(group, 0, report, shown), report)
@@ -92,6 +93,8 @@ def _assess(
 
 
 def largest_group(groups: list[Assessment]) -> list[Assessment]:
+    if (native := groups[0].settings.native) and groups[0].native is None:
+        raise InputError(f"{native}: the native's sequence is that of some models, but not of the largest group")
     apart = [
         Problem(entry.name, f"it has another sequence than most of the pool ({group.label})")
         for group in groups[1:]

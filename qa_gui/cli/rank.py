@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     print(_best_rows(first))
     print(verdict(first))
     if len(project.groups) > 1:
-        print(f"That is the largest of {len(project.groups):,} groups with different sequences: see groups.csv.")
+        print(f"That is the first of {len(project.groups):,} groups, each ranked apart: see groups.csv.")
     print(f"The results are in {one_line(str(arguments.out))}.")
     return 0
 
