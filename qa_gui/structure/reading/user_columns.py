@@ -20,7 +20,7 @@ from qa_gui.structure.reading.recognition import COORDINATE_ENDING
 
 _ENERGY_TABLE = re.compile(rb"label ([^\r\n]+)\s+weights [^\r\n]+\s+pose ([^\r\n]+)")
 _NAMED_NUMBER = re.compile(rb"^([A-Za-z_][\w.+-]*) ([-+\d.eE]+) *\r?$", re.MULTILINE)
-_PREAMBLE = re.compile(r"\A(?:(?:sep=.|#[^,;\t\r\n]*| *)[\r\n])*+")
+_PREAMBLE = re.compile(r"\A(?:(?:sep=.|#[^\r\n]*| *)[\r\n])*+")
 """Blank lines, comments and the line in which Excel names the separator."""
 _MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "-nan", "none", "null", "inf", "-inf"}
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
@@ -75,7 +75,7 @@ def _join(entries: list[Entry], index: dict[str, int], origin: Origin) -> list[s
     title = Path(origin.member or origin.path).name
     try:
         with open_origin(origin) as file:
-            header, rows, decimal_comma = _parse_table(read_whole(file))
+            header, rows, decimal_comma = _parse_table(read_whole(file), index)
         sample = rows[:: len(rows) // _ROWS_TO_FIND_NAMES + 1]
         fits = [len({_look_up(row[at], index) for row in sample} - {None}) for at in range(len(header))]
         key = fits.index(max(fits))
@@ -115,7 +115,7 @@ def _join(entries: list[Entry], index: dict[str, int], origin: Origin) -> list[s
     return notes
 
 
-def _parse_table(content: bytes) -> tuple[list[str], list[list[str]], bool]:
+def _parse_table(content: bytes, index: dict[str, int]) -> tuple[list[str], list[list[str]], bool]:
     """Distinct column names, rows of as many cells, and whether a comma in a number is its decimal point."""
     try:
         text = content.decode("utf-8-sig")
@@ -125,15 +125,15 @@ def _parse_table(content: bytes) -> tuple[list[str], list[list[str]], bool]:
     if text.startswith(("SEQUENCE:", "SCORE:")):
         rows = _score_file_rows(text)
     else:
-        text = _PREAMBLE.sub("", text)
-        lines = [line for line in re.sub(r'"[^"]*"', "", text[:10_000]).splitlines() if line.strip()]
-        delimiter = next((each for each in "\t;," if sum(each in line for line in lines) > len(lines) / 2), " ")
-        try:
-            reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
-            rows = [[cell.strip() for cell in row] for row in reader]
-        except csv.Error as error:
-            raise InputError(f"it is not a table ({error})") from error
-    rows = list(dropwhile(lambda row: not any(row[1:]), (row for row in rows if any(row))))  # a title has one cell
+        body = _PREAMBLE.sub("", text)
+        delimiter = _delimiter(body, index)
+        rows = _rows(body, delimiter)
+        comments = re.findall(r"#[^\r\n]*", text.removesuffix(body))
+        if comments and rows and any(_look_up(cell, index) or isinstance(_cell(cell, True), float) for cell in rows[0]):
+            # Scores follow at once, so the last comment is the header, as NumPy writes it.
+            (header,) = _rows(comments[-1].rstrip(" "), delimiter)
+            rows.insert(0, header[1:] if header[0] == "#" and len(header) > len(rows[0]) else header)
+    rows = list(dropwhile(lambda row: not any(row[1:]), rows))  # a title has one cell
     if len(rows) < 2:
         raise InputError("it needs a row of column names and at least one row of scores")
     width = len(rows[0])
@@ -143,6 +143,25 @@ def _parse_table(content: bytes) -> tuple[list[str], list[list[str]], bool]:
     for number, name in enumerate(rows[0], 1):
         names[name if name and name not in names else f"{name or 'column'} ({number})"] = None
     return list(names), [row + [""] * (width - len(row)) for row in rows[1:]], delimiter != ","
+
+
+def _delimiter(text: str, index: dict[str, int]) -> str:
+    """One that most lines have. If several are, as with `A12G;K30R` in a CSV, the one that sets models' names apart."""
+    lines = [line for line in re.sub(r'"[^"]*"', "", text[:10_000]).splitlines() if line.strip()]
+    common = [each for each in "\t;," if sum(each in line for line in lines) > len(lines) / 2]
+
+    def names_models(delimiter: str) -> bool:
+        return any(_look_up(cell.strip(), index) for line in lines for cell in line.split(delimiter))
+
+    return max(common, key=names_models, default=" ")
+
+
+def _rows(text: str, delimiter: str) -> list[list[str]]:
+    try:
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
+        return [[cell.strip() for cell in row] for row in reader if "".join(row).strip()]
+    except csv.Error as error:
+        raise InputError(f"it is not a table ({error})") from error
 
 
 def _score_file_rows(text: str) -> list[list[str]]:

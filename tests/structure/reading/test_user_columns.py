@@ -24,11 +24,19 @@ def joined(monomer, save, tmp_path):
         "sep=;\nmodel;energy;note\nS_1;-1.5;good\nb/S_2;2\n",
         "model\tenergy\tnote\nC:\\work\\pool\\S_1.pdb\t−1.5\tgood\n/old/pool/b/S_2.cif\t2e0\t\n",
         "# scores\nmodel   energy note\nS_1.pdb -1.5   good\nb/S_2   2\n",
+        "# model energy note\nS_1.pdb -1.5 good\nb/S_2 2\n",
+        "# run 7\n#model,energy,note\nS_1.pdb,-1.5,good\nb/S_2,2,\n",
+        "# scored by me, version 2\nmodel,energy,note\nS_1.pdb,-1.5,good\nb/S_2,2,\n",
         'My scores,,\n\n"model", "energy", "note",\n"S_1.pdb", "-1.5", "good",\n"b/S_2.pdb", 2, "",\n',
     ],
 )
 def test_table_joins_as_people_save_it(table, joined):
     assert joined(table) == ([{"energy": -1.5, "note": "good"}, {}, {"energy": 2.0}], ())
+
+
+def test_semicolons_in_most_rows_do_not_hide_that_commas_part_the_columns(joined):
+    columns, _ = joined("model,changes\nS_1,A12G;K30R\nb/S_2,A12G;L7P\n")
+    assert columns == [{"changes": "A12G;K30R"}, {}, {"changes": "A12G;L7P"}]
 
 
 @pytest.mark.parametrize("number", ["-1,234.5", "-1.234,5", "-1\xa0234,5", "-1'234.5"])
