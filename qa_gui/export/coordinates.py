@@ -1,5 +1,6 @@
 """The user's own atoms, with local quality in the B column."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import gemmi
@@ -56,13 +57,21 @@ def pdb_format(structure: gemmi.Structure, remarks: list[str]) -> str:
     names = [chain.name for chain in structure[0]]
     if any(len(name) > 1 for name in names):
         structure.shorten_chain_names()
-    renamed = dict.fromkeys((old, chain.name) for old, chain in zip(names, structure[0], strict=True))
-    remarks = [*remarks, *(f"Chain {old!a} is {new} here." for old, new in renamed if old != new)]
+    remarks = [*remarks, *renaming_remarks(zip(names, (chain.name for chain in structure[0]), strict=True))]
     structure.shorten_ccd_codes()
     remarks += [f"Residue {old!a} is {new} here." for old, new in structure.shortened_ccd_codes]
-    structure.raw_remarks = [f"REMARK  99 {remark}" for remark in remarks]
+    structure.raw_remarks = remark_lines(remarks)
     structure.setup_entities()
     return structure.make_pdb_string(gemmi.PdbWriteOptions(seqres_records=False, cryst1_record=False))
+
+
+def renaming_remarks(chains: Iterable[tuple[str, str]]) -> list[str]:
+    """chains: each one's name in the user's file and in ours."""
+    return [f"Chain {old!a} is {new} here." for old, new in dict.fromkeys(chains) if old != new]
+
+
+def remark_lines(remarks: Iterable[str]) -> list[str]:
+    return [f"REMARK  99 {remark}" for remark in remarks]
 
 
 def own_atoms(entry: Entry) -> UserAtoms:

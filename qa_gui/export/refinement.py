@@ -15,7 +15,6 @@ from qa_gui.storage.atomic import write_text
 from qa_gui.structure.model import Model
 from qa_gui.structure.pool import Entry
 from qa_gui.structure.residues import ATOM_NAMES, RESIDUE_NAMES
-from qa_gui.structure.writing import pdb_text
 
 _HEADER = ("chain", "start", "end", "quality", "reasons", "action", "donor", "expected_gain")
 
@@ -23,7 +22,7 @@ _HEADER = ("chain", "start", "end", "quality", "reasons", "action", "donor", "ex
 def export_advice(assessment: Assessment, advice: Advice, folder: Path, graft: bool = False) -> list[Path]:
     """Write segments.csv, the refinement inputs and, if asked, grafted.pdb. Nothing is written over an input."""
     texts = {
-        inputs.MODEL_FILE: pdb_text(advice.model),
+        inputs.MODEL_FILE: inputs.model_text(advice.model),
         "rosetta.loops": inputs.rosetta_loops(advice),
         "restraints.cst": inputs.rosetta_restraints(advice),
         "modeller_loops.py": inputs.modeller_script(advice),

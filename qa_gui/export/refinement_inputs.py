@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from qa_gui.arrays import Bools
+from qa_gui.arrays import Bools, Floats
+from qa_gui.export.coordinates import remark_lines, renaming_remarks
 from qa_gui.guidance.advice import Action, Advice, Segment
 from qa_gui.modelling.runs import runs
 from qa_gui.structure.b_column import expected_error
@@ -18,6 +19,13 @@ _TRUSTED, _TRUSTED_SEGMENT = 0.6, 0.75
 _SHORTEST_ISLAND = 4
 _RESTRAINT_REACH = 10.0
 """Å."""
+
+
+def model_text(model: Model, b_values: Floats | None = None) -> str:
+    """PDB text, in which a remark gives the user's name for each chain that is called otherwise."""
+    letters = chain_letters(model.chain_names)
+    names = [(model.chain_names[chain], letters[chain]) for chain in np.unique(model.chain)]
+    return "".join(f"{line}\n" for line in remark_lines(renaming_remarks(names))) + pdb_text(model, b_values)
 
 
 def rosetta_loops(advice: Advice) -> str:
@@ -86,7 +94,7 @@ def trimmed_model(advice: Advice) -> str:
     """For molecular replacement: the trusted residues, with B = 8π²/3 times the square of the estimated error."""
     trusted = _trusted(advice)
     b_values = 8 * np.pi**2 / 3 * expected_error(advice.quality[trusted]) ** 2
-    return pdb_text(advice.model.take(trusted), b_values) if trusted.any() else "END\n"
+    return model_text(advice.model.take(trusted), b_values) if trusted.any() else "END\n"
 
 
 def _trusted(advice: Advice) -> Bools:

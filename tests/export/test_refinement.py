@@ -53,6 +53,15 @@ def test_with_no_graft_the_model_is_written_unchanged_with_its_ligands(tmp_path)
     assert atoms[0] == atoms[1]
 
 
+def test_the_files_say_which_chain_of_the_table_each_renamed_one_is(tmp_path):
+    advice = advise(demo(), 0)
+    export_advice(demo(), replace(advice, model=replace(advice.model, chain_names=("Heavy",))), tmp_path)
+    assert read_csv(tmp_path / "segments.csv")[0]["chain"] == "Heavy"
+    for name in ("model.pdb", "trimmed.pdb"):
+        assert gemmi.read_structure(str(tmp_path / name)).raw_remarks == ["REMARK  99 Chain 'Heavy' is H here."]
+        assert read_model(tmp_path / name).chain_names == ("H",)
+
+
 def test_an_input_is_never_overwritten(tmp_path):
     text = pdb_text(read_model(MODELS[0]))
     (tmp_path / "model.pdb").write_text(text)
