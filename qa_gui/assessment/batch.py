@@ -39,6 +39,8 @@ class Outcome:
     """Why the pool failed, if it did."""
     resumed: bool = False
     """It was finished by an earlier run."""
+    files: tuple[str, ...] = ()
+    """What this run wrote, within the pool's folder of results."""
 
 
 @dataclass(frozen=True)
@@ -115,9 +117,10 @@ def _run(job: Job, progress: Progress) -> Outcome:
     check_chains(groups)
     files = job.write(Project(tuple(groups)), job.folder, progress)
     problems = sum(len(group.problems) for group in groups)
-    outcome = Outcome(job.pool.name, tuple(group_overview(groups)), groups[0].priors_source, problems)
-    names = [file.relative_to(job.folder).as_posix() for file in files]
-    write_text(job.folder / _RECEIPT, json.dumps({"key": key, "files": names, "outcome": asdict(outcome)}))
+    names = tuple(file.relative_to(job.folder).as_posix() for file in files)
+    outcome = Outcome(job.pool.name, tuple(group_overview(groups)), groups[0].priors_source, problems, files=names)
+    record = asdict(outcome)
+    write_text(job.folder / _RECEIPT, json.dumps({"key": key, "files": record.pop("files"), "outcome": record}))
     return outcome
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qa_gui.cli.options import add_pool_argument, add_settings_arguments, load_pool
-from qa_gui.cli.terminal import TerminalProgress, one_line, report_problems
+from qa_gui.cli.terminal import TerminalProgress, one_line, report_leftovers, report_problems
 from qa_gui.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,6 +35,8 @@ def run(arguments: argparse.Namespace) -> int:
         advice = advise(pool, index, progress)
         export_advice(pool, advice, arguments.out, graft=arguments.graft)
     report_problems(groups)
+    if not arguments.graft and (arguments.out / "grafted.pdb").exists():
+        report_leftovers(["grafted.pdb"])
     print(f"Weak segments of {one_line(pool.entries[index].name)}, the most urgent first:")
     for segment in advice.segments:
         graft = segment.graft

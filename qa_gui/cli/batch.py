@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from qa_gui.cli.options import add_export_arguments, add_settings_arguments, read_settings
-from qa_gui.cli.terminal import TerminalProgress, one_line, say
+from qa_gui.cli.terminal import TerminalProgress, one_line, report_leftovers, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from qa_gui.assessment.batch import plan_batch, run_here
     from qa_gui.assessment.cluster import run_on_cluster
-    from qa_gui.export.results import check_exports, check_folder, write_results
+    from qa_gui.export.results import check_exports, check_folder, left_from_earlier_runs, write_results
     from qa_gui.export.summary import write_summary
 
     check_folder(arguments.out)
@@ -44,6 +44,9 @@ def run(arguments: argparse.Namespace) -> int:
                     say(f"{outcome.pool} failed: {outcome.error}")
                 elif not outcome.resumed:
                     say(f"{outcome.pool}: the best of {outcome.groups[0].models:,} is {outcome.groups[0].best}")
+                    folder = arguments.out / outcome.pool
+                    old = left_from_earlier_runs(folder, [folder / name for name in outcome.files])
+                    report_leftovers([f"{outcome.pool}/{name}" for name in old])
     finally:
         if outcomes:
             write_summary(summary, (outcomes[job.pool.name] for job in jobs if job.pool.name in outcomes))

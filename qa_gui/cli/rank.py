@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qa_gui.cli.options import add_export_arguments, add_pool_argument, add_settings_arguments, load_pool, read_settings
-from qa_gui.cli.terminal import TerminalProgress, one_line, report_problems, say
+from qa_gui.cli.terminal import TerminalProgress, one_line, report_leftovers, report_problems
 
 if TYPE_CHECKING:
     from qa_gui.assessment.result import Assessment
@@ -34,8 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
         written = write_results(project, arguments.out, progress, arguments.export, arguments.top)
     first = project.groups[0]
     report_problems(project.groups)
-    if old := left_from_earlier_runs(arguments.out, written):
-        say(f"Left from an earlier run, and not updated: {', '.join(old[:3])}{' and more' * (len(old) > 3)}.")
+    report_leftovers(left_from_earlier_runs(arguments.out, written))
     print(f"Ranked {_count(len(first), 'model')} of {len(first.target):,} residues by {first.ranked_by or 'name'}.")
     print(f"Sequence predictions: {one_line(first.priors_source)}.")
     print(_best_rows(first))

@@ -34,6 +34,11 @@ def report_problems(groups: "Sequence[Assessment]") -> None:
             say(f"... and {len(texts) - _PROBLEMS_SHOWN:,} more {kind}. `decoylens rank` lists all in run.json.")
 
 
+def report_leftovers(names: Sequence[str]) -> None:
+    if names:
+        say(f"Left from an earlier run, and not updated: {', '.join(names[:3])}{' and more' * (len(names) > 3)}.")
+
+
 class TerminalProgress:
     """A `Progress`: one line redrawn in place on a terminal, and a line now and then in a log."""
 

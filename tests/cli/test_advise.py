@@ -16,6 +16,8 @@ def test_advise_writes_the_segments_and_only_on_request_the_hybrid(tmp_path, cap
     assert not (out / "grafted.pdb").exists()
     assert run(pool, out, "--model", "model_12.pdb.gz", "--graft") == 0
     assert (out / "grafted.pdb").exists()
+    assert run(pool, out) == 0
+    assert "not updated: grafted.pdb" in capsys.readouterr().err
 
 
 def test_a_name_that_is_unknown_or_unreadable_is_explained(tmp_path, capsys):

@@ -83,6 +83,13 @@ def test_notes_survive_a_rerun_and_stay_with_their_own_pool_when_all_are_opened(
     assert opened.groups[1].values["model"][0] == "t1/model_01.pdb.gz"
 
 
+def test_exports_of_an_earlier_run_that_are_now_stale_are_named(root, tmp_path, capsys):
+    run_batch(root, tmp_path / "out", "--scores", "consensus", "--export", "casp")
+    assert "Left from" not in capsys.readouterr().err
+    run_batch(root, tmp_path / "out")
+    assert "not updated: t1/casp_qa.txt." in capsys.readouterr().err
+
+
 def test_each_pool_can_have_its_own_native(root, tmp_path):
     for name in ("t0", "t1", "t2"):
         shutil.copy(NATIVE, tmp_path / f"{name}.pdb")
