@@ -29,4 +29,6 @@ def without_misfits(group: Assessment, settings: Iterable[str]) -> Assessment:
 
 
 def _opening(setting: str) -> str:
-    return f"the {setting} that you gave is not used for this group."
+    return (
+        f"the {'secondary structure' if setting == 'secondary' else setting} that you gave is not used for this group."
+    )

@@ -23,4 +23,8 @@ def open_paths(paths: Sequence[Path], choices: Mapping[str, Any], progress: Prog
     if added and len(saved) > 1:
         raise InputError(f"Models can be added to one project, and that names {len(saved):,}.")
     project = open_projects(saved, progress)
-    return replace(project, groups=revised_groups(project.groups, choices, added or None, progress))
+    groups = project.groups
+    if (sequence := Settings(**choices).sequence) and sequence != groups[0].settings.sequence:
+        # The first group's paths are read afresh, which places or sets apart the models of its fellows too.
+        groups = (groups[0], *(group for group in groups[1:] if not set(group.paths) <= set(groups[0].paths)))
+    return replace(project, groups=revised_groups(groups, choices, added or None, progress))

@@ -3,6 +3,8 @@ from dataclasses import replace
 
 import pytest
 
+from qa_gui.assessment.opening import open_paths
+from qa_gui.assessment.project import Project, save_project
 from qa_gui.assessment.revise import groups_with_settings
 from qa_gui.assessment.run import assess, assess_groups
 from qa_gui.errors import InputError
@@ -39,3 +41,10 @@ def test_a_group_goes_without_what_does_not_fit_it_in_a_new_run_as_in_a_revision
 def test_a_native_that_only_the_models_set_apart_match_is_refused(two_proteins):
     with pytest.raises(InputError, match="not of the largest group"):
         assess(two_proteins, replace(SETTINGS, native=FIXTURES / "1a8o.pdb"))
+
+
+def test_a_sequence_given_to_a_project_of_several_leaves_one_group(two_proteins, tmp_path):
+    project = save_project(Project(tuple(assess_groups(two_proteins, SETTINGS))), tmp_path / "work")
+    (tmp_path / "other.fasta").write_text(read_model(FIXTURES / "1a8o.pdb").sequence)
+    (group,) = open_paths([project], {"sequence": tmp_path / "other.fasta"}).groups
+    assert [entry.name for entry in group.entries] == ["1a8o.pdb"]
