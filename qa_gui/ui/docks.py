@@ -4,7 +4,7 @@ import pkgutil
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
-from typing import Any, cast
+from typing import Any
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QShowEvent
@@ -26,10 +26,10 @@ class _NoTitle(QWidget):
 
 
 class Dock(QDockWidget):
-    def __init__(self, kind: PaneKind, workbench: Workbench) -> None:
+    def __init__(self, kind: PaneKind, workbench: Workbench, area: QMainWindow) -> None:
         super().__init__(kind.title)
         self.setObjectName(kind.name)
-        self.kind, self._workbench = kind, workbench
+        self.kind, self._workbench, self._area = kind, workbench, area
         self.applies = True
         self.closed_by_user = False
         self.in_front = False
@@ -74,7 +74,7 @@ class Dock(QDockWidget):
         if not self.in_front and self.isAncestorOf(focus):
             self.setFocus()
         self.pane.set_in_front(self.in_front)
-        tabbed = cast(QMainWindow, self.parent()).tabifiedDockWidgets(self)
+        tabbed = self._area.tabifiedDockWidgets(self)
         if self.in_front and (focus is self or any(dock.isAncestorOf(focus) for dock in tabbed)):
             self.pane.setFocus()
 
@@ -91,7 +91,7 @@ class Docks(QMainWindow):
         self._movable = False
         self._needs_sizes = False
         self._group_count = 0
-        self.docks = {kind.name: Dock(kind, workbench) for kind in PANES}
+        self.docks = {kind.name: Dock(kind, workbench, self) for kind in PANES}
         self._leaders: dict[Corner, Dock] = {}
         for name, dock in self.docks.items():
             dock.show_action.triggered.connect(lambda _=False, name=name: self.bring_forward(name, focus=True))
