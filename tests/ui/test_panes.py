@@ -138,6 +138,15 @@ def test_a_native_brings_the_evaluation_and_the_true_ranks(user):
     assert [shape.role for shape in user.window.pane("structure").scene.shapes] == ["current", "native"]
 
 
+def test_a_chart_of_ranks_has_no_ticks_between_them(user):
+    user.workbench.change_settings("Native", native=NATIVE)
+    pane = user.waits().shows("evaluation")
+    for view, whole in (("duel", True), ("truth", False)):
+        user.picks(pane.view, view)
+        for side in ("bottom", "left"):
+            assert (pane.chart.plot.getAxis(side).tickValues(1, 2, 1000)[0][0] == 1) == whole
+
+
 def test_models_of_equal_truth_share_their_true_rank(new_user, pool, demo_text, tmp_path):
     (tmp_path / "twin.pdb").write_text(demo_text(23))
     user = new_user().opens(pool / "model_01.pdb", pool / "model_23.pdb", tmp_path / "twin.pdb")

@@ -47,6 +47,8 @@ class ChartView(Figure):
                 self._marked.append((series, points))
         points = np.concatenate(every)
         extent = [padded_range(points.ravel() if chart.diagonal else points[:, axis]) for axis in (0, 1)]
+        for side, values in zip(("bottom", "left"), points.T, strict=True):
+            self.plot.getAxis(side).whole = np.array_equal(values, values.round(), equal_nan=True)
         self.dots.draw(models)
         self.plot.vb.set_extent(*extent)
         if chart.diagonal:
