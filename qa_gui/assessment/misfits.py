@@ -29,6 +29,5 @@ def without_misfits(group: Assessment, settings: Iterable[str]) -> Assessment:
 
 
 def _opening(setting: str) -> str:
-    return (
-        f"the {'secondary structure' if setting == 'secondary' else setting} that you gave is not used for this group."
-    )
+    what = "secondary structure" if setting == "secondary" else setting
+    return f"the {what} that you gave is not used for this group."

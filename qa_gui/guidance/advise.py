@@ -5,8 +5,8 @@ from itertools import islice
 import numpy as np
 
 from qa_gui.arrays import Floats
+from qa_gui.assessment.members import with_models
 from qa_gui.assessment.result import Assessment
-from qa_gui.assessment.revise import with_models
 from qa_gui.errors import InputError
 from qa_gui.guidance.advice import Action, Advice, Donor, Graft, Segment, span_label
 from qa_gui.guidance.diagnosis import Diagnosis

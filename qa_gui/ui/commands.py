@@ -43,7 +43,7 @@ class Commands:
 
     def add_paths(self, paths: list[Path]) -> None:
         def revision(before: Assessment, progress: Progress) -> Assessment:
-            from qa_gui.assessment.revise import with_paths
+            from qa_gui.assessment.members import with_paths
 
             return with_paths(before, paths, progress)
 
@@ -57,7 +57,7 @@ class Commands:
         models = list(self._workbench.selection.models)
 
         def revision(before: Assessment, progress: Progress) -> Assessment:
-            from qa_gui.assessment.revise import without_models
+            from qa_gui.assessment.members import without_models
 
             return without_models(before, models, progress)
 

@@ -7,7 +7,8 @@ import pytest
 
 from qa_gui.assessment.estimates import panel_of
 from qa_gui.assessment.explaining import explain_model
-from qa_gui.assessment.revise import with_settings, without_models
+from qa_gui.assessment.members import without_models
+from qa_gui.assessment.revise import with_settings
 from qa_gui.assessment.run import assess
 from qa_gui.assessment.verdict import verdict
 from tests.small_pools import MODELS, OFFLINE, demo, write_dimers

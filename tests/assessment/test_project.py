@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 
 from qa_gui.assessment.marks import Mark
+from qa_gui.assessment.members import with_models
 from qa_gui.assessment.project import Project, open_project, save_project
-from qa_gui.assessment.revise import with_models, with_settings
+from qa_gui.assessment.revise import with_settings
 from qa_gui.assessment.run import assess
 from qa_gui.errors import InputError
 from qa_gui.export.results import EXTRAS, write_results

@@ -7,15 +7,9 @@ import pytest
 
 from qa_gui.assessment import scoring
 from qa_gui.assessment.estimates import panel_of
+from qa_gui.assessment.members import with_models, with_paths, without_models
 from qa_gui.assessment.project import Project, open_project, save_project
-from qa_gui.assessment.revise import (
-    revised_groups,
-    subject_of,
-    with_models,
-    with_paths,
-    with_settings,
-    without_models,
-)
+from qa_gui.assessment.revise import revised_groups, subject_of, with_settings
 from qa_gui.assessment.run import assess, assess_groups
 from qa_gui.ranking.pool_evidence import ChainPanel
 from qa_gui.ranking.single import estimate_single
@@ -174,6 +168,16 @@ def test_the_b_column_can_be_read_another_way(tmp_path):
 def test_measurements_of_another_release_are_not_mixed_with_ours(measured):
     without_models(replace(demo(), fingerprint="older"), [0])
     assert len(measured) == 5
+
+
+def test_another_releases_project_can_be_changed_after_its_profile_has_moved(tmp_path):
+    sequence, profile = read_model(NATIVE).sequence, tmp_path / "family.a3m"
+    profile.write_text(f">target\n{sequence}\n>relative\nAAAAA{sequence[5:]}\n")
+    settings = replace(OFFLINE, scores=("hmm_z",), profile=profile)
+    older = reopened(replace(assess(MODELS[:2], settings), fingerprint="older"), tmp_path)
+    expected = assess(MODELS[:3], settings)
+    profile.unlink()
+    assert_same_scores(with_paths(older, MODELS[2:3]), expected)
 
 
 def test_a_project_takes_only_the_new_files_of_its_own_folder(tmp_path):

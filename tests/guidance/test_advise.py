@@ -5,7 +5,7 @@ import gemmi
 import numpy as np
 import pytest
 
-from qa_gui.assessment.revise import with_models, without_models
+from qa_gui.assessment.members import with_models, without_models
 from qa_gui.assessment.run import assess
 from qa_gui.errors import InputError
 from qa_gui.evaluation.guidance import judge_advice

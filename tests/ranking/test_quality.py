@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from qa_gui.assessment.explaining import explain_model
-from qa_gui.assessment.revise import subject_of, with_models
+from qa_gui.assessment.members import with_models
+from qa_gui.assessment.revise import subject_of
 from qa_gui.assessment.run import assess
 from qa_gui.progress import silent
 from qa_gui.ranking import evidence

@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLabel, QPushButton, QTabBar
 
 from qa_gui.assessment import preparation, scoring
-from qa_gui.assessment.revise import with_models
+from qa_gui.assessment.members import with_models
 from qa_gui.assessment.settings import Settings
 from qa_gui.sequence.download import EsmUnavailable
 from qa_gui.structure.reading import scan

@@ -3,8 +3,8 @@
 import numpy as np
 
 from qa_gui.arrays import Floats
+from qa_gui.assessment.members import with_models, without_models
 from qa_gui.assessment.result import Assessment
-from qa_gui.assessment.revise import with_models, without_models
 from qa_gui.guidance.lessons.activity import (
     WRONG_FOLD,
     Activity,
