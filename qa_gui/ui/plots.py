@@ -169,6 +169,16 @@ class Axis(pg.AxisItem):
         self._numbering, self.picture = numbering, None
         self.update()
 
+    def resizeEvent(self, event: object = None) -> None:
+        """A title that is too long to run up the side lies level, if there is room."""
+        super().resizeEvent(event)
+        if self.orientation == "left" and self.label is not None:
+            title, room = self.label.boundingRect(), self.size()
+            level = room.height() < title.width() < 0.75 * room.width()
+            self.label.setRotation(0 if level else -90)
+            if level:
+                self.label.setPos(0, (room.height() - title.height()) / 2)
+
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
         """Round values, as many as there is room to label."""
         low, high = sorted((low, high))

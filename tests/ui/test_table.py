@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from qa_gui.ui.table.rows import sorted_rows
+from tests.small_pools import FIXTURES, write_dimers
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -27,6 +28,12 @@ def test_every_column_is_one_click_away_and_explained(user):
     assert table.cells.columns[1:] == list(user.assessment.columns)
     for section in range(table.cells.columnCount()):
         assert len(table.cells.headerData(section, Qt.Orientation.Horizontal, Qt.ItemDataRole.ToolTipRole)) > 30
+
+
+def test_a_native_shows_its_truth_even_in_a_crowded_overview(new_user, tmp_path):
+    user = new_user().opens(write_dimers(tmp_path))
+    user.workbench.change_settings("Native", native=FIXTURES / "1a7g_dimer.pdb")
+    assert {"gdt_ts", "dockq"} <= {column.name for column in user.waits().window.pane("table").cells.columns}
 
 
 def test_a_header_sorts_best_first_then_in_reverse_and_keeps_the_selection(user):
