@@ -16,7 +16,7 @@ from qa_gui.assessment.settings import Settings
 from qa_gui.errors import InputError
 from qa_gui.progress import Progress, silent
 from qa_gui.structure.model import Model
-from qa_gui.structure.pool import GRAFT, Entry, Problem
+from qa_gui.structure.pool import GRAFT, Entry, Problem, copies_marked
 from qa_gui.structure.reading.pools import IS_NATIVE, SAME_AS_NATIVE, copies_of_native
 from qa_gui.structure.reading.user_columns import join_columns
 
@@ -29,7 +29,7 @@ def with_paths(assessment: Assessment, paths: Sequence[Path], progress: Progress
     settings = Settings(b_column=assessment.settings.b_column)
     paths = checked_paths(paths, settings)
     (read,) = read_groups(paths, settings, progress, assessment.target)
-    new = [entry for entry in _not_held(read.entries, assessment) if not _is_file(entry, assessment.settings.native)]
+    new = [entry for entry in _not_held(read.entries, assessment) if not entry.is_from(assessment.settings.native)]
     taken = {entry.name for entry in assessment.entries}
     home = paths[0].name if paths[0].is_dir() or any(entry.origin.member for entry in new if entry.origin) else ""
     prefix = "" if taken.isdisjoint(entry.name for entry in new) else f"{home or paths[0].parent.name}/"
@@ -81,7 +81,7 @@ def without_native(assessment: Assessment, native: Model | None, read: Collectio
     assessment = replace(assessment, problems=tuple(problems))
     if native is None or (path := assessment.settings.native) is None:
         return assessment
-    found = np.array([_is_file(entry, path) for entry in assessment.entries])
+    found = np.array([entry.is_from(path) for entry in assessment.entries])
     if not found.any() and str(path.parent.resolve() / path.name) in read:
         identity = _identity(path.name, native)
         found = np.array([_identity(entry.name, entry.model) == identity for entry in assessment.entries])
@@ -119,13 +119,6 @@ def _identity(name: str, model: Model) -> tuple[str, bytes]:
     return PurePosixPath(name).name, np.sort(model.ca, axis=None).tobytes()
 
 
-def _is_file(entry: Entry, path: Path | None) -> bool:
-    try:
-        return bool(path and entry.origin and path.samefile(entry.origin.path))
-    except OSError:
-        return False
-
-
 def _appended(assessment: Assessment, entries: Sequence[Entry]) -> Assessment:
     """The added entries have names of their own, and no scores yet."""
     taken = {entry.name for entry in assessment.entries}
@@ -136,7 +129,7 @@ def _appended(assessment: Assessment, entries: Sequence[Entry]) -> Assessment:
             name = f"{entry.name} ({(count := count + 1)})"
         taken.add(name)
         added.append(replace(entry, name=name))
-    return replace(assessment, entries=_copies_marked([*assessment.entries, *added]))
+    return replace(assessment, entries=copies_marked([*assessment.entries, *added]))
 
 
 def _only(assessment: Assessment, kept: Bools) -> Assessment:
@@ -145,15 +138,5 @@ def _only(assessment: Assessment, kept: Bools) -> Assessment:
     problems = tuple(problem for problem in assessment.problems if problem.name not in gone)
     rest = keep_models(assessment, kept)
     if any(entry.copy_of in gone for entry in rest.entries):
-        rest = replace(rest, entries=_copies_marked(rest.entries))
+        rest = replace(rest, entries=copies_marked(rest.entries))
     return replace(rest, problems=problems)
-
-
-def _copies_marked(entries: Sequence[Entry]) -> tuple[Entry, ...]:
-    originals: dict[str, str] = {}
-    marked = []
-    for entry in entries:
-        original = originals.setdefault(entry.digest, entry.name)
-        copy_of = "" if original == entry.name else original
-        marked.append(entry if copy_of == entry.copy_of else replace(entry, copy_of=copy_of))
-    return tuple(marked)

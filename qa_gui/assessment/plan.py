@@ -41,7 +41,7 @@ def check_settings(settings: Settings) -> None:
     """Raise `InputError` for an unknown score, or for a region that none of the chosen scores can rank by."""
     plan = make_plan(settings.scores)
     if settings.region:
-        able = ["interface"] if "/" in settings.region else ["quality_single", "consensus", HMM_SCORE]
+        able = ["quality_single", "consensus", HMM_SCORE] if settings.residue_region else ["interface"]
         if plan.isdisjoint(able):
             raise InputError(f"Ranking by {settings.region} needs one of the scores quality, {', '.join(able)}.")
 

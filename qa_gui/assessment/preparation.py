@@ -49,7 +49,8 @@ def prepare(assessment: Assessment, predictor: Predictor, progress: Progress, *,
     priors = cached_priors(target, predictor.weights, predict) if settings.cache else predict()
     for kind in SEQUENCE_FILES:
         try:
-            priors = override_priors(priors, target, **{kind: getattr(settings, kind)})
+            if path := getattr(settings, kind):
+                priors = override_priors(priors, target, kind, path)
         except InputError as error:
             if strict:
                 raise

@@ -23,20 +23,6 @@ _WANTED = {
 }
 
 
-def override_priors(
-    priors: Priors,
-    target: Target,
-    profile: Path | None = None,
-    secondary: Path | None = None,
-    accessibility: Path | None = None,
-) -> Priors:
-    """Each file applies to every chain that has its sequence. Residues that it does not cover keep their prediction."""
-    for kind, path in {"profile": profile, "secondary": secondary, "accessibility": accessibility}.items():
-        if path is not None:
-            priors = _override(priors, target, kind, path)
-    return priors
-
-
 def read_stretches(path: Path, kind: str, chains: Sequence[str] = ()) -> list[Stretch]:
     """The sequences of a file that have this kind of value. The format is told from the content, not the name."""
     text, name = read_text(path), path.name
@@ -54,7 +40,11 @@ def read_stretches(path: Path, kind: str, chains: Sequence[str] = ()) -> list[St
     return stretches
 
 
-def _override(priors: Priors, target: Target, kind: str, path: Path) -> Priors:
+def override_priors(priors: Priors, target: Target, kind: str, path: Path) -> Priors:
+    """The file applies to every chain that has its sequence. Residues that it does not cover keep their prediction.
+
+    kind: profile, secondary or accessibility.
+    """
     stretches = read_stretches(path, kind, target.sequences)
     names = ["profile", "indel"] if kind == "profile" else [kind]
     changes: dict[str, Any] = {name: getattr(priors, name).copy() for name in names}

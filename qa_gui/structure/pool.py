@@ -1,8 +1,9 @@
 """What reading a user's paths gives: models of one target, and what could not be used."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from qa_gui.arrays import Floats
 from qa_gui.structure.b_column import BKind, confidence, describe
@@ -68,6 +69,13 @@ class Entry:
         """Equal for entries with the same atoms at the same target positions. Ignores names and the B column."""
         return coordinate_digest(self.model)
 
+    def is_from(self, path: Path | None) -> bool:
+        """Whether it was read from this file, by whatever name."""
+        try:
+            return bool(path and self.origin and path.samefile(self.origin.path))
+        except OSError:
+            return False
+
 
 @dataclass(frozen=True, slots=True)
 class Problem:
@@ -103,3 +111,14 @@ def coordinate_digest(model: Model) -> str:
     for array in (model.xyz, model.present, model.types, model.chain, model.position):
         digest.update(array.tobytes())
     return digest.hexdigest()[:32]
+
+
+def copies_marked(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    """With `copy_of` set on each that repeats an earlier one, and on no other."""
+    originals: dict[str, str] = {}
+    marked = []
+    for entry in entries:
+        original = originals.setdefault(entry.digest, entry.name)
+        copy_of = "" if original == entry.name else original
+        marked.append(entry if copy_of == entry.copy_of else replace(entry, copy_of=copy_of))
+    return tuple(marked)

@@ -58,7 +58,9 @@ def override(tmp_path):
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         zeros = [np.zeros((len(target), *shape), np.float32) for shape in [(20,), (), (3,), (), (17,)]]
         priors = Priors(*zeros[:2], "esm", *zeros[2:], (), "esm", {})
-        result = override_priors(priors, target, **dict.fromkeys(kinds, path))
+        result = priors
+        for kind in kinds:
+            result = override_priors(result, target, kind, path)
         assert not any(array.any() for array in zeros)
         return result
 

@@ -13,11 +13,10 @@ from qa_gui.structure.b_column import BKind, detect_kind
 from qa_gui.structure.matching import apply_placement, locate
 from qa_gui.structure.model import Model
 from qa_gui.structure.parsing import read_first
-from qa_gui.structure.pool import Entry, Pool, Problem
+from qa_gui.structure.pool import Entry, Pool, Problem, copies_marked
 from qa_gui.structure.reading.families import STAGE
 from qa_gui.structure.reading.grouping import Group, group_models, named_target
 from qa_gui.structure.reading.naming import natural_order, prefixes, unique, writable
-from qa_gui.structure.reading.pieces import Found
 from qa_gui.structure.reading.predictors import read_predictors, side_files_of
 from qa_gui.structure.reading.scan import Mapper, Scan, SharedArrays, listed_files, scan_paths
 from qa_gui.structure.reading.user_columns import join_columns, join_score_files
@@ -92,15 +91,13 @@ def _pools(
     arrays, done = SharedArrays(), 0
     for group, label, own in zip(groups, labels, own_problems, strict=True):
         placed_native = _place_native(native, group.target) if native else None
-        originals: dict[str, str] = {}
         for index in sorted(group.members):
             progress(STAGE, done := done + 1, len(grouped))
             entry, difference = _place_entry(entries[index], group.target, b_column, arrays)
-            original = originals.setdefault(entry.digest, entry.name)
-            entries[index] = entry if original == entry.name else replace(entry, copy_of=original)
+            entries[index] = entry
             if difference:
                 own.append(Problem(entry.name, f"it {difference}", ranked=True))
-        members = tuple(entries[index] for index in sorted(group.members))
+        members = copies_marked(entries[index] for index in sorted(group.members))
         own += copies_of_native(members, placed_native)
         own.sort(key=lambda problem: natural_order(problem.name))
         pools.append(Pool(group.target, members, tuple(own), placed_native, () if pools else tuple(notes), label))
@@ -145,7 +142,7 @@ def _named_entries(
     ]
     entries = []
     for found, name in zip(models, unique([prefix[root] + name for root, name in names]), strict=True):
-        if native and _is_native(found, native):
+        if found.entry.is_from(native):
             problems.append(Problem(name, IS_NATIVE))
             continue
         entries.append(replace(found.entry, name=name))
@@ -164,12 +161,6 @@ def _named_entries(
         more = f" and {len(scan.skipped) - 3} more" if len(scan.skipped) > 3 else ""
         notes.append(f"Passed over, as holding no model: {', '.join(scan.skipped[:3])}{more}.")
     return entries, problems, list(dict.fromkeys(map(writable, notes)))
-
-
-def _is_native(found: Found, native: Path) -> bool:
-    with suppress(OSError):
-        return native.samefile(found.origin.path)
-    return False
 
 
 def _nothing_readable(paths: Sequence[Path], problems: list[Problem]) -> InputError:
