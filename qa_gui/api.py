@@ -6,19 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from qa_gui.arrays import Array
-from qa_gui.assessment.marks import Mark
-from qa_gui.assessment.opening import open_paths
-from qa_gui.assessment.project import Project, save_project
-from qa_gui.assessment.result import Assessment
-from qa_gui.assessment.revise import revised_groups
-from qa_gui.assessment.run import assess
-from qa_gui.assessment.settings import Settings
 from qa_gui.errors import Cancelled, InputError
-from qa_gui.export import formats
-from qa_gui.guidance.advice import Advice
+from qa_gui.export import export as write_export
+from qa_gui.pipeline import Assessment, Settings, assess, revised_groups
 from qa_gui.progress import Progress, silent
-from qa_gui.ranking.clusters import PoolMap, map_pool
-from qa_gui.structure.checks import GeometryProblem, check_geometry
+from qa_gui.project import Mark, Project, open_paths, save_project
+from qa_gui.refine import Advice
+from qa_gui.scores.agreement import PoolMap, map_pool
+from qa_gui.structure import GeometryProblem, check_geometry
 
 __all__ = [
     "Assessment", "Cancelled", "InputError", "Mark", "Project", "Settings",
@@ -61,14 +56,14 @@ def geometry(assessment: Assessment, model: str | None = None) -> list[GeometryP
 
 def advise(assessment: Assessment, model: str | None = None, progress: Progress = silent) -> Advice:
     """The weak segments of the model with this name, or of the best one."""
-    from qa_gui.guidance.advise import advise  # it brings much of scipy
+    from qa_gui.refine import advise  # it brings much of scipy
 
     return advise(assessment, _index(assessment, model), progress)
 
 
 def graft(assessment: Assessment, advice: Advice, progress: Progress = silent) -> Assessment:
     """A new assessment whose last model has every graft of this advice."""
-    from qa_gui.guidance.advise import with_hybrid
+    from qa_gui.refine import with_hybrid
 
     return with_hybrid(assessment, advice, None, progress)
 
@@ -82,7 +77,7 @@ def export(
 ) -> None:
     """kind: ranking, residues, pdb, modelcif, casp, pymol, chimerax or report. models: by name."""
     names = [models] if isinstance(models, str) else () if models is None else models
-    formats.export(kind, assessment, Path(path).expanduser(), list(map(assessment.index, names)), marks)
+    write_export(kind, assessment, Path(path).expanduser(), list(map(assessment.index, names)), marks)
 
 
 def save(work: Assessment | Project, path: AnyPath) -> Path:

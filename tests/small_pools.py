@@ -9,8 +9,8 @@ from pathlib import Path
 import gemmi
 import numpy as np
 
-from qa_gui.assessment.run import assess
-from qa_gui.assessment.settings import Settings
+from qa_gui.pipeline.run import assess
+from qa_gui.pipeline.settings import Settings
 from qa_gui.storage.resources import resource_path
 
 FIXTURES = Path(__file__).parent / "fixtures"

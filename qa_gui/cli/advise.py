@@ -10,7 +10,7 @@ from qa_gui.cli.terminal import TerminalProgress, one_line, report_leftovers, re
 from qa_gui.errors import InputError
 
 if TYPE_CHECKING:
-    from qa_gui.assessment.result import Assessment
+    from qa_gui.pipeline import Assessment
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,9 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from qa_gui.export.refinement import export_advice
-    from qa_gui.export.results import check_folder
-    from qa_gui.guidance.advise import advise
+    from qa_gui.export import check_folder, export_advice
+    from qa_gui.refine import advise
 
     check_folder(arguments.out)
     with TerminalProgress() as progress:
@@ -55,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _chosen(groups: "Sequence[Assessment]", typed: str | None) -> "tuple[Assessment, int]":
     """The model with this name; or else the only one in this file, or with this name but for folder and extension."""
-    from qa_gui.structure.reading.recognition import COORDINATE_ENDING
+    from qa_gui.io import COORDINATE_ENDING
 
     if typed is None:
         return groups[0], int(groups[0].order[0])

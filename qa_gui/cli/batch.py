@@ -19,10 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from qa_gui.assessment.batch import plan_batch, run_here
-    from qa_gui.assessment.cluster import run_on_cluster
-    from qa_gui.export.results import check_exports, check_folder, left_from_earlier_runs, write_results
-    from qa_gui.export.summary import write_summary
+    from qa_gui.export import check_exports, check_folder, left_from_earlier_runs, write_results, write_summary
+    from qa_gui.pipeline import plan_batch, run_here, run_on_cluster
 
     check_folder(arguments.out)
     check_exports(arguments.export, read_settings(arguments).scores)

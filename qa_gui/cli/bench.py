@@ -7,20 +7,20 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from qa_gui.assessment.settings import Settings
 from qa_gui.cli.terminal import one_line, say
 from qa_gui.errors import InputError
+from qa_gui.pipeline import Settings
 
 PARTS = {
-    "peers": "evaluation.timing.peers:peer_rows",
-    "threads": "evaluation.timing.scaling:thread_rows",
-    "models": "evaluation.timing.scaling:model_rows",
-    "first-run": "ui.timing.rows:first_run_rows",
-    "window": "ui.timing.rows:window_rows",
-    "largest": "evaluation.timing.scaling:largest_rows",
-    "largest-window": "ui.timing.rows:largest_window_rows",
-    "residues": "evaluation.timing.scaling:residue_rows",
-    "features": "ui.timing.rows:feature_rows",
+    "peers": "peers:peer_rows",
+    "threads": "scaling:thread_rows",
+    "models": "scaling:model_rows",
+    "first-run": "window:first_run_rows",
+    "window": "window:window_rows",
+    "largest": "scaling:largest_rows",
+    "largest-window": "window:largest_window_rows",
+    "residues": "scaling:residue_rows",
+    "features": "window:feature_rows",
 }
 """Each is "module:function" under qa_gui. Those that grow this process most come last: a child inherits its peak."""
 _USUAL = [part for part in PARTS if not part.startswith("largest")]
@@ -40,8 +40,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     """The status is 1 if a part could not be run. A missed target is a result, not a failure."""
-    from qa_gui.assessment.release import version
-    from qa_gui.evaluation.timing.workload import Workload
+    from qa_gui.dev.bench import Workload
+    from qa_gui.pipeline import version
 
     if not hasattr(os, "wait4"):
         raise InputError("Timing other programs needs Linux or macOS.")
@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
         for part in arguments.only or (["peers"] if arguments.pool else _USUAL):
             module, function = PARTS[part].split(":")
             try:
-                for row in getattr(import_module(f"qa_gui.{module}"), function)(workload):
+                for row in getattr(import_module(f"qa_gui.dev.bench.{module}"), function)(workload):
                     print(one_line(_LINE.format(*row.cells()).rstrip()), flush=True)
             except InputError as error:
                 say(f"decoylens: the part {part} stopped: {error}")

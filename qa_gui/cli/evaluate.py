@@ -27,9 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from qa_gui.evaluation.report import PAGE, TABLES, write_report
-    from qa_gui.evaluation.run import evaluate
-    from qa_gui.export.results import check_folder
+    from qa_gui.evaluation import PAGE, TABLES, evaluate, write_report
+    from qa_gui.export import check_folder
 
     if arguments.out:
         check_folder(arguments.out)

@@ -23,9 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from qa_gui.scores.hmm.em import information_criteria
-    from qa_gui.scores.hmm.library import build_library
-    from qa_gui.sequence.download import EsmUnavailable, esm_weights
+    from qa_gui.scores.papers.hmm import build_library, information_criteria
+    from qa_gui.sequence import EsmUnavailable, esm_weights
 
     with TerminalProgress() as progress:
         weights = None

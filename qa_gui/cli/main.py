@@ -37,7 +37,7 @@ class _Parser(argparse.ArgumentParser):
 
 class _Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *unused: Any) -> NoReturn:  # type: ignore[override]
-        from qa_gui.assessment.release import version
+        from qa_gui.pipeline import version
 
         print(f"decoylens {version()}")
         parser.exit()

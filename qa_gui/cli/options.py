@@ -6,11 +6,11 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from qa_gui.assessment.settings import Settings
+from qa_gui.pipeline import Settings
 from qa_gui.progress import Progress
 
 if TYPE_CHECKING:
-    from qa_gui.assessment.project import Project
+    from qa_gui.project import Project
 
 
 class _Paths(argparse.Action):
@@ -65,7 +65,7 @@ def add_settings_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_export_arguments(parser: argparse.ArgumentParser) -> None:
-    from qa_gui.export.results import EXTRAS
+    from qa_gui.export import EXTRAS
 
     def extras(text: str) -> tuple[str, ...]:
         for name in (names := _names(text)):
@@ -89,7 +89,7 @@ def read_settings(arguments: argparse.Namespace) -> Settings:
 
 def load_pool(arguments: argparse.Namespace, progress: Progress) -> "Project":
     """Score the pool, or open it if it is a project. Options that were typed then replace the project's."""
-    from qa_gui.assessment.opening import open_paths
+    from qa_gui.project import open_paths
 
     return open_paths(arguments.pools, {name: getattr(arguments, name) for name in given_settings(arguments)}, progress)
 

@@ -8,7 +8,7 @@ from qa_gui.cli.options import add_export_arguments, add_pool_argument, add_sett
 from qa_gui.cli.terminal import TerminalProgress, one_line, report_leftovers, report_problems
 
 if TYPE_CHECKING:
-    from qa_gui.assessment.result import Assessment
+    from qa_gui.pipeline import Assessment
 
 _ROWS_SHOWN = 5
 _COLUMNS_SHOWN = ("quality_low", "quality_high", "p_best", "gdt_ts", "dockq")
@@ -22,9 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from qa_gui.assessment.plan import check_chains
-    from qa_gui.assessment.verdict import verdict
-    from qa_gui.export.results import check_exports, check_folder, left_from_earlier_runs, write_results
+    from qa_gui.export import check_exports, check_folder, left_from_earlier_runs, write_results
+    from qa_gui.pipeline import check_chains, verdict
 
     check_folder(arguments.out)
     check_exports(arguments.export, read_settings(arguments).scores)

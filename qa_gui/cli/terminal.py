@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from qa_gui.assessment.result import Assessment
+    from qa_gui.pipeline import Assessment
 
 _PROBLEMS_SHOWN = 10
 _REDRAW_SECONDS = 0.1

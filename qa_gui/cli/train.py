@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from qa_gui.cli.terminal import TerminalProgress, say
-from qa_gui.training.stages import STAGES, run_stages
+from qa_gui.dev.training import STAGES, run_stages
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -21,7 +21,7 @@ def run(arguments: argparse.Namespace) -> int:
         if not path.exists():
             raise InputError(f"{path}: no such file, folder or command (see `decoylens --help`).")
 
-    from qa_gui.ui.app import run_window
+    from qa_gui.ui import run_window
 
     return run_window(
         arguments.pools,

@@ -1,1 +1,16 @@
-"""Accuracy tables and timings."""
+"""Judging scores against the truth, in the papers' tables and figures."""
+
+from typing import TYPE_CHECKING
+
+from qa_gui.faces import offer_lazily
+
+if TYPE_CHECKING:
+    from qa_gui.evaluation.accuracy import TRUTH, accuracy_table
+    from qa_gui.evaluation.charts import BEST_OF_SEVEN, Chart, Series, head_to_head, score_against_truth, target_ranges
+    from qa_gui.evaluation.metrics import PAPER_METRICS, mean_ranks
+    from qa_gui.evaluation.picks import pairwise_picks
+    from qa_gui.evaluation.report import PAGE, TABLES, write_report
+    from qa_gui.evaluation.run import evaluate
+    from qa_gui.evaluation.trial import Trial, oriented, score_titles, trial_of
+
+offer_lazily(__name__)

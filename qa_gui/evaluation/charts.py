@@ -10,7 +10,7 @@ from qa_gui.arrays import Floats, Ints
 from qa_gui.evaluation.accuracy import mean_over_targets
 from qa_gui.evaluation.metrics import mean_ranks, ranking_figures
 from qa_gui.evaluation.trial import Trial, score_titles
-from qa_gui.ranking.sampling import SAMPLED_SCORES
+from qa_gui.scores.papers import SAMPLED_SCORES
 
 BEST_OF_SEVEN = "best_of_seven"
 """As a rival: in each pool, whichever of the integrated RBF's seven inputs picked the best model."""

@@ -6,14 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from qa_gui.assessment.result import Assessment
 from qa_gui.errors import InputError
-from qa_gui.guidance.advice import Advice
-from qa_gui.guidance.advise import advise
-from qa_gui.guidance.segments import inner_rows
-from qa_gui.structure.checks import count_problems
-from qa_gui.structure.comparison import lddt
-from qa_gui.structure.model import Model
+from qa_gui.pipeline import Assessment
+from qa_gui.refine import Advice, advise, inner_rows
+from qa_gui.structure import Model, count_problems, lddt
 
 _URGENT = 3
 

@@ -6,20 +6,28 @@ from pathlib import Path
 
 import numpy as np
 
-from qa_gui.assessment.columns import NATIVE, USER, Column, known_columns, known_tracks
-from qa_gui.assessment.intake import checked_paths, read_groups
-from qa_gui.assessment.listing import described, listed
-from qa_gui.assessment.result import Assessment
-from qa_gui.assessment.run import assess, largest_group
-from qa_gui.assessment.settings import Settings
-from qa_gui.assessment.truth import with_native
 from qa_gui.errors import InputError
 from qa_gui.evaluation.tables import model_table, ranking_table, residue_table
 from qa_gui.evaluation.trial import PEER
+from qa_gui.io import is_hidden, natural_order
+from qa_gui.matching import read_native
+from qa_gui.pipeline import (
+    NATIVE,
+    USER,
+    Assessment,
+    Column,
+    Settings,
+    assess,
+    checked_paths,
+    described,
+    known_columns,
+    known_tracks,
+    largest_group,
+    listed,
+    read_groups,
+    with_native,
+)
 from qa_gui.progress import Progress
-from qa_gui.structure.reading.files import is_hidden
-from qa_gui.structure.reading.naming import natural_order
-from qa_gui.structure.reading.pools import read_native
 
 LAYOUT = "A labelled pool is a folder with models/ and either native.pdb (or .cif) or truth.tsv."
 _NATIVES = tuple(f"native.{kind}{packing}" for kind in ("pdb", "cif") for packing in ("", ".gz"))

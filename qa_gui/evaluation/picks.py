@@ -7,10 +7,10 @@ from functools import cache
 import numpy as np
 
 from qa_gui.arrays import Floats
-from qa_gui.assessment.result import Assessment
 from qa_gui.evaluation.trial import Trial
-from qa_gui.structure.chain_mapping import match_chains
-from qa_gui.structure.comparison import compare
+from qa_gui.matching import match_chains
+from qa_gui.pipeline import Assessment
+from qa_gui.structure import compare
 
 
 @dataclass(frozen=True, eq=False)

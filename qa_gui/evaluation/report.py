@@ -16,9 +16,9 @@ from qa_gui.evaluation.metrics import METRICS
 from qa_gui.evaluation.picks import Picks
 from qa_gui.evaluation.svg import add, svg_text
 from qa_gui.evaluation.trial import Trial
-from qa_gui.export.cells import Cell, write_csv
+from qa_gui.export import Cell, write_csv
 from qa_gui.progress import Progress, silent
-from qa_gui.storage.atomic import write_text
+from qa_gui.storage import write_text
 
 PAGE = "evaluation.html"
 ALL_SETS = "all sets"

@@ -7,20 +7,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from qa_gui.assessment.batch import settings_of
-from qa_gui.assessment.opening import open_paths
-from qa_gui.assessment.plan import make_plan
-from qa_gui.assessment.project import find_projects
-from qa_gui.assessment.result import Assessment
-from qa_gui.assessment.settings import Settings
-from qa_gui.assessment.threads import within
 from qa_gui.errors import InputError
 from qa_gui.evaluation.labelled import LAYOUT, find_labelled, open_labelled, scored_pool
 from qa_gui.evaluation.picks import pairwise_picks
 from qa_gui.evaluation.report import Evaluation
 from qa_gui.evaluation.trial import oriented, score_titles, trial_of
-from qa_gui.export.selection import refuse_input
+from qa_gui.export import refuse_input
+from qa_gui.pipeline import Assessment, Settings, make_plan, settings_of, within
 from qa_gui.progress import Progress, silent
+from qa_gui.project import find_projects, open_paths
 
 COMPARED = ("quality", "integrated_rbf", "hmm_z", "dfire")
 """The scores in the figures, unless others are named."""

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from qa_gui.arrays import Floats
-from qa_gui.assessment.result import Assessment
 from qa_gui.errors import InputError
-from qa_gui.structure.reading.user_columns import join_columns
+from qa_gui.io import join_columns
+from qa_gui.pipeline import Assessment
 
 _RESIDUE_KEYS = ("model", "chain", "number", "insertion", "residue")
 

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from qa_gui.arrays import Floats
-from qa_gui.assessment.columns import COMPLEX, ENERGIES, PAPERS, PREDICTOR, QUALITY, USER, Column
-from qa_gui.assessment.result import Assessment
 from qa_gui.errors import InputError
 from qa_gui.evaluation.metrics import calibration, local_figures, pearson, ranking_figures
-from qa_gui.ranking.sampling import SAMPLED_SCORES, z_scores
+from qa_gui.pipeline import COMPLEX, ENERGIES, PAPERS, PREDICTOR, QUALITY, USER, Assessment, Column
+from qa_gui.scores.papers import SAMPLED_SCORES, z_scores
 
 PEER = "peer:"
 """Starts the name of another program's score."""

@@ -7,14 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from qa_gui.arrays import Ints
-from qa_gui.assessment.release import version
 from qa_gui.export.cells import encode
 from qa_gui.export.request import Request
-from qa_gui.storage.atomic import atomic_file
-from qa_gui.structure.b_column import expected_error
-from qa_gui.structure.model import Model
-from qa_gui.structure.neighbours import close_pairs
-from qa_gui.structure.writing import chain_letters
+from qa_gui.io import chain_letters
+from qa_gui.pipeline import version
+from qa_gui.storage import atomic_file
+from qa_gui.structure import Model, close_pairs, expected_error
 
 _WIDTH = 100
 _ERRORS_A_LINE = 15

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from qa_gui.storage.atomic import atomic_file
+from qa_gui.storage import atomic_file
 
 Cell = str | float | int | None
 

@@ -6,14 +6,12 @@ from dataclasses import replace
 import gemmi
 import numpy as np
 
-from qa_gui.assessment.release import version
-from qa_gui.assessment.result import Assessment
 from qa_gui.errors import InputError
 from qa_gui.export.request import Request
-from qa_gui.storage.atomic import write_text
-from qa_gui.structure.pool import Entry
-from qa_gui.structure.reading.originals import UserAtoms, user_atoms
-from qa_gui.structure.superposition import fit_onto
+from qa_gui.io import Entry, UserAtoms, user_atoms
+from qa_gui.pipeline import Assessment, version
+from qa_gui.storage import write_text
+from qa_gui.structure import fit_onto
 
 B_SCALE = 100
 """The B column is on the scale of pLDDT, which is what viewers' colour schemes expect."""

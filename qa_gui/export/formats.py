@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from qa_gui.assessment.marks import Mark
-from qa_gui.assessment.result import Assessment
 from qa_gui.errors import InputError
 from qa_gui.export.request import Request
 from qa_gui.export.selection import best_and_starred, refuse_input
+from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress, silent
+from qa_gui.project import Mark
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,13 @@ from typing import Any
 import gemmi
 import numpy as np
 
-from qa_gui.assessment.release import version
 from qa_gui.export.coordinates import coloured_atoms
 from qa_gui.export.request import Request
 from qa_gui.export.selection import safe_name
-from qa_gui.storage.atomic import write_text
-from qa_gui.structure.model import Model
-from qa_gui.structure.reading.originals import UserAtoms
-from qa_gui.structure.residues import RESIDUE_NAMES
-from qa_gui.structure.target import Target
+from qa_gui.io import UserAtoms
+from qa_gui.pipeline import version
+from qa_gui.storage import write_text
+from qa_gui.structure import RESIDUE_NAMES, Model, Target
 
 _ESTIMATES = ("quality", "quality_single", "consensus")
 

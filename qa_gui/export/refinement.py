@@ -5,16 +5,15 @@ from pathlib import Path
 import gemmi
 import numpy as np
 
-from qa_gui.assessment.result import Assessment
 from qa_gui.export import refinement_inputs as inputs
 from qa_gui.export.cells import Cell, write_csv
 from qa_gui.export.coordinates import own_atoms, pdb_format
 from qa_gui.export.selection import refuse_input
-from qa_gui.guidance.advice import Advice, Segment, span_label
-from qa_gui.storage.atomic import write_text
-from qa_gui.structure.model import Model
-from qa_gui.structure.pool import Entry
-from qa_gui.structure.residues import ATOM_NAMES, RESIDUE_NAMES
+from qa_gui.io import Entry
+from qa_gui.pipeline import Assessment
+from qa_gui.refine import Advice, Segment, span_label
+from qa_gui.storage import write_text
+from qa_gui.structure import ATOM_NAMES, RESIDUE_NAMES, Model
 
 _HEADER = ("chain", "start", "end", "quality", "reasons", "action", "donor", "expected_gain")
 

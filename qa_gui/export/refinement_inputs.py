@@ -4,13 +4,10 @@ import numpy as np
 
 from qa_gui.arrays import Bools, Floats
 from qa_gui.export.coordinates import remark_lines, renaming_remarks
-from qa_gui.guidance.advice import Action, Advice, Segment
-from qa_gui.modelling.runs import runs
-from qa_gui.structure.b_column import expected_error
-from qa_gui.structure.model import Model
-from qa_gui.structure.neighbours import close_pairs
-from qa_gui.structure.vectors import length
-from qa_gui.structure.writing import chain_letters, pdb_text
+from qa_gui.io import chain_letters, pdb_text
+from qa_gui.modelling import runs
+from qa_gui.refine import Action, Advice, Segment
+from qa_gui.structure import Model, close_pairs, expected_error, length
 
 MODEL_FILE = "model.pdb"
 

@@ -13,15 +13,12 @@ from typing import Any
 import numpy as np
 
 from qa_gui.arrays import Array
-from qa_gui.assessment.columns import COMPLEX, MODEL, NATIVE, PREDICTOR, QUALITY
-from qa_gui.assessment.release import version
-from qa_gui.assessment.verdict import verdict
 from qa_gui.export.colours import SCALE
 from qa_gui.export.coordinates import superposed_pdb
 from qa_gui.export.request import Request
-from qa_gui.storage.atomic import write_text
-from qa_gui.storage.resources import resource_path
-from qa_gui.structure.checks import check_geometry, residue_label
+from qa_gui.pipeline import COMPLEX, MODEL, NATIVE, PREDICTOR, QUALITY, verdict, version
+from qa_gui.storage import resource_path, write_text
+from qa_gui.structure import check_geometry, residue_label
 
 _ROWS = 500
 """The table holds this many of the best models, and any other that is marked or is shown in 3D."""

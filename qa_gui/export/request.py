@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from qa_gui.assessment.marks import Mark
-from qa_gui.assessment.result import ESTIMATE_NAMES, Assessment
 from qa_gui.errors import InputError
+from qa_gui.pipeline import ESTIMATE_NAMES, Assessment
 from qa_gui.progress import Progress
+from qa_gui.project import Mark
 
 
 @dataclass(frozen=True)

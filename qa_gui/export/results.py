@@ -9,18 +9,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from qa_gui.assessment.groups import GroupSummary, group_overview
-from qa_gui.assessment.plan import make_plan
-from qa_gui.assessment.project import SUFFIX, Project, save_project, saved_marks
-from qa_gui.assessment.release import version
-from qa_gui.assessment.result import Assessment
 from qa_gui.errors import InputError
 from qa_gui.export.cells import write_csv
 from qa_gui.export.formats import FORMATS, export
 from qa_gui.export.request import best_estimate
 from qa_gui.export.selection import best_and_starred, models_beside, refuse_input, safe_name
+from qa_gui.pipeline import Assessment, GroupSummary, group_overview, make_plan, version
 from qa_gui.progress import Progress, silent
-from qa_gui.storage.atomic import write_text
+from qa_gui.project import SUFFIX, Project, save_project, saved_marks
+from qa_gui.storage import write_text
 
 _FILES = {
     "ranking": "ranking.csv",

@@ -6,9 +6,9 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
-from qa_gui.assessment.marks import Mark
-from qa_gui.assessment.result import Assessment
 from qa_gui.errors import InputError
+from qa_gui.pipeline import Assessment
+from qa_gui.project import Mark
 
 TOP = 5
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import astuple
 from pathlib import Path
 
-from qa_gui.assessment.batch import Outcome
 from qa_gui.export.cells import Cell, write_csv
 from qa_gui.export.results import GROUP_HEADER
+from qa_gui.pipeline import Outcome
 
 
 def write_summary(path: Path, outcomes: Iterable[Outcome]) -> None:

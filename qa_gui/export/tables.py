@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from qa_gui.arrays import Array, Floats
-from qa_gui.assessment.columns import USER, Column, in_groups, known_columns
-from qa_gui.assessment.marks import Mark
-from qa_gui.assessment.result import Assessment
 from qa_gui.export.cells import Cell, text_cell, write_csv, write_lines
 from qa_gui.export.request import Request
-from qa_gui.structure.residues import RESIDUE_NAMES
+from qa_gui.pipeline import USER, Assessment, Column, in_groups, known_columns
+from qa_gui.project import Mark
+from qa_gui.structure import RESIDUE_NAMES
 
 RESIDUE_TRACKS = ("quality", "quality_single", "consensus", "hmm", "hmm_state", "lddt_ca")
 

@@ -9,7 +9,7 @@ from qa_gui.export.colours import SCALE, hex_colours
 from qa_gui.export.coordinates import B_SCALE, superposed_pdb
 from qa_gui.export.request import Request
 from qa_gui.export.selection import models_beside, refuse_input, safe_name
-from qa_gui.storage.atomic import write_text
+from qa_gui.storage import write_text
 
 _PIECE = 60
 """Characters of text to a line: PyMOL cuts long lines."""

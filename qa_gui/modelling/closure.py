@@ -3,7 +3,7 @@
 import numpy as np
 
 from qa_gui.arrays import Floats
-from qa_gui.structure.residues import CA, C, N
+from qa_gui.structure import CA, C, N
 
 _GENTLE_BEND = 0.5
 """Å: the difference in shift between neighbours that relaxation absorbs without harm."""

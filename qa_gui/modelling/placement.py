@@ -3,7 +3,7 @@
 import numpy as np
 
 from qa_gui.arrays import Floats
-from qa_gui.structure.vectors import cross, frames, unit
+from qa_gui.structure import cross, frames, unit
 
 
 def extend(a: Floats, b: Floats, c: Floats, length: float, angle: float, torsion: float) -> Floats:

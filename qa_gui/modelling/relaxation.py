@@ -8,9 +8,7 @@ from scipy.spatial import cKDTree
 from qa_gui.arrays import Bools, Floats, Ints
 from qa_gui.modelling.minimiser import Terms, minimise
 from qa_gui.modelling.stereochemistry import RADII, stereochemistry, torsion_cells
-from qa_gui.structure.angles import dihedral
-from qa_gui.structure.model import Model
-from qa_gui.structure.residues import AMINO_ACIDS, CA, CB, PRO, C, N, O
+from qa_gui.structure import AMINO_ACIDS, CA, CB, PRO, C, Model, N, O, dihedral
 
 FIXED = -1.0
 """The `hold` of a residue that must not move at all."""

@@ -7,9 +7,7 @@ import numpy as np
 from qa_gui.arrays import Bools, Floats, Ints
 from qa_gui.kernels import kernel
 from qa_gui.modelling.stereochemistry import RADII, backbone_cells, stereochemistry
-from qa_gui.structure.backbone import residue_frames
-from qa_gui.structure.model import Model
-from qa_gui.structure.residues import CA, CB, HAS_SLOT, SLOTS, C, N
+from qa_gui.structure import CA, CB, HAS_SLOT, SLOTS, C, Model, N, residue_frames
 
 _SWEEPS = 3
 _REACH = 8.0

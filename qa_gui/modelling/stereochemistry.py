@@ -6,10 +6,8 @@ from functools import cache
 import numpy as np
 
 from qa_gui.arrays import Array, Floats, Ints
-from qa_gui.storage.resources import load_parameters
-from qa_gui.structure.angles import backbone_torsions
-from qa_gui.structure.model import Model
-from qa_gui.structure.residues import ATOM_NAMES, SLOTS
+from qa_gui.storage import load_parameters
+from qa_gui.structure import ATOM_NAMES, SLOTS, Model, backbone_torsions
 
 _ELEMENT_RADII = {"C": 1.82, "N": 1.52, "O": 1.45, "S": 1.7}
 RADII = np.array([[_ELEMENT_RADII[name[0]] for name in names] + [0] * (SLOTS - len(names)) for names in ATOM_NAMES])

@@ -6,9 +6,7 @@ import numpy as np
 
 from qa_gui.arrays import Floats, Ints
 from qa_gui.modelling.placement import rotations
-from qa_gui.structure.angles import backbone_torsions
-from qa_gui.structure.model import Model
-from qa_gui.structure.residues import CA, C, N, O
+from qa_gui.structure import CA, C, Model, N, O, backbone_torsions
 
 
 def set_torsions(model: Model, rows: Ints, phi: Floats | float, psi: Floats | float) -> Model:

@@ -1,7 +1,8 @@
 """Every single-model score. A row here puts a score in the table, the plots, the CSV files and the help."""
 
-from qa_gui.scores import cheng, dfire, fitness, goap, opus_ca, opus_psp, rapdf, rbf, rw, ss_match
-from qa_gui.scores.hmm import score as hmm
+from qa_gui.scores.energies import dfire, fitness, goap, opus_ca, opus_psp, rapdf, rw
+from qa_gui.scores.papers import cheng, rbf, ss_match
+from qa_gui.scores.papers.hmm import score as hmm
 from qa_gui.scores.subject import Score
 
 SCORES: dict[str, Score] = {

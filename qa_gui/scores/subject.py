@@ -6,11 +6,8 @@ from threading import RLock
 from typing import Any, TypeVar
 
 from qa_gui.arrays import Floats, Ints
-from qa_gui.sequence.priors import Priors
-from qa_gui.structure.accessibility import relative_accessibility
-from qa_gui.structure.dssp import SecondaryStructure, assign_secondary
-from qa_gui.structure.model import Model
-from qa_gui.structure.target import Target
+from qa_gui.sequence import Priors
+from qa_gui.structure import Model, SecondaryStructure, Target, assign_secondary, relative_accessibility
 
 T = TypeVar("T")
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from qa_gui.arrays import Ints
 from qa_gui.errors import InputError
-from qa_gui.sequence.fasta import split_records
+from qa_gui.io import split_records
 from qa_gui.sequence.profiles import GAP, UNKNOWN, alignment_profile
 from qa_gui.sequence.stretch import Stretch
-from qa_gui.structure.residues import AMINO_ACIDS, decode
+from qa_gui.structure import AMINO_ACIDS, decode
 
 _ANNOTATION = re.compile(r"(ss|sa|aa)_(pred|conf|dssp)\b|\S*_consensus\b")
 """The titles of HH-suite's records that are not sequences."""

@@ -8,8 +8,8 @@ import numpy as np
 from safetensors import safe_open
 
 from qa_gui.arrays import Floats, Ints
-from qa_gui.sequence.layers import gelu, layer_norm, softmax
-from qa_gui.structure.residues import AMINO_ACIDS
+from qa_gui.nn import gelu, layer_norm, softmax
+from qa_gui.structure import AMINO_ACIDS
 
 LONGEST_WINDOW = 1022
 """Residues: the longest sequence that ESM-2 was trained on."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from qa_gui.arrays import Floats, Ints
-from qa_gui.sequence.esm_features import EsmFeatures
-from qa_gui.sequence.layers import Layers, Tensor
+from qa_gui.nn import Layers, Tensor
+from qa_gui.sequence.esm_reading import EsmFeatures
 from qa_gui.sequence.priors import DISTANCE_BINS
 
 SHAPES = 17

@@ -9,16 +9,15 @@ import numpy as np
 
 from qa_gui.arrays import Floats, Ints
 from qa_gui.errors import InputError
+from qa_gui.nn import Layers, sigmoid, softmax
 from qa_gui.progress import Progress, silent
 from qa_gui.sequence.esm import LONGEST_WINDOW, load_language_model
-from qa_gui.sequence.esm_features import EsmFeatures, esm_features
+from qa_gui.sequence.esm_reading import EsmFeatures, esm_features
 from qa_gui.sequence.heads import pair_inputs, pair_network, residue_inputs, residue_network
-from qa_gui.sequence.layers import Layers, sigmoid, softmax
 from qa_gui.sequence.priors import DISTANCE_BINS, PairPriors, Priors
 from qa_gui.sequence.profiles import MEAN_INDEL, pseudocount_profile
-from qa_gui.storage.resources import load_parameters
-from qa_gui.structure.residues import encode
-from qa_gui.structure.target import Target
+from qa_gui.storage import load_parameters
+from qa_gui.structure import Target, encode
 
 LONGEST_CHAIN = 5000
 """Residues. A chain's predicted distances take 108 bytes a pair."""

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from qa_gui.arrays import Floats, Ints
-from qa_gui.structure.residues import AMINO_ACIDS
+from qa_gui.structure import AMINO_ACIDS
 
 GAP, UNKNOWN = 20, 21
 """The symbols of an alignment beyond the 20 residue types."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qa_gui.arrays import Floats, Ints
-from qa_gui.structure.alignment import Trace, align
+from qa_gui.matching import Trace, align
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,8 +10,7 @@ from qa_gui.arrays import Floats
 from qa_gui.errors import InputError
 from qa_gui.sequence.profiles import COMPOSITION, MEAN_INDEL, with_pseudocounts
 from qa_gui.sequence.stretch import Stretch
-from qa_gui.structure.accessibility import LARGEST_AREA
-from qa_gui.structure.residues import AMINO_ACIDS, encode
+from qa_gui.structure import AMINO_ACIDS, LARGEST_AREA, encode
 
 _LETTER_COLUMNS = {"aa", "seq"}
 _PSIPRED_HEADER = ["index", "aa", "ss", "p(c)", "p(h)", "p(e)"]

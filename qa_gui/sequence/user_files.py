@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from qa_gui.errors import InputError
+from qa_gui.io import read_text
 from qa_gui.sequence.alignments import read_alignment
-from qa_gui.sequence.fasta import read_text
 from qa_gui.sequence.priors import Priors
 from qa_gui.sequence.stretch import Stretch, same_residues
 from qa_gui.sequence.tables import predictions, psipred_horizontal, pssm_profile, read_table
-from qa_gui.structure.target import Target
+from qa_gui.structure import Target
 
 _WANTED = {
     "profile": "profile. Give an a3m, aligned FASTA, Stockholm or Clustal alignment, or a PSI-BLAST text PSSM",

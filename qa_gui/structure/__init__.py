@@ -1,1 +1,56 @@
-"""Models as arrays: reading them, matching them to a target, measuring and comparing them."""
+"""Models as arrays, and what is measured on them: secondary structure, contacts, geometry and likeness. No files."""
+
+from typing import TYPE_CHECKING
+
+from qa_gui.faces import offer_lazily
+
+if TYPE_CHECKING:
+    from qa_gui.structure.accessibility import LARGEST_AREA, accessible_areas, relative_accessibility
+    from qa_gui.structure.alphabet import LETTERS, MEANS, WEIGHTS, log_densities, nearest_letters
+    from qa_gui.structure.angles import angle_triplets, backbone_torsions, dihedral
+    from qa_gui.structure.atom_contacts import find_clashes, residue_clashes
+    from qa_gui.structure.b_column import BKind, confidence, describe, detect_kind, expected_error
+    from qa_gui.structure.backbone import ideal_cb, residue_frames, trace_peptides, with_backbone
+    from qa_gui.structure.checks import CHECKS, GeometryProblem, check_geometry, count_problems, residue_label
+    from qa_gui.structure.comparison import LDDT_RADIUS, LDDT_THRESHOLDS, compare, lddt
+    from qa_gui.structure.docking import dockq
+    from qa_gui.structure.dssp import BOND_ENERGY, COIL, HELIX, STRAND, SecondaryStructure, assign_secondary
+    from qa_gui.structure.gdt import GDT_THRESHOLDS, best_fits, solve_fit
+    from qa_gui.structure.interfaces import assembly_mean, find_interfaces, soft_contacts
+    from qa_gui.structure.ipsae import pair_ipsae
+    from qa_gui.structure.model import LONGEST_CA_STEP, Model, remembered
+    from qa_gui.structure.neighbours import bounding_spheres, close_pairs, nearest_others, residue_pairs, touching_pairs
+    from qa_gui.structure.phi_psi import (
+        CELLS,
+        CLASSES,
+        OUTLIER,
+        REGION_SHARES,
+        Ramachandran,
+        background,
+        interpolate,
+        ramachandran,
+        residue_classes,
+    )
+    from qa_gui.structure.residues import (
+        AMINO_ACIDS,
+        ATOM_NAMES,
+        ATOM_TYPE,
+        ATOM_TYPES,
+        CA,
+        CB,
+        GLY,
+        HAS_SLOT,
+        PRO,
+        RESIDUE_NAMES,
+        SLOTS,
+        C,
+        N,
+        O,
+        decode,
+        encode,
+    )
+    from qa_gui.structure.superposition import Transform, fit_onto, shared_rows, superpose
+    from qa_gui.structure.target import Target
+    from qa_gui.structure.vectors import cross, dot, frames, length, unit
+
+offer_lazily(__name__)

@@ -11,7 +11,7 @@ import numpy as np
 
 from qa_gui.arrays import Bools, Floats, Ints
 from qa_gui.kernels import kernel
-from qa_gui.storage.resources import load_parameters
+from qa_gui.storage import load_parameters
 from qa_gui.structure.backbone import residue_frames, with_backbone
 from qa_gui.structure.model import Model
 from qa_gui.structure.neighbours import residue_pairs

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from qa_gui.arrays import Bools, Floats
-from qa_gui.storage.resources import load_parameters
+from qa_gui.storage import load_parameters
 from qa_gui.structure.angles import step_angles
 from qa_gui.structure.model import Model
 from qa_gui.structure.residues import CA, CB, HAS_SLOT, C, N, O

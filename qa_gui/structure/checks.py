@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from qa_gui.arrays import Floats, Ints
-from qa_gui.storage.resources import load_parameters
+from qa_gui.storage import load_parameters
 from qa_gui.structure.atom_contacts import CLASH_OVERLAP, find_clashes
 from qa_gui.structure.model import LONGEST_CA_STEP, Model
-from qa_gui.structure.ramachandran import OUTLIER, REGION_SHARES, Ramachandran, ramachandran
+from qa_gui.structure.phi_psi import OUTLIER, REGION_SHARES, Ramachandran, ramachandran
 from qa_gui.structure.residues import AMINO_ACIDS, ATOM_NAMES, CA, CB, PRO, RESIDUE_NAMES, SLOTS, C, N
 from qa_gui.structure.vectors import cross, dot, length
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from qa_gui.assessment.settings import Settings
+from qa_gui.pipeline import Settings
 from qa_gui.ui.system import prepare_system
 
 

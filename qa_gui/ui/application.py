@@ -11,8 +11,8 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 from shiboken6 import delete
 
-from qa_gui.assessment.settings import Settings
-from qa_gui.storage.resources import resource_path
+from qa_gui.pipeline import Settings
+from qa_gui.storage import resource_path
 from qa_gui.ui.jobs import collect_garbage_on_this_thread
 from qa_gui.ui.pictures import write_image
 from qa_gui.ui.preferences import recall_settings

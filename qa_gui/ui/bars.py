@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
-from qa_gui.assessment.result import Assessment
-from qa_gui.assessment.verdict import verdict
+from qa_gui.pipeline import Assessment, verdict
 from qa_gui.ui.selection import Change
 from qa_gui.ui.widgets import Line, button, column, counted, literal, row, tooltip
 from qa_gui.ui.workbench import STILL_READING, Workbench

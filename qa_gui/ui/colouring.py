@@ -6,10 +6,9 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from qa_gui.arrays import Array, Floats, Ints
-from qa_gui.assessment.columns import Track
-from qa_gui.assessment.result import Assessment
-from qa_gui.export.colours import NO_VALUE, scale_colours
-from qa_gui.structure.residues import RESIDUE_NAMES
+from qa_gui.export import NO_VALUE, scale_colours
+from qa_gui.pipeline import Assessment, Track
+from qa_gui.structure import RESIDUE_NAMES
 from qa_gui.ui.selection import BY_CHAIN
 
 SECONDARY_CLASSES = ("Helix", "Strand", "Coil")

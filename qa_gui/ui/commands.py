@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from qa_gui.assessment.result import Assessment
+from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
 from qa_gui.ui.dialogs import ask, ask_for_files, ask_for_folder, ask_where_to_save
 from qa_gui.ui.widgets import counted
@@ -43,7 +43,7 @@ class Commands:
 
     def add_paths(self, paths: list[Path]) -> None:
         def revision(before: Assessment, progress: Progress) -> Assessment:
-            from qa_gui.assessment.members import with_paths
+            from qa_gui.pipeline import with_paths
 
             return with_paths(before, paths, progress)
 
@@ -57,7 +57,7 @@ class Commands:
         models = list(self._workbench.selection.models)
 
         def revision(before: Assessment, progress: Progress) -> Assessment:
-            from qa_gui.assessment.members import without_models
+            from qa_gui.pipeline import without_models
 
             return without_models(before, models, progress)
 
@@ -77,14 +77,14 @@ class Commands:
             self._workbench.save(self._workbench.pool.project_path, then)
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
-        from qa_gui.assessment.project import SUFFIX
+        from qa_gui.project import SUFFIX
 
         save = partial(self._workbench.save, then=then)
         ask_where_to_save(self._window, "Save the project", self._stem(), {SUFFIX: "DecoyLens project"}, save)
 
     def export(self, name: str) -> None:
         """Ask where to write one of `export.formats.FORMATS`."""
-        from qa_gui.export.formats import FORMATS
+        from qa_gui.export import FORMATS
 
         kind, workbench = FORMATS[name], self._workbench
         assessment, models = workbench.selection.assessment, workbench.selection.models
@@ -98,7 +98,7 @@ class Commands:
 
     def exporter(self, name: str) -> Callable[[Path], None]:
         """A function that exports the pool as it is now."""
-        from qa_gui.export.formats import FORMATS, export
+        from qa_gui.export import FORMATS, export
 
         workbench = self._workbench
         assessment, models = workbench.selection.assessment, workbench.selection.models

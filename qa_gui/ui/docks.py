@@ -11,9 +11,9 @@ from PySide6.QtGui import QAction, QCloseEvent, QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
 
 from qa_gui.ui.pane import Pane
-from qa_gui.ui.panes.catalogue import PANES, Corner, PaneKind
+from qa_gui.ui.panes import PANES, Corner, PaneKind
 from qa_gui.ui.selection import Change
-from qa_gui.ui.viewer.webgl import webgl_obstacle
+from qa_gui.ui.viewer import webgl_obstacle
 from qa_gui.ui.workbench import Workbench
 
 _TOP, _BOTTOM = Qt.DockWidgetArea.TopDockWidgetArea, Qt.DockWidgetArea.BottomDockWidgetArea

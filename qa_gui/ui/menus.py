@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
 from qa_gui.ui.dialogs import show_table, tell
-from qa_gui.ui.learn.menu import LearnMenu
+from qa_gui.ui.learn import LearnMenu
 from qa_gui.ui.open_pool import pool_title
 from qa_gui.ui.preferences import recall, recent_pools
 from qa_gui.ui.theme import APPEARANCES
@@ -146,7 +146,7 @@ class Menus:
             self.recent.addAction("None yet").setEnabled(False)
 
     def _list_exports(self) -> None:
-        from qa_gui.export.formats import FORMATS
+        from qa_gui.export import FORMATS
 
         if self.exports.isEmpty():
             for name, kind in FORMATS.items():
@@ -174,6 +174,6 @@ class Menus:
         show_table(self._window, "Mouse and keys", ("Do this", "To"), [*_GESTURES, *(key for key in keys if key[0])])
 
     def _show_about(self) -> None:
-        from qa_gui.assessment.release import version
+        from qa_gui.pipeline import version
 
         tell(self._window, f"DecoyLens {version()}\n\nMIT licence. The 3D view is 3Dmol.js (BSD licence).")

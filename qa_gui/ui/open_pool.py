@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from qa_gui.assessment.marks import Mark
-from qa_gui.assessment.result import Assessment
+from qa_gui.pipeline import Assessment
+from qa_gui.project import Mark
 
 Groups = tuple[Assessment, ...]
 

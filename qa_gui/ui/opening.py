@@ -6,12 +6,9 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
-from qa_gui.assessment.opening import open_paths
-from qa_gui.assessment.project import Project, find_projects
-from qa_gui.assessment.result import Assessment
-from qa_gui.assessment.run import DEFAULTS, assess_groups
-from qa_gui.assessment.settings import Settings
+from qa_gui.pipeline import DEFAULTS, Assessment, Settings, assess_groups
 from qa_gui.progress import Progress
+from qa_gui.project import Project, find_projects, open_paths
 from qa_gui.ui.preferences import LASTING_SETTINGS
 
 _LISTING_SECONDS = 2e-6

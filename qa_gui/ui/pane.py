@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from qa_gui.assessment.result import Assessment
+from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
 from qa_gui.ui.selection import EVERYTHING, NOTHING, Change
 from qa_gui.ui.widgets import Part, column, label

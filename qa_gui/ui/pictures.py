@@ -9,7 +9,7 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsView
 
 from qa_gui.errors import InputError
-from qa_gui.storage.atomic import atomic_file
+from qa_gui.storage import atomic_file
 from qa_gui.ui.legend import Legend
 
 PLOT_KINDS = {".png": "PNG picture", ".svg": "SVG drawing"}

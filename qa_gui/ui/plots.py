@@ -10,7 +10,7 @@ from PySide6.QtGui import QCursor, QFont, QFontMetrics, QPen, QResizeEvent
 from PySide6.QtWidgets import QApplication, QPushButton, QSizePolicy, QToolTip
 
 from qa_gui.arrays import Floats
-from qa_gui.assessment.numbering import Numbering
+from qa_gui.matching import Numbering
 from qa_gui.ui.dialogs import ask_where_to_save
 from qa_gui.ui.legend import Legend
 from qa_gui.ui.pictures import PLOT_KINDS, plot_scale, plot_writer

@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QSettings
 
-from qa_gui.assessment.settings import Settings
+from qa_gui.pipeline import Settings
 
 LASTING_SETTINGS = ("priors", "esm_folder", "templates", "template_identity", "jobs")
 """The settings that carry over from one pool to the next. The rest describe one target."""

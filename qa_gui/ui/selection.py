@@ -8,8 +8,8 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from qa_gui.arrays import Ints
-from qa_gui.assessment.result import Assessment
-from qa_gui.structure.model import Model
+from qa_gui.pipeline import Assessment
+from qa_gui.structure import Model
 
 MOST_COMPARED = 8
 """More selected models than this are exported and starred together, but not drawn."""

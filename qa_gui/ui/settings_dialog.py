@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 from shiboken6 import isValid
 
-from qa_gui.assessment.settings import Settings
+from qa_gui.pipeline import Settings
 from qa_gui.progress import Progress
 from qa_gui.ui.dialogs import ask_for_files, ask_for_folder, ask_where_to_save
 from qa_gui.ui.preferences import LASTING_SETTINGS, remember_settings
@@ -115,8 +115,8 @@ class SettingsDialog(QDialog):
 
         def build(folder: Path, library: Path) -> None:
             def work(progress: Progress) -> tuple[str, ...]:
-                from qa_gui.assessment.preparation import find_predictor
-                from qa_gui.scores.hmm.library import build_library
+                from qa_gui.pipeline import find_predictor
+                from qa_gui.scores.papers.hmm import build_library
 
                 return build_library(folder, library, find_predictor(settings, progress).weights, progress)[1]
 

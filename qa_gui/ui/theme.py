@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
-from qa_gui.storage.resources import resource_path
+from qa_gui.storage import resource_path
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QByteArray, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QRhiWidget, QStackedWidget, QWidget
 
-from qa_gui.assessment.settings import Settings
+from qa_gui.pipeline import Settings
 from qa_gui.ui.bars import Heading, StatusBar
 from qa_gui.ui.commands import Commands
 from qa_gui.ui.dialogs import ask, present, report_error

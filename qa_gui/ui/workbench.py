@@ -8,12 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from qa_gui.assessment.demo import demo_models, demo_settings
-from qa_gui.assessment.marks import Mark
-from qa_gui.assessment.result import Assessment
-from qa_gui.assessment.settings import Settings
-from qa_gui.assessment.threads import hold_back
+from qa_gui.pipeline import Assessment, Settings, demo_models, demo_settings, hold_back
 from qa_gui.progress import Progress
+from qa_gui.project import Mark
 from qa_gui.ui.jobs import Jobs
 from qa_gui.ui.open_pool import Groups, OpenPool, pool_title
 from qa_gui.ui.preferences import LASTING_SETTINGS
@@ -21,7 +18,7 @@ from qa_gui.ui.selection import Change, Selection
 from qa_gui.ui.widgets import counted
 
 if TYPE_CHECKING:
-    from qa_gui.assessment.project import Project
+    from qa_gui.project import Project
 
 T = TypeVar("T")
 Revision = Callable[[Assessment, Progress], Assessment]
@@ -106,8 +103,7 @@ class Workbench(QObject):
         """Compile the kernels while the user looks for a pool. Opening one takes over."""
 
         def work(progress: Progress) -> None:
-            from qa_gui.assessment.plan import make_plan
-            from qa_gui.assessment.warm_up import warm_up
+            from qa_gui.pipeline import make_plan, warm_up
 
             import_module("qa_gui.ui.opening")
             warm_up(make_plan(None), progress)
@@ -151,7 +147,7 @@ class Workbench(QObject):
 
     def change_settings(self, title: str, **changes: Any) -> None:
         def work(groups: Groups, shown: int, progress: Progress) -> Groups:
-            from qa_gui.assessment.revise import groups_with_settings
+            from qa_gui.pipeline import groups_with_settings
 
             return groups_with_settings(groups, changes, progress, shown)
 
@@ -187,7 +183,7 @@ class Workbench(QObject):
         pool, groups, marks = self.pool, self.pool.groups, dict(self.pool.marks)
 
         def work(progress: Progress) -> Path:
-            from qa_gui.assessment.project import Project, save_project
+            from qa_gui.project import Project, save_project
 
             return save_project(Project(groups, marks), path, progress)
 
@@ -255,7 +251,7 @@ class Workbench(QObject):
             return read_paths(paths, settings, progress, self.jobs.relay(_POOL, show))
 
         def done(project: "Project") -> None:
-            from qa_gui.assessment.project import SUFFIX
+            from qa_gui.project import SUFFIX
 
             show(project.groups[0], project)
             self.pool.project_path = paths[0] if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX else None

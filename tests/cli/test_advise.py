@@ -1,6 +1,6 @@
 from qa_gui import api
-from qa_gui.assessment.run import assess
 from qa_gui.cli.main import main
+from qa_gui.pipeline.run import assess
 from tests.small_pools import MODELS, OFFLINE, copy_models, read_csv
 
 

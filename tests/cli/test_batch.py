@@ -7,8 +7,8 @@ import threading
 import pytest
 
 from qa_gui import api
-from qa_gui.assessment import batch
 from qa_gui.cli.main import main
+from qa_gui.pipeline import batch
 from tests.small_pools import FIXTURES, MODELS, NATIVE, copy_models, read_csv
 
 

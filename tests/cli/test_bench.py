@@ -4,13 +4,13 @@ from itertools import islice
 
 import pytest
 
-from qa_gui.assessment.run import assess
 from qa_gui.cli.main import main
-from qa_gui.evaluation.timing import features, peers
-from qa_gui.evaluation.timing.features import command_lines, trials
-from qa_gui.evaluation.timing.pools import repeated, write_pool
-from qa_gui.evaluation.timing.rows import Row
-from qa_gui.structure.reading.pools import read_pools
+from qa_gui.dev.bench import features, peers
+from qa_gui.dev.bench.features import command_lines, trials
+from qa_gui.dev.bench.pools import repeated, write_pool
+from qa_gui.dev.bench.rows import Row
+from qa_gui.matching.pools import read_pools
+from qa_gui.pipeline.run import assess
 from tests.small_pools import MODELS, OFFLINE, demo
 
 

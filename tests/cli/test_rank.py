@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from qa_gui import api
-from qa_gui.assessment import run
 from qa_gui.cli.main import main
+from qa_gui.pipeline import run
 from tests.small_pools import FIXTURES, MODELS, NATIVE, copy_models, demo, read_csv
 
 OFFLINE = ["--priors", "builtin", "--no-cache", "--jobs", "1"]

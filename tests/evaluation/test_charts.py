@@ -4,16 +4,16 @@ from xml.etree.ElementTree import fromstring
 import numpy as np
 import pytest
 
-from qa_gui.assessment.run import assess
-from qa_gui.assessment.truth import with_native
 from qa_gui.errors import InputError
 from qa_gui.evaluation.charts import BEST_OF_SEVEN, head_to_head, score_against_truth, target_ranges
 from qa_gui.evaluation.picks import pairwise_picks
 from qa_gui.evaluation.svg import svg_text
 from qa_gui.evaluation.trial import MEAN_Z, Entrant, Trial, trial_of
+from qa_gui.matching.pools import read_native
+from qa_gui.pipeline.run import assess
+from qa_gui.pipeline.truth import with_native
 from qa_gui.progress import silent
 from qa_gui.structure.comparison import compare
-from qa_gui.structure.reading.pools import read_native
 from tests.small_pools import FIXTURES, NATIVE, OFFLINE, demo, write_dimers
 
 

@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from qa_gui.assessment.revise import with_settings
 from qa_gui.evaluation.guidance import judge_advice, summarise, top_and_median
-from qa_gui.guidance.advice import Action, Advice, Segment
-from qa_gui.structure.parsing import read_model
+from qa_gui.io.parsing import read_model
+from qa_gui.pipeline.revise import with_settings
+from qa_gui.refine.advice import Action, Advice, Segment
 from tests.small_pools import NATIVE, OFFLINE, demo
 
 

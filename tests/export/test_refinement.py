@@ -9,14 +9,14 @@ import gemmi
 import numpy as np
 import pytest
 
-from qa_gui.assessment.run import assess
 from qa_gui.errors import InputError
 from qa_gui.export import refinement_inputs
 from qa_gui.export.refinement import export_advice
-from qa_gui.guidance.advice import Action, Advice, Segment
-from qa_gui.guidance.advise import advise
-from qa_gui.structure.parsing import read_model
-from qa_gui.structure.writing import pdb_text
+from qa_gui.io.parsing import read_model
+from qa_gui.io.writing import pdb_text
+from qa_gui.pipeline.run import assess
+from qa_gui.refine.advice import Action, Advice, Segment
+from qa_gui.refine.advising import advise
 from tests.small_pools import FIXTURES, MODELS, OFFLINE, demo, read_csv, write_dimers
 
 

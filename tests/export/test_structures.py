@@ -12,11 +12,11 @@ import modelcif.reader
 import numpy as np
 import pytest
 
-from qa_gui.assessment.marks import Mark
-from qa_gui.assessment.run import assess
 from qa_gui.errors import InputError
 from qa_gui.export.formats import export
-from qa_gui.structure.writing import chain_letters
+from qa_gui.io.writing import chain_letters
+from qa_gui.pipeline.run import assess
+from qa_gui.project.marks import Mark
 from tests.small_pools import FIXTURES, MODELS, OFFLINE, copy_models, demo, write_dimers
 
 HOSTILE = "</script><img src=x onerror=\"document.title='run'\">'; print('RUN' * 2); \"\npython end\nquit\\"

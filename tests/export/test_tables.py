@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from qa_gui.assessment.marks import Mark
-from qa_gui.assessment.run import assess
 from qa_gui.errors import InputError
 from qa_gui.export.formats import FORMATS, export
+from qa_gui.pipeline.run import assess
+from qa_gui.project.marks import Mark
 from tests.small_pools import FIXTURES, MODELS, OFFLINE, copy_models, demo, read_csv, write_dimers
 
 

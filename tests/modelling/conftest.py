@@ -1,12 +1,9 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 from scipy.spatial import cKDTree
 
-from qa_gui.structure.parsing import read_model
-
-FIXTURES = Path(__file__).parent.parent / "fixtures"
+from qa_gui.io.parsing import read_model
+from tests.small_pools import FIXTURES
 
 
 @pytest.fixture(scope="package")

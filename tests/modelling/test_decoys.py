@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.random import default_rng
 
-from qa_gui.modelling.decoys import damaged, homology_model, varied_decoy, wrong_fold
-from qa_gui.modelling.templates import Templates
+from qa_gui.modelling.decoys.generator import damaged, homology_model, varied_decoy, wrong_fold
+from qa_gui.modelling.decoys.templates import Templates
 from qa_gui.structure.comparison import compare
 from qa_gui.structure.dssp import COIL, assign_secondary
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from qa_gui.modelling.graft import graft
+from qa_gui.modelling.grafting import graft
 from qa_gui.modelling.torsions import set_torsions
 from qa_gui.structure.checks import count_problems
 from qa_gui.structure.residues import CA, SLOTS

@@ -4,7 +4,7 @@ import pytest
 from qa_gui.sequence import predict
 from qa_gui.sequence.download import cached_weights
 from qa_gui.sequence.esm import HEADS, LanguageModel, load_language_model
-from qa_gui.sequence.esm_features import EsmFeatures, esm_features
+from qa_gui.sequence.esm_reading import EsmFeatures, esm_features
 from qa_gui.structure.residues import AMINO_ACIDS, encode
 from qa_gui.structure.target import Target
 

@@ -1,18 +1,17 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 from scipy.signal import correlate2d
 
 from qa_gui.errors import InputError
-from qa_gui.sequence.layers import Layers
+from qa_gui.io.parsing import read_model
+from qa_gui.nn.layers import Layers
 from qa_gui.sequence.predict import LONGEST_CHAIN, predict_priors
 from qa_gui.structure.accessibility import relative_accessibility
 from qa_gui.structure.dssp import assign_secondary
-from qa_gui.structure.parsing import read_model
 from qa_gui.structure.target import Target
+from tests.small_pools import FIXTURES
 
-NATIVE = read_model(Path(__file__).parents[1] / "fixtures" / "1a7g.pdb")
+NATIVE = read_model(FIXTURES / "1a7g.pdb")
 
 
 def test_builtin_priors_follow_an_experimental_structure():

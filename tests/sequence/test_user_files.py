@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from qa_gui.errors import InputError
-from qa_gui.sequence.fasta import read_fasta
+from qa_gui.io.fasta import read_fasta
 from qa_gui.sequence.priors import Priors
 from qa_gui.sequence.user_files import override_priors
 from qa_gui.structure.residues import AMINO_ACIDS, decode

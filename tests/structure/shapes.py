@@ -2,20 +2,18 @@
 
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from qa_gui.io.parsing import read_model
+from qa_gui.matching.placement import place
 from qa_gui.storage.resources import resource_path
-from qa_gui.structure.matching import place
 from qa_gui.structure.model import Model
-from qa_gui.structure.parsing import read_model
 from qa_gui.structure.residues import SLOTS
 from qa_gui.structure.superposition import Transform
 from qa_gui.structure.target import Target
-
-FIXTURES = Path(__file__).parent.parent / "fixtures"
+from tests.small_pools import FIXTURES
 
 
 @cache

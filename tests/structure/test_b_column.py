@@ -1,13 +1,11 @@
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 
+from qa_gui.io.parsing import read_model
 from qa_gui.structure.b_column import confidence, describe, detect_kind, expected_error
-from qa_gui.structure.parsing import read_model
-
-FIXTURES = Path(__file__).parents[1] / "fixtures"
+from tests.small_pools import FIXTURES
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from qa_gui.structure.angles import backbone_torsions
 from qa_gui.structure.atom_contacts import chain_contacts, residue_clashes
 from qa_gui.structure.checks import CHECKS, check_geometry, count_problems
-from qa_gui.structure.ramachandran import FAVOURED, background, ramachandran
+from qa_gui.structure.phi_psi import FAVOURED, background, ramachandran
 from qa_gui.structure.residues import AMINO_ACIDS, CA, CB, GLY, C, N
 from tests.structure.shapes import assemble, degenerate, fixture, only, shifted, turned
 

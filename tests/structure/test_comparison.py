@@ -8,10 +8,10 @@ import pytest
 from biotite import structure
 from scipy.spatial.transform import Rotation
 
+from qa_gui.io.writing import pdb_text
 from qa_gui.structure.comparison import compare, lddt
 from qa_gui.structure.gdt import GDT_THRESHOLDS
 from qa_gui.structure.superposition import fit_onto, superpose
-from qa_gui.structure.writing import pdb_text
 from tests.structure.shapes import degenerate, demo, shifted, turned
 
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from qa_gui.structure.chain_mapping import match_chains
+from qa_gui.matching.chain_mapping import match_chains
 from qa_gui.structure.comparison import compare
-from qa_gui.structure.dockq import dockq, interface_dockq
+from qa_gui.structure.docking import dockq, interface_dockq
 from qa_gui.structure.interfaces import assembly_mean, find_interfaces
 from qa_gui.structure.ipsae import pair_ipsae
 from qa_gui.structure.superposition import Transform

@@ -4,9 +4,9 @@ import subprocess
 import numpy as np
 import pytest
 
+from qa_gui.io.writing import pdb_text
 from qa_gui.structure.accessibility import LARGEST_AREA, relative_accessibility
 from qa_gui.structure.dssp import COIL, STRAND, assign_secondary
-from qa_gui.structure.writing import pdb_text
 from tests.structure.shapes import chains_of, degenerate, fixture, jittered, only, turned
 
 THREE_STATES = dict.fromkeys("HGI", "H") | dict.fromkeys("EB", "E")

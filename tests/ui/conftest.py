@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox, QTabBar
 from shiboken6 import delete
 
-from qa_gui.assessment.settings import Settings
+from qa_gui.pipeline.settings import Settings
 from qa_gui.storage.resources import resource_path
 from qa_gui.ui import preferences
 from qa_gui.ui.application import start_application

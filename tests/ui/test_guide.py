@@ -7,12 +7,12 @@ import pytest
 from PySide6.QtCore import Qt
 
 from qa_gui.export.formats import FORMATS
+from qa_gui.io.parsing import read_model
+from qa_gui.io.writing import pdb_text
+from qa_gui.matching.placement import place
 from qa_gui.storage.resources import resource_path
 from qa_gui.structure.comparison import compare
-from qa_gui.structure.matching import place
-from qa_gui.structure.parsing import read_model
 from qa_gui.structure.target import Target
-from qa_gui.structure.writing import pdb_text
 from tests.small_pools import NATIVE, read_csv
 
 CONTROL = Qt.KeyboardModifier.ControlModifier

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
 from qa_gui.export.formats import FORMATS, export
-from qa_gui.ranking.interface import VALIDATION
+from qa_gui.scores.interfaces.interface import VALIDATION
 from qa_gui.ui.plots import Figure
 from tests.small_pools import FIXTURES, NATIVE, write_dimers
 

@@ -1,7 +1,6 @@
 import json
 import os
 import signal
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,8 +12,7 @@ from qa_gui.export.colours import scale_colours
 from qa_gui.structure.superposition import rmsd, superpose
 from qa_gui.ui.viewer.painted import PaintedView
 from qa_gui.ui.viewer.webgl import webgl_obstacle
-
-FIXTURES = Path(__file__).parent.parent / "fixtures"
+from tests.small_pools import FIXTURES
 
 
 def drawn_share(image):

@@ -9,11 +9,11 @@ from PySide6.QtGui import QDropEvent, QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLabel, QPushButton, QTabBar
 
-from qa_gui.assessment import preparation, scoring
-from qa_gui.assessment.members import with_models
-from qa_gui.assessment.settings import Settings
+from qa_gui.io import scan
+from qa_gui.pipeline import preparation, scoring
+from qa_gui.pipeline.members import with_models
+from qa_gui.pipeline.settings import Settings
 from qa_gui.sequence.download import EsmUnavailable
-from qa_gui.structure.reading import scan
 from qa_gui.ui import theme
 from qa_gui.ui.application import show_unexpected_error
 from qa_gui.ui.dialogs import ErrorDialog

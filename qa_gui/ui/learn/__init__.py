@@ -1,1 +1,10 @@
 """The Learn menu, its lessons and presentation mode."""
+
+from typing import TYPE_CHECKING
+
+from qa_gui.faces import offer_lazily
+
+if TYPE_CHECKING:
+    from qa_gui.ui.learn.menu import LearnMenu
+
+offer_lazily(__name__)

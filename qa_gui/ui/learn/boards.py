@@ -7,9 +7,9 @@ import pyqtgraph as pg
 from PySide6.QtGui import QFontMetrics, QPalette
 from PySide6.QtWidgets import QWidget
 
-from qa_gui.guidance.lessons.boards import Bars, Dots, Network
+from qa_gui.lessons import Bars, Dots, Network
 from qa_gui.ui.colouring import rgb
-from qa_gui.ui.panes.model_dots import ModelDots
+from qa_gui.ui.panes import ModelDots
 from qa_gui.ui.plots import Figure, small_font
 from qa_gui.ui.theme import current_theme, series_colour, translucent
 from qa_gui.ui.widgets import Line, column, row

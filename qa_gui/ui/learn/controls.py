@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QSlider, QWidget
 
-from qa_gui.guidance.lessons.activity import Buttons, Control, Knobs, Options, Slider
+from qa_gui.lessons import Buttons, Control, Knobs, Options, Slider
 from qa_gui.ui.widgets import button, label, literal, row
 
 _LETTERS_A_ROW = 44

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QDesktopServices
 from PySide6.QtWidgets import QApplication, QMenu
 
 from qa_gui.errors import InputError
-from qa_gui.guidance.lessons.script import lesson_files, lesson_folder, read_script
+from qa_gui.lessons import lesson_files, lesson_folder, read_script
 from qa_gui.ui.learn.presentation import is_presenting, set_presenting
 from qa_gui.ui.widgets import literal
 

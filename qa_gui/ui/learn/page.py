@@ -6,8 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication, QLabel, QProgressBar, QScrollArea, QWidget
 
-from qa_gui.guidance.lessons.activity import Exhibit
-from qa_gui.guidance.lessons.script import Script, Step, filled
+from qa_gui.lessons import Exhibit, Script, Step, filled
 from qa_gui.ui.learn.controls import Controls
 from qa_gui.ui.theme import current_theme, series_colour, translucent
 from qa_gui.ui.widgets import STRETCH, Line, button, column, label, row

@@ -3,11 +3,11 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QPushButton, QWidget
 
-from qa_gui.guidance.lessons.activity import Exhibit, Scene
+from qa_gui.lessons import Exhibit, Scene
 from qa_gui.ui.learn.boards import BarsView, BoardView, DotsView, NetworkView
 from qa_gui.ui.learn.presentation import is_presenting
 from qa_gui.ui.learn.trace import TraceView
-from qa_gui.ui.viewer.painted import PaintedView
+from qa_gui.ui.viewer import PaintedView
 from qa_gui.ui.widgets import SAVE_BUTTON
 from qa_gui.ui.window import Window
 

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QQuaternion, QRadialGradient, QVector3D
 from PySide6.QtWidgets import QWidget
 
-from qa_gui.guidance.lessons.boards import Trace
+from qa_gui.lessons import Trace
 from qa_gui.ui.learn.boards import BoardView
 from qa_gui.ui.theme import current_theme, series_colour
 from qa_gui.ui.workbench import Workbench

@@ -8,8 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from qa_gui.guidance.lessons.activity import Exhibit, Knobs, Scene
-from qa_gui.guidance.lessons.script import lesson_files
+from qa_gui.lessons import Exhibit, Knobs, Scene, lesson_files
 from qa_gui.progress import Progress
 from qa_gui.ui.learn.controls import Controls
 from qa_gui.ui.learn.page import Page
@@ -19,7 +18,7 @@ from qa_gui.ui.widgets import STRETCH, button, column, label, row
 from qa_gui.ui.window import Window
 
 if TYPE_CHECKING:
-    from qa_gui.guidance.lessons.lesson import Lesson
+    from qa_gui.lessons import Lesson
 
 _PREPARING = "Preparing the lesson on the demo pool…"
 
@@ -63,7 +62,7 @@ class LessonWindow(Window):
         settings = self.workbench.next_settings
 
         def work(progress: Progress) -> "Lesson":
-            from qa_gui.guidance.lessons.lesson import prepare_lesson
+            from qa_gui.lessons import prepare_lesson
 
             return prepare_lesson(path, settings, progress)
 

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from qa_gui.arrays import Ints
-from qa_gui.assessment.complexes import PAIR_SCORES
-from qa_gui.assessment.result import Assessment
-from qa_gui.ranking.interface import VALIDATION
-from qa_gui.structure.interfaces import find_interfaces
+from qa_gui.pipeline import PAIR_SCORES, Assessment
+from qa_gui.scores.interfaces import VALIDATION
+from qa_gui.structure import find_interfaces
 from qa_gui.ui.pane import STILL_SCORING, Pane
 from qa_gui.ui.selection import Change
 from qa_gui.ui.widgets import Line, Listing, button, counted, label, row

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtGui import QFontMetrics
 
 from qa_gui.arrays import Floats
-from qa_gui.evaluation.charts import Chart, Series
+from qa_gui.evaluation import Chart, Series
 from qa_gui.ui.panes.model_dots import ModelDots
 from qa_gui.ui.plots import Figure, is_adding, line_pen, padded_range, small_font
 from qa_gui.ui.theme import current_theme, series_colour

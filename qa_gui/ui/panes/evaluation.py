@@ -6,12 +6,22 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget
 
-from qa_gui.assessment.result import Assessment
-from qa_gui.evaluation.accuracy import TRUTH, accuracy_table
-from qa_gui.evaluation.charts import BEST_OF_SEVEN, Chart, head_to_head, score_against_truth, target_ranges
-from qa_gui.evaluation.metrics import PAPER_METRICS
-from qa_gui.evaluation.picks import pairwise_picks
-from qa_gui.evaluation.trial import Trial, oriented, score_titles, trial_of
+from qa_gui.evaluation import (
+    BEST_OF_SEVEN,
+    PAPER_METRICS,
+    TRUTH,
+    Chart,
+    Trial,
+    accuracy_table,
+    head_to_head,
+    oriented,
+    pairwise_picks,
+    score_against_truth,
+    score_titles,
+    target_ranges,
+    trial_of,
+)
+from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
 from qa_gui.ui.pane import STILL_SCORING, Pane
 from qa_gui.ui.panes.chart_view import ChartView

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from qa_gui.assessment.result import Assessment
+from qa_gui.pipeline import Assessment
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.selection import Change
 from qa_gui.ui.widgets import STRETCH, Choice, Listing, counted, label, row

@@ -7,10 +7,18 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 
-from qa_gui.assessment.result import Assessment
-from qa_gui.structure.checks import GeometryProblem, check_geometry
-from qa_gui.structure.model import Model
-from qa_gui.structure.ramachandran import CLASSES, OUTLIER, Ramachandran, background, interpolate, ramachandran
+from qa_gui.pipeline import Assessment
+from qa_gui.structure import (
+    CLASSES,
+    OUTLIER,
+    GeometryProblem,
+    Model,
+    Ramachandran,
+    background,
+    check_geometry,
+    interpolate,
+    ramachandran,
+)
 from qa_gui.ui.colouring import residue_name, rgb
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.plots import Figure, line_pen

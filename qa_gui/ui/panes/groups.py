@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from qa_gui.assessment.groups import group_overview
-from qa_gui.assessment.result import Assessment
+from qa_gui.pipeline import Assessment, group_overview
 from qa_gui.ui.pane import STILL_SCORING, Pane
 from qa_gui.ui.selection import Change
 from qa_gui.ui.widgets import Listing, label

@@ -4,7 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QTimer
 
-from qa_gui.assessment.result import Assessment
+from qa_gui.pipeline import Assessment
 from qa_gui.ui.colouring import Colouring, colouring_of, colouring_options, residue_name
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes.residue_marks import ResidueMarks, mark_chain_ends, position_at

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit
 
-from qa_gui.assessment.result import Assessment
+from qa_gui.pipeline import Assessment
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.selection import Change
 from qa_gui.ui.widgets import Line, row

@@ -6,10 +6,10 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from qa_gui.arrays import Floats, Ints
-from qa_gui.assessment.result import Assessment
 from qa_gui.errors import InputError
+from qa_gui.io import load_pae
+from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
-from qa_gui.structure.reading.side_files import load_pae
 from qa_gui.ui.colouring import residue_name
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes.residue_marks import ResidueMarks, mark_chain_ends, position_at, positions_between

@@ -6,9 +6,9 @@ import numpy as np
 import pyqtgraph as pg
 
 from qa_gui.arrays import Ints
-from qa_gui.assessment.result import Assessment
-from qa_gui.export.colours import NO_VALUE, scale_colours
-from qa_gui.ranking.clusters import PoolMap, map_pool
+from qa_gui.export import NO_VALUE, scale_colours
+from qa_gui.pipeline import Assessment
+from qa_gui.scores.agreement import PoolMap, map_pool
 from qa_gui.ui.colouring import rgb
 from qa_gui.ui.pane import STILL_SCORING, Pane
 from qa_gui.ui.panes.model_dots import ModelDots

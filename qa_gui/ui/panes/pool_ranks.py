@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qa_gui.assessment.result import Assessment
+from qa_gui.pipeline import Assessment
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes.model_dots import ModelDots
 from qa_gui.ui.panes.ranks import sampling_obstacle

@@ -4,7 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 
 from qa_gui.arrays import Ints
-from qa_gui.assessment.result import Assessment
+from qa_gui.pipeline import Assessment
 from qa_gui.ui.pane import STILL_SCORING, Pane
 from qa_gui.ui.plots import Caption, Figure, line_pen, round_step
 from qa_gui.ui.selection import Change

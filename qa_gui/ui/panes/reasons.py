@@ -7,8 +7,8 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QFontMetrics
 
-from qa_gui.assessment.result import Assessment
-from qa_gui.export.colours import scale_colours
+from qa_gui.export import scale_colours
+from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
 from qa_gui.ui.colouring import residue_name
 from qa_gui.ui.pane import STILL_SCORING, Pane
@@ -20,7 +20,7 @@ from qa_gui.ui.widgets import Line, label, row, tooltip
 from qa_gui.ui.workbench import Workbench
 
 if TYPE_CHECKING:
-    from qa_gui.ranking.explain import Explanation
+    from qa_gui.scores.quality import Explanation
 
 _LOWERS, _RAISES = scale_colours(np.array([0.15, 0.9])).tolist()
 _LEAST_REACH = 0.05
@@ -62,7 +62,7 @@ class ReasonsPane(Pane):
         )
 
         def work(progress: Progress) -> "Explanation":
-            from qa_gui.assessment.explaining import explain_model
+            from qa_gui.pipeline import explain_model
 
             return explain_model(assessment, index, position)
 

@@ -7,9 +7,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent
 
-from qa_gui.assessment.region import describe_region
-from qa_gui.assessment.result import Assessment
-from qa_gui.structure.residues import AMINO_ACIDS
+from qa_gui.matching import describe_region
+from qa_gui.pipeline import Assessment
+from qa_gui.structure import AMINO_ACIDS
 from qa_gui.ui.colouring import Colouring, colouring_of, residue_name
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes.residue_items import Bars, Strip, Strips

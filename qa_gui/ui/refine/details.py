@@ -5,8 +5,8 @@ from html import escape
 
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
-from qa_gui.guidance.advice import Donor, Segment, span_label
-from qa_gui.structure.model import Model
+from qa_gui.refine import Donor, Segment, span_label
+from qa_gui.structure import Model
 from qa_gui.ui.widgets import Listing, button, column, label, row
 
 _NO_DONOR = "<p>No other model has a better version of this segment that fits.</p>"

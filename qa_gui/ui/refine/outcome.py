@@ -8,8 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QWidget
 
 from qa_gui.arrays import Ints
-from qa_gui.assessment.result import Assessment
-from qa_gui.guidance.advice import Advice, Graft, span_label
+from qa_gui.pipeline import Assessment
+from qa_gui.refine import Advice, Graft, span_label
 from qa_gui.ui.plots import Figure
 from qa_gui.ui.theme import current_theme, model_colour, translucent
 from qa_gui.ui.widgets import Line, Listing, button, column, row

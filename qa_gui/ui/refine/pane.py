@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from qa_gui.arrays import Ints
-from qa_gui.assessment.result import Assessment
 from qa_gui.errors import InputError
-from qa_gui.export.selection import safe_name
-from qa_gui.guidance.advice import Advice, Donor, Segment
+from qa_gui.export import safe_name
+from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
+from qa_gui.refine import Advice, Donor, Segment
 from qa_gui.ui.dialogs import ask, ask_for_folder
 from qa_gui.ui.pane import STILL_SCORING, Pane
 from qa_gui.ui.refine.details import SegmentDetails
@@ -72,7 +72,7 @@ class RefinePane(Pane):
             return
 
         def work(progress: Progress) -> Advice | str:
-            from qa_gui.guidance.advise import advise
+            from qa_gui.refine import advise
 
             try:
                 return advise(assessment, index, progress)
@@ -136,7 +136,7 @@ class RefinePane(Pane):
         assert advice is not None
 
         def revision(before: Assessment, progress: Progress) -> Assessment:
-            from qa_gui.guidance.advise import with_hybrid
+            from qa_gui.refine import with_hybrid
 
             return with_hybrid(before, advice, segment, progress)
 
@@ -167,7 +167,7 @@ class RefinePane(Pane):
 
         def write(folder: Path) -> None:
             def work(progress: Progress) -> list[Path]:
-                from qa_gui.export.refinement import export_advice
+                from qa_gui.export import export_advice
 
                 return export_advice(assessment, advice, folder, graft=advice.hybrid is not None)
 

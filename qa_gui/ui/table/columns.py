@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtWidgets import QMenu
 
-from qa_gui.assessment.columns import (
+from qa_gui.pipeline import (
     COMPLEX,
     ENERGIES,
     GEOMETRY,
@@ -16,9 +16,9 @@ from qa_gui.assessment.columns import (
     QUALITY,
     SAMPLING,
     USER,
+    Assessment,
     Column,
 )
-from qa_gui.assessment.result import Assessment
 from qa_gui.ui.table.cells import describe_column
 from qa_gui.ui.widgets import literal
 

@@ -5,10 +5,9 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPushButton
 
-from qa_gui.assessment.columns import Column
-from qa_gui.assessment.result import Assessment
 from qa_gui.errors import InputError
-from qa_gui.export.cells import text_cell
+from qa_gui.export import text_cell
+from qa_gui.pipeline import Assessment, Column
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.selection import Change
 from qa_gui.ui.table.cells import NOTE_COLUMN, STAR_COLUMN, Cells

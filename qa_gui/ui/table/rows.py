@@ -7,9 +7,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from qa_gui.arrays import Array, Bools, Ints, Strings
-from qa_gui.assessment.marks import Mark
-from qa_gui.assessment.result import Assessment
 from qa_gui.errors import InputError
+from qa_gui.pipeline import Assessment
+from qa_gui.project import Mark
 
 STAR, NOTE = "#star", "#note"
 """The two columns that come from the user's marks. No score can have these names."""

@@ -8,8 +8,8 @@ from PySide6.QtCore import QItemSelectionModel, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QTableView
 
-from qa_gui.assessment.columns import Column
-from qa_gui.export.colours import scale_colours
+from qa_gui.export import scale_colours
+from qa_gui.pipeline import Column
 from qa_gui.ui.table.cells import STAR_COLUMN, Cells
 from qa_gui.ui.table.rows import STAR
 from qa_gui.ui.theme import current_theme

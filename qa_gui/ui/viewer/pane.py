@@ -12,9 +12,9 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
 from qa_gui.arrays import Ints
-from qa_gui.assessment.result import Assessment
+from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
-from qa_gui.structure.model import Model
+from qa_gui.structure import Model
 from qa_gui.ui.colouring import colouring_of, colouring_options, residue_name, rgb
 from qa_gui.ui.dialogs import ask_where_to_save
 from qa_gui.ui.legend import Legend

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from qa_gui.arrays import Floats, Ints
-from qa_gui.structure.model import Model
+from qa_gui.structure import Model
 
 Role = Literal["current", "other", "native"]
 STYLES = (("cartoon", "Cartoon"), ("sticks", "Sticks"), ("surface", "Surface"))

@@ -6,17 +6,12 @@ import gemmi
 import numpy as np
 
 from qa_gui.arrays import Ints
-from qa_gui.assessment.result import Assessment
 from qa_gui.errors import InputError
-from qa_gui.export.coordinates import pdb_format
-from qa_gui.structure.backbone import with_backbone
-from qa_gui.structure.chain_mapping import match_chains
-from qa_gui.structure.dssp import assign_secondary
-from qa_gui.structure.model import Model
-from qa_gui.structure.pool import Entry
-from qa_gui.structure.reading.originals import user_atoms
-from qa_gui.structure.superposition import Transform, fit_onto
-from qa_gui.structure.writing import pdb_text
+from qa_gui.export import pdb_format
+from qa_gui.io import Entry, pdb_text, user_atoms
+from qa_gui.matching import match_chains
+from qa_gui.pipeline import Assessment
+from qa_gui.structure import Model, Transform, assign_secondary, fit_onto, with_backbone
 from qa_gui.ui.selection import Preview
 from qa_gui.ui.viewer.scene import Role, Shape
 

@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QImage
 from PySide6.QtWebChannel import QWebChannel
 from PySide6.QtWebEngineWidgets import QWebEngineView
 
-from qa_gui.storage.resources import resource_path
+from qa_gui.storage import resource_path
 from qa_gui.ui.theme import current_theme
 from qa_gui.ui.viewer.scene import Framing, Scene, Shape
 

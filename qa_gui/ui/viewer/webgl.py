@@ -7,7 +7,7 @@ from functools import cache
 
 from PySide6.QtGui import QGuiApplication, QOpenGLContext
 
-from qa_gui.storage.resources import resource_path
+from qa_gui.storage import resource_path
 from qa_gui.ui.system import installation_advice
 
 _EGL_PLATFORM_SURFACELESS = 0x31DD

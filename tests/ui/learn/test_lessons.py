@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from scipy.spatial.distance import pdist
 from scipy.stats import pearsonr, rankdata, zscore
 
-from qa_gui.ranking.sampling import SAMPLED_SCORES
+from qa_gui.scores.papers.sampling import SAMPLED_SCORES
 from qa_gui.structure.dssp import COIL, HELIX, STRAND
 
 WRONG, RIGHT = 0.35, 0.5

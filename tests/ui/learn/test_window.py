@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 from shiboken6 import isValid
 
-from qa_gui.guidance.lessons import script
+from qa_gui.lessons import script
 from qa_gui.ui import preferences
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from qa_gui.guidance.advise import advise
+from qa_gui.refine.advising import advise
 from tests.small_pools import NATIVE, read_csv
 
 

@@ -1,1 +1,0 @@
-"""Running a pool through the scores, and the result that everything else reads."""

@@ -1,1 +1,0 @@
-"""Assessments as zip files of JSON and plain arrays, for projects and the cache. docs/files.md gives the layout."""

@@ -1,0 +1,80 @@
+"""Pools of any size and length, made by packing the demo's models side by side as domains."""
+
+from dataclasses import replace
+from functools import cache
+from itertools import product
+from pathlib import Path
+from string import ascii_uppercase
+
+import numpy as np
+
+from qa_gui.arrays import Floats
+from qa_gui.io import pdb_text, read_model
+from qa_gui.pipeline import Assessment, demo_models, listed
+from qa_gui.structure import Model, superpose
+
+_SPACING = 23.0
+"""Å between the centres of neighbouring domains, at which they touch."""
+_HEADER = "HEADER\nCRYST1    1.000    1.000    1.000  90.00  90.00  90.00 P 1           1\n"
+"""mkdssp reads no file without these."""
+
+
+def write_pool(folder: Path, models: int, residues: int, chains: int = 1) -> Path:
+    """Write models of `chains` identical chains of `residues` each. A longer pool starts with the same models."""
+    domains = _domains()
+    length = len(domains[0])
+    slots = list(product(range(chains), range(0, residues, length)))
+    places = _lattice(len(slots))
+
+    @cache
+    def atoms(slot: int, kind: int) -> str:
+        (chain, start), domain = slots[slot], domains[kind]
+        number, name = domain.position + start + 1, ascii_uppercase[chain]
+        moved = replace(domain, xyz=domain.xyz + places[slot], number=number, chain_names=(name,))
+        return _atom_lines(moved.take(number <= residues))
+
+    folder.mkdir(parents=True)
+    for index, kinds in enumerate(np.random.default_rng(0).integers(len(domains), size=(models, len(slots))).tolist()):
+        (folder / f"model_{index + 1}.pdb").write_text(
+            _HEADER + "".join(map(atoms, range(len(slots)), kinds)) + "END\n"
+        )
+    return folder
+
+
+def write_for_peers(model: Model, path: Path) -> Path:
+    """As plain PDB, which all the peers read."""
+    path.write_text(f"{_HEADER}{_atom_lines(model)}END\n")
+    return path
+
+
+def repeated(pool: Assessment, count: int) -> Assessment:
+    """A scored pool's models, over and over under new names: a large pool that need not be scored."""
+    rows = np.arange(count) % len(pool)
+    entries = tuple(replace(pool.entries[row], name=f"model_{index + 1}.pdb") for index, row in enumerate(rows))
+    values = {name: array[rows] for name, array in pool.values.items()} | {"model": np.array([e.name for e in entries])}
+    local = {name: array[rows] for name, array in pool.local.items()}
+    sampling = pool.sampling and replace(pool.sampling, z=pool.sampling.z[rows])
+    return listed(
+        replace(pool, entries=entries, values=values, local=local, scored=pool.scored[rows], sampling=sampling)
+    )
+
+
+def _atom_lines(model: Model) -> str:
+    return "".join(line for line in pdb_text(model).splitlines(keepends=True) if line.startswith("ATOM"))
+
+
+@cache
+def _domains() -> list[Model]:
+    """The demo's whole models, superposed about the origin."""
+    models = [read_model(path) for path in sorted(demo_models().iterdir())]
+    longest = max(models, key=len)
+    centred = longest.ca - longest.ca.mean(axis=0)
+    return [replace(m, xyz=superpose(m.ca, centred).apply(m.xyz)) for m in models if len(m) == len(longest)]
+
+
+def _lattice(count: int) -> Floats:
+    """(count, 3) points that fill a cube, each next to the one before."""
+    side = int(np.ceil(np.cbrt(count)))
+    row, x = np.divmod(np.arange(count), side)
+    z, y = np.divmod(row, side)
+    return _SPACING * np.column_stack([np.where(row % 2, side - 1 - x, x), np.where(z % 2, side - 1 - y, y), z])

@@ -1,0 +1,56 @@
+"""The folder of reference data that parameters are fitted on. docs/training.md gives its layout."""
+
+import csv
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from qa_gui.io import read_model
+from qa_gui.structure import Model
+
+
+@dataclass(frozen=True)
+class NativeChain:
+    path: Path
+    resolution: float
+    residues: int
+    breaks: int
+    cut_out: bool
+    """A domain cut out of a longer chain, so that its burial is understated."""
+
+    @property
+    def held_out(self) -> bool:
+        """One chain in ten is kept out of the fits whose accuracy is reported on natives."""
+        return zlib.crc32(self.path.stem.encode()) % 10 == 0
+
+    def read(self) -> Model:
+        return read_model(self.path)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """What every stage of fitting is given."""
+
+    data: Path
+    """Holds natives/, profiles/ and train/. Only read."""
+    work: Path
+    """Intermediate results, which let an interrupted fit resume."""
+
+    def natives(self) -> list[NativeChain]:
+        return [
+            NativeChain(
+                self.data / "natives" / f"{row['chain']}.pdb",
+                float(row["resolution"]),
+                int(row["residues"]),
+                int(row["breaks"]),
+                row["cut_out_domain"] == "1",
+            )
+            for row in read_rows(self.data / "natives" / "index.tsv")
+        ]
+
+
+def read_rows(path: Path) -> Iterator[dict[str, str]]:
+    """The rows of a tab-separated table."""
+    with path.open(newline="", encoding="utf-8") as file:
+        yield from csv.DictReader(file, delimiter="\t")

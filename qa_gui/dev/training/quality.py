@@ -1,0 +1,145 @@
+"""Fitting `quality` on sub-pools of many sizes and make-ups, from single-model estimates made out of fold."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from qa_gui.arrays import Floats, Ints
+from qa_gui.dev.training.data import Workspace
+from qa_gui.dev.training.descent import TorchLayers, descend
+from qa_gui.dev.training.estimators import accuracy_table, ensemble, estimate_loss, feature_scales, pool_weights, totals
+from qa_gui.dev.training.examples import Examples, Kind
+from qa_gui.dev.training.pools import FOLDS
+from qa_gui.dev.training.single import all_examples, held_out_estimates
+from qa_gui.nn import Layers, Tensor, sigmoid
+from qa_gui.progress import Progress
+from qa_gui.scores.quality import ChainPanel, Witness, choose_references, pool_network, standardised
+from qa_gui.storage import save_parameters
+
+STEPS = 1100
+POOLS_A_STEP = 5
+RESIDUES_A_POOL = 1400
+JUDGED_IN_A_SUBPOOL = 12
+TAIL = 0.1
+"""The share of models that should fall beyond each end of the interval."""
+
+
+@dataclass(frozen=True, eq=False)
+class Subpool:
+    examples: Examples
+    chosen: Ints
+    features: Floats
+    """(chosen, N, features)."""
+
+
+def fit(workspace: Workspace, progress: Progress) -> None:
+    pools, rng, drawn = all_examples(workspace, progress), np.random.default_rng(0), []
+    for done, examples in enumerate(pools):
+        progress("Drawing sub-pools", done, len(pools))
+        drawn.append(list(draw_subpools(examples, held_out_estimates(examples), rng)))
+    scales = feature_scales(subpool.features[0] for subpools in drawn for subpool in subpools)
+    members = [
+        fit_fold([subpools for subpools in drawn if subpools[0].examples.pool.fold != fold], scales, fold, progress)
+        for fold in range(FOLDS)
+    ]
+    whole = [subpools[0] for subpools in drawn]
+    estimates = [subpool_estimates(subpool, members[subpool.examples.pool.fold], scales) for subpool in whole]
+    save_parameters("quality", ensemble(members) | scales | {"scales": _calibrated_scales(whole, estimates)})
+    print(accuracy_table((s.examples, s.chosen, e[..., :2]) for s, e in zip(whole, estimates, strict=True)))
+
+
+def draw_subpools(examples: Examples, singles: Floats, rng: np.random.Generator) -> Iterator[Subpool]:
+    """The real pool as it is, then others: smaller, mostly poor, without pLDDT, mixed with altered models, flooded."""
+    witnesses = [
+        Witness(*parts) for parts in zip(examples.ca, singles, examples.plddt, examples.from_error, strict=True)
+    ]
+    real = np.flatnonzero(examples.kinds <= Kind.NATIVE)
+    yield _subpool(examples, real, [witnesses[k] for k in real], [])
+    for _ in range(min(len(witnesses) - 1, 2) + min(len(real) // 3, 24) + any(~np.isnan(examples.plddt[0]))):
+        candidates = real if rng.random() < 0.7 else np.arange(len(witnesses))
+        size = int(np.exp(rng.uniform(0, np.log(min(len(candidates), 40) + 1))))
+        # A lean towards poor models makes the pools in which consensus misleads.
+        lean = rng.choice([0, 0, -8, 5]) * examples.gdt_ts[candidates] + rng.gumbel(size=len(candidates))
+        chosen = rng.permutation(candidates[np.argsort(-lean)[:size]])
+        if size < len(candidates) and rng.random() < 0.2:
+            chosen[0] = rng.choice(np.setdiff1d(candidates, chosen))
+        hidden = rng.choice([0, 0, 0.3, 1])
+        members = [_without_plddt(witnesses[k]) if rng.random() < hidden else witnesses[k] for k in chosen]
+        flood = []
+        if size > 2 and rng.random() < 0.15:
+            copied = members[rng.choice(np.argsort(examples.gdt_ts[chosen[:JUDGED_IN_A_SUBPOOL]])[:3])]
+            noise = rng.normal(0, rng.uniform(0.1, 0.8), (rng.integers(5, 30), *copied.ca.shape)).astype(np.float32)
+            flood = [replace(copied, ca=copied.ca + shifts) for shifts in noise]
+        yield _subpool(examples, chosen[:JUDGED_IN_A_SUBPOOL], members, flood)
+
+
+def _without_plddt(witness: Witness) -> Witness:
+    return replace(witness, plddt=np.full_like(witness.plddt, np.nan))
+
+
+def _subpool(examples: Examples, judged: Ints, members: list[Witness], flood: list[Witness]) -> Subpool:
+    everyone = members + flood
+    by_size = np.argsort([np.nanvar(witness.ca, axis=0).sum() for witness in everyone])
+    references = choose_references(by_size, totals(examples, np.array([witness.single for witness in everyone])))
+    panel = ChainPanel([everyone[k] for k in references], examples.ordered)
+    evidence = [panel.evidence(witness, panel.references.compare(witness.ca)) for witness in members[: len(judged)]]
+    return Subpool(examples, judged, np.array(evidence, np.float16))
+
+
+def fit_fold(
+    drawn: Sequence[Sequence[Subpool]], scales: Mapping[str, Floats], seed: int, progress: Progress
+) -> dict[str, Floats]:
+    layers, rng = TorchLayers(seed), np.random.default_rng(seed)
+    weights = pool_weights([subpools[0].examples for subpools in drawn])
+
+    def pool_loss(subpools: Sequence[Subpool]) -> Tensor:
+        subpool = subpools[0 if rng.random() < 0.3 else int(rng.integers(len(subpools)))]
+        rows = rng.permutation(len(subpool.chosen))[: max(3, RESIDUES_A_POOL // len(subpool.examples.ordered))]
+        features, shares, single = map(torch.from_numpy, _inputs(subpool, rows, scales))
+        logits = pool_network(layers, features, shares, single.nan_to_num())
+        result = estimate_loss(logits[..., :2], subpool.examples, subpool.chosen[rows])
+        below, above, scale = (shares @ logits[..., 2:].sigmoid())[:, 0].T
+        errors = result.errors
+        interval = TAIL * (below + above) + torch.relu(-errors - below) + torch.relu(errors - above)
+        loss = result.loss + 2 * interval.mean()
+        if len(rows) == 1:
+            return loss
+        z = (errors - errors.mean()) * (len(rows) / (len(rows) - 1)) ** 0.5 / (scale + 1e-3)
+        return loss + 0.03 * (z + 2 * functional.softplus(-z) + (scale + 1e-3).log()).mean()
+
+    def loss(step: int) -> Tensor:
+        return sum(pool_loss(drawn[k]) for k in rng.choice(len(drawn), POOLS_A_STEP, p=weights)) / POOLS_A_STEP
+
+    descend(layers, loss, STEPS, progress, rate=8e-3, decay=0.3)
+    return layers.arrays()
+
+
+def _inputs(subpool: Subpool, rows: Ints, scales: Mapping[str, Floats]) -> tuple[Floats, Floats, Floats]:
+    features, ordered = torch.from_numpy(subpool.features[rows]).float().numpy(), subpool.examples.ordered
+    return standardised(features, scales), ordered[None] / ordered.sum(), features[..., :2]
+
+
+def subpool_estimates(subpool: Subpool, weights: Mapping[str, Floats], scales: Mapping[str, Floats]) -> Floats:
+    """(chosen, N, 5), as `Panel.estimate` gives them."""
+    return sigmoid(pool_network(Layers(weights), *_inputs(subpool, np.arange(len(subpool.chosen)), scales)))
+
+
+def _calibrated_scales(subpools: Sequence[Subpool], estimates: Sequence[Floats]) -> Floats:
+    """A factor for each output. Those of the spreads make them right for pools that the network did not see."""
+    ratios, weights = [], []
+    for subpool, estimate in zip(subpools, estimates, strict=True):
+        examples, count = subpool.examples, len(subpool.chosen)
+        errors = examples.gdt_ts[subpool.chosen] - totals(examples, estimate)
+        spreads = examples.ordered / examples.ordered.sum() @ estimate[..., 2:]
+        within = np.abs(errors - errors.mean()) * np.sqrt(count / (count - 1)) if count > 1 else errors * np.nan
+        ratios.append(np.column_stack([-errors, errors, within]) / spreads)
+        weights.append(np.full(count, examples.weight / count))
+    ratio, weight = np.concatenate(ratios), np.concatenate(weights)
+    ends = np.quantile(ratio[:, :2], 1 - TAIL, axis=0, weights=weight, method="inverted_cdf")
+    several = ~np.isnan(ratio[:, 2])
+    # The mean absolute value of a logistic error is 2 ln 2 times its scale.
+    scale = np.average(ratio[several, 2], weights=weight[several]) / (2 * np.log(2))
+    return np.array([1, 1, *ends, scale], np.float32)

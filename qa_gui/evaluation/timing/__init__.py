@@ -1,1 +1,0 @@
-"""What `decoylens bench` times."""

@@ -1,1 +1,0 @@
-"""Weak segments of a model, their reasons and their repairs."""

@@ -1,1 +1,0 @@
-"""The guided lessons: their text, and all that they compute."""

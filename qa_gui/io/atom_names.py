@@ -1,0 +1,69 @@
+"""Which amino acid a residue name means, and which slot an atom name fills."""
+
+from functools import lru_cache
+
+import gemmi
+import numpy as np
+
+from qa_gui.arrays import Array, Ints
+from qa_gui.structure import AMINO_ACIDS, ATOM_NAMES, RESIDUE_NAMES, SLOTS, O
+
+UNKNOWN = -1
+"""The type of an amino acid whose kind is not known, such as UNK. It keeps the atoms that alanine has."""
+UNLISTED = -2
+"""A name in no table: an amino acid if it has a backbone."""
+OTHER = -3
+"""Water, a nucleotide or a known ligand."""
+
+CHAIN_END = SLOTS
+"""The slot given to the second oxygen of a chain's last residue."""
+
+_FORCE_FIELD_NAMES = {
+    "HIS": "HID HIE HIP HSD HSE HSP",
+    "CYS": "CYX CYM CYD CYZ SEC",
+    "ASP": "ASH",
+    "GLU": "GLH",
+    "LYS": "LYN LSN PYL",
+    "ARG": "ARN",
+    "TYR": "TYM",
+}
+_TYPES = {name: kind for kind, name in enumerate(RESIDUE_NAMES)} | {
+    name: RESIDUE_NAMES.index(parent) for parent, names in _FORCE_FIELD_NAMES.items() for name in names.split()
+}
+_TERMINAL_ATOMS = dict.fromkeys(("OT1", "OC1", "O1"), O) | dict.fromkeys(("OXT", "OT2", "OC2", "O2"), CHAIN_END)
+_ATOM_ALIASES = {("ILE", "CD"): "CD1", ("MET", "SE"): "SD", ("CYS", "SE"): "SG"}
+
+
+def _slot_table() -> tuple[Array, Ints]:
+    """Sorted atom names as integers, and each one's slot by residue type. The last row serves UNKNOWN."""
+    slots = [{name: slot for slot, name in enumerate(names)} | _TERMINAL_ATOMS for names in ATOM_NAMES]
+    for (residue, alias), name in _ATOM_ALIASES.items():
+        slots[_TYPES[residue]][alias] = slots[_TYPES[residue]][name]
+    slots.append(slots[_TYPES["ALA"]])
+    names = np.array(sorted({name for row in slots for name in row}), "S8")
+    names = names[np.argsort(names.view(np.uint64))]
+    return names.view(np.uint64), np.array([[row.get(name.decode(), -1) for name in names] for row in slots])
+
+
+_NAMES, _SLOT = _slot_table()
+
+
+@lru_cache(maxsize=4096)
+def residue_type(name: bytes) -> int:
+    """The type of a standard amino acid or of a modified one's parent; else UNKNOWN, UNLISTED or OTHER."""
+    text = name.decode("ascii", "replace").upper()
+    if text in _TYPES:
+        return _TYPES[text]
+    known = gemmi.find_tabulated_residue(text)
+    if known is not None and known.found():
+        return AMINO_ACIDS.find(known.one_letter_code.upper()) if known.is_amino_acid() else OTHER
+    from Bio.Data.PDBData import protein_letters_3to1_extended  # slow to import and seldom needed
+
+    parent = AMINO_ACIDS.find(protein_letters_3to1_extended.get(text, "X"))
+    return parent if parent >= 0 else UNLISTED
+
+
+def atom_slots(types: Ints, names: Array) -> Ints:
+    """Each atom's slot, or -1. types: (atoms,), of their residues. names: (atoms,), 8 bytes as one uint64."""
+    index = np.searchsorted(_NAMES, names).clip(max=len(_NAMES) - 1)
+    return np.where((_NAMES[index] == names) & (types != OTHER), _SLOT[np.maximum(types, UNKNOWN), index], -1)

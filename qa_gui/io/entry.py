@@ -1,0 +1,94 @@
+"""One model as it was read, with all that its files say about it."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from qa_gui.arrays import Floats
+from qa_gui.structure import BKind, Model, confidence, describe
+
+GRAFT = "DecoyLens graft"
+"""The source of a model that was made of others in its pool."""
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Where something was read, so that it can be read again. Holds only strings and integers."""
+
+    path: str
+    """An absolute path on disk."""
+    member: str = ""
+    """The path inside it, if it is an archive."""
+    block: int = 0
+    """Which of the file's models, from 0."""
+    start: int = 0
+    stop: int = 0
+    """The bytes of that model in a file of several; both 0 where the whole file must be parsed."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Entry:
+    """One row of a pool."""
+
+    name: str
+    """Unique in the pool: the path relative to it, with `#3` for the third model of a file of several."""
+    model: Model
+    """Placed on the pool's target."""
+    origin: Origin | None = None
+    """None for a model that was made here."""
+    b_kind: BKind = "ignore"
+    """What the B column holds."""
+    source: str = ""
+    """The predictor, where its files show it."""
+    copy_of: str = ""
+    """The name of an earlier entry with the same coordinates."""
+    figures: Mapping[str, float] = field(default_factory=dict)
+    """The predictor's own figures, among `ptm` and `iptm`."""
+    columns: Mapping[str, float | str] = field(default_factory=dict)
+    """The user's own scores."""
+    pae_origin: Origin | None = None
+    """The file that `reading.side_files.load_pae` reads."""
+    other_atoms: bool = False
+    """Whether the file holds anything that `model` does not, such as ligands, hydrogens or modified residues."""
+
+    @property
+    def plddt(self) -> Floats | None:
+        """(L,) float32, 0 to 1: the predictor's confidence, whichever way the B column states it."""
+        return confidence(self.model.b_column, self.b_kind)
+
+    @property
+    def b_reading(self) -> str:
+        """One sentence on how the B column is read."""
+        return describe(self.model.b_column, self.b_kind)
+
+    @property
+    def digest(self) -> str:
+        """Equal for entries with the same atoms at the same target positions. Ignores names and the B column."""
+        return coordinate_digest(self.model)
+
+    def is_from(self, path: Path | None) -> bool:
+        """Whether it was read from this file, by whatever name."""
+        try:
+            return bool(path and self.origin and path.samefile(self.origin.path))
+        except OSError:
+            return False
+
+
+def coordinate_digest(model: Model) -> str:
+    """A hash of a model's atoms, residue types and positions."""
+    digest = hashlib.sha256()
+    for array in (model.xyz, model.present, model.types, model.chain, model.position):
+        digest.update(array.tobytes())
+    return digest.hexdigest()[:32]
+
+
+def copies_marked(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    """With `copy_of` set on each that repeats an earlier one, and on no other."""
+    originals: dict[str, str] = {}
+    marked = []
+    for entry in entries:
+        original = originals.setdefault(entry.digest, entry.name)
+        copy_of = "" if original == entry.name else original
+        marked.append(entry if copy_of == entry.copy_of else replace(entry, copy_of=copy_of))
+    return tuple(marked)

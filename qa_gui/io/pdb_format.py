@@ -1,0 +1,155 @@
+"""PDB and CASP TS text: cutting a file into models, and making each model's lines regular enough for gemmi."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import IO
+
+import gemmi
+import numpy as np
+
+from qa_gui.arrays import Array, Bools
+from qa_gui.errors import InputError
+from qa_gui.io import limits
+
+_CHUNK = 2**19
+_WIDTH = 81
+"""Columns, with one for the line's end."""
+_SPACE = ord(" ")
+_SEPARATOR = re.compile(rb"\n(?:MODEL|ENDMDL|END)(?![A-Za-z_])")
+_ATOM = re.compile(rb"\n(?:ATOM[ \d]|HETATM)")
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
+_COORDINATE = re.compile(rb" *[-+]?(0+\.0*|\.0+) *")
+_FOUR_LETTER_RESIDUES = [b"HISA", b"HISB", b"HISD", b"HISE", b"HISH", b"LYSH", b"CYSH", b"CYS2", b"ASPH", b"GLUH"]
+_TER = np.frombuffer(b"TER".ljust(_WIDTH - 1) + b"\n", np.uint8)
+
+
+def split_models(head: bytes, rest: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    """Yield (offset in the file, text) for each model, holding little more than one model in memory.
+
+    Text between two models' atoms, such as Rosetta's energies, goes with the earlier one.
+    """
+    text, offset = head, 0
+    while True:
+        size = min(max(_CHUNK, 3 * len(text)), limits.MODEL_BYTES + 1 - len(text))
+        before = len(text)
+        text += rest.read(size)
+        cuts = [0, *_cuts(text)]
+        for start, stop in pairwise(cuts):
+            yield offset + start, text[start:stop]
+        ended = len(text) - before < size
+        text, offset = text[cuts[-1] :], offset + cuts[-1]
+        if len(text) > limits.MODEL_BYTES:
+            raise InputError(f"one model is larger than the limit of {limits.MODEL_BYTES // 10**6} MB")
+        if ended:
+            yield offset, text
+            return
+
+
+def _cuts(text: bytes) -> Iterator[int]:
+    """Where each model but the first starts: at its MODEL line, or else after the last ENDMDL or END."""
+    text = b"\n" + (text if b"\n" in text else text.replace(b"\r", b"\n"))
+    first = _ATOM.search(text)
+    at = first.end() if first else 0
+    while first and (separator := _SEPARATOR.search(text, at)) and (atom := _ATOM.search(text, separator.end())):
+        between = list(_SEPARATOR.finditer(text, separator.start(), atom.start()))
+        chains = {text[match.start() + 22 : match.start() + 23] for match in (first, atom)}
+        # Files of single chains joined with `cat` are one complex, although each ends in END.
+        if len(chains) == 1 or any(match[0] != b"\nEND" for match in between):
+            last = between[-1]
+            yield last.start() if last[0] == b"\nMODEL" else text.index(b"\n", last.end())
+            first = atom
+        at = atom.end()
+
+
+def parse_pdb(text: bytes) -> gemmi.Structure:
+    """One model's text as a structure that has a new chain at each TER and wherever numbering starts again."""
+    if b"\0" in text:
+        raise InputError("the file is damaged: it holds binary data among its text")
+    if len(text) > limits.MODEL_LINES and max(text.count(b"\n"), text.count(b"\r")) > limits.MODEL_LINES:
+        raise InputError(f"one model has more lines than the limit of {limits.MODEL_LINES:,}")
+    lines = list(map(bytes.lstrip, text.splitlines()))
+    table = np.array(lines, f"S{_WIDTH}").view(np.uint8).reshape(-1, _WIDTH)
+    np.maximum(table, np.full(_WIDTH, _SPACE, np.uint8), out=table)
+    if not text.isascii():
+        table[table > ord("~")] = ord("?")
+    record = _field(table, 0, 4)
+    is_atom = ((record == b"ATOM") & (table[:, 4] <= ord("9"))) | (record == b"HETA")
+    atoms = table.compress(is_atom, axis=0)
+    if not len(atoms):
+        raise InputError("the file has no ATOM records")
+    if len(atoms) > limits.ATOMS:
+        raise InputError(f"one model has more atoms than the limit of {limits.ATOMS:,}")
+    if not text.endswith((b"\n", b"\r")) and _is_cut_short(lines, is_atom[-1]):
+        raise InputError("the file is truncated: it stops in the middle of an atom's line")
+    _check_coordinates(atoms)
+    after_ter = np.diff(np.cumsum(record == b"TER ")[is_atom], prepend=0) > 0
+    starts = np.flatnonzero((after_ter | _unmarked_chain_starts(atoms))[1:]) + 1
+    _tidy(atoms)
+    atoms[:, -1] = ord("\n")
+    regular = np.insert(atoms, starts, _TER, axis=0) if len(starts) else atoms
+    return gemmi.read_pdb_string(regular.tobytes(), split_chain_on_ter=True)
+
+
+def _field(table: Array, start: int, stop: int) -> Array:
+    """Columns of a (lines, columns) table of bytes, as one string a line."""
+    return table[:, start:stop].view(f"S{stop - start}")[:, 0]
+
+
+def _is_cut_short(lines: list[bytes], is_atom: bool) -> bool:
+    """Whether the last line lacks part of the coordinates or B value that the line before it has."""
+    if not is_atom:
+        return b"ATOM".startswith(lines[-1])
+    wanted = 66 if len(lines) > 1 and len(lines[-2].rstrip()) >= 66 else 54
+    return len(lines[-1]) < wanted
+
+
+def _check_coordinates(atoms: Array) -> None:
+    """gemmi reads anything that is not a number as 0, so look first. A file has only a few shapes of number."""
+    shapes = np.frombuffer(_field(atoms, 30, 54).tobytes().translate(_DIGITS_AS_ZERO), np.uint64)
+    ordered = np.sort(shapes)
+    distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
+    for shape in distinct:
+        if not _COORDINATE.fullmatch(shape.tobytes()):
+            line = atoms[np.argmax(shapes == shape) // 3].tobytes().decode()
+            atom, found = " ".join(line[:27].split()), line[30:54].strip()
+            if len(line.rstrip()) < 54 and "nan" not in found.lower():
+                raise InputError(f"the line of '{atom}' is truncated")
+            raise InputError(f"the coordinates of '{atom}' are not three numbers in columns 31 to 54: '{found}'")
+
+
+def _unmarked_chain_starts(atoms: Array) -> Bools:
+    """Where a chain starts with no TER and no new chain id. gemmi would merge residues that share a number."""
+    starts = np.zeros(len(atoms), bool)
+    if (unnamed := atoms[1:, 21] == _SPACE).any():
+        segment = atoms[:, 72:76].view(np.uint32)[:, 0]
+        starts[1:] = unnamed & (segment[1:] != segment[:-1])
+    name, residue = _field(atoms, 12, 16), atoms[:, 19:27].view(np.uint64)[:, 0]
+    starts[1:] &= residue[1:] != residue[:-1]
+    alphas = np.flatnonzero(((name == b" CA ") | (name == b"CA  ")) & (atoms[:, 16] <= ord("A")))
+    identities = _field(atoms, 20, 27)[alphas].tolist()
+    if len(set(identities)) < len(identities):
+        firsts = np.flatnonzero(np.append(True, residue[1:] != residue[:-1]))
+        seen: set[bytes] = set()
+        for first, identity in zip(firsts[np.searchsorted(firsts, alphas, "right") - 1], identities, strict=True):
+            if identity in seen:
+                starts[first] = True
+                seen.clear()
+            seen.add(identity)
+    return starts
+
+
+def _tidy(atoms: Array) -> None:
+    """Clear what old programs keep after the B value, and put names in the columns that imply their element."""
+    _field(atoms, 66, 76)[:] = b" " * 10
+    element, charge = _field(atoms, 76, 78), _field(atoms, 78, 80)
+    element[(atoms[:, 77] < ord("A")) & (atoms[:, 76] < ord("A"))] = b"  "
+    signed = (atoms[:, 79] == ord("+")) | (atoms[:, 79] == ord("-"))
+    charge[~(signed & (atoms[:, 78] >= ord("0")) & (atoms[:, 78] <= ord("9")))] = b"  "
+    if (atoms[:, 20] != _SPACE).any():
+        listed = np.isin(_field(atoms, 17, 21), _FOUR_LETTER_RESIDUES)
+        chains = _field(atoms, 20, 22)
+        atoms[listed & ~np.isin(chains, chains[~listed]), 20] = _SPACE  # unless the letter is a chain id's first
+    left = np.flatnonzero((atoms[:, 12] >= ord("A")) & (atoms[:, 15] == _SPACE) & (atoms[:, 0] == ord("A")))
+    if len(left):
+        atoms[left, 12:16] = np.roll(atoms[left, 12:16], 1, axis=1)

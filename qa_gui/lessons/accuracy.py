@@ -1,0 +1,106 @@
+"""What makes a model good: a guess, the native, and GDT_TS and lDDT built up from their thresholds."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from qa_gui.arrays import Floats
+from qa_gui.lessons.activity import (
+    WRONG_FOLD,
+    Activity,
+    Buttons,
+    Exhibit,
+    Knobs,
+    Options,
+    Scene,
+    correlation,
+    only,
+    ranked,
+    renamed,
+    truth_dots,
+)
+from qa_gui.lessons.boards import Bars
+from qa_gui.pipeline import Assessment, Track
+from qa_gui.progress import Progress
+from qa_gui.structure import COIL, GDT_THRESHOLDS, LDDT_THRESHOLDS, compare, lddt
+
+_NAMES = ("Model A", "Model B")
+_GDT_LIMITS = GDT_THRESHOLDS[1:]
+_FAIR = 0.67
+"""The GDT_TS of a model that has the right fold, and enough errors to be worth measuring."""
+_WITHIN = Track("within", "Within", "1 for a residue within the threshold of its true place, else 0.", "higher", (0, 1))
+_KEPT = Track("kept", "Kept", "The share of the residue's distances kept within the threshold.", "higher", (0, 1))
+
+
+def _lengths(limits: tuple[float, ...]) -> tuple[str, ...]:
+    return tuple(f"{limit:g} Å" for limit in limits)
+
+
+class Accuracy(Activity):
+    def __init__(self, pool: Assessment, progress: Progress) -> None:
+        super().__init__(pool, progress)
+        look, vote = Options("look", _NAMES), Buttons({"I trust this one": lambda knobs: {"guess": knobs["look"]}})
+        gdt, local = Options("gdt", _lengths(_GDT_LIMITS)), Options("lddt", _lengths(LDDT_THRESHOLDS))
+        self.knobs = {"look": 0, "guess": -1, "gdt": 0, "lddt": 0}
+        self.scenes = {
+            "guess": Scene("structure", (look, vote), {"look": 0, "guess": -1}, "secondary"),
+            "reveal": Scene("structure", (look,), {"look": 0}, native=True),
+            "gdt": Scene("structure bars", (gdt,), {"gdt": 0}, _WITHIN.name, native=True),
+            "lddt": Scene("structure bars", (local,), {"lddt": 0}, _KEPT.name),
+            "pool": Scene("table structure / dots", colouring="lddt_ca", native=True),
+        }
+        self._regular = (pool.local["secondary"] != COIL).mean(axis=1)
+        tidy = np.where(self.gdt_ts < WRONG_FOLD, self._regular, 0).argmax()
+        self._models = [int(tidy), int(np.abs(self.gdt_ts - _FAIR).argmin())]
+        self._pair = renamed(only(pool, self._models), _NAMES)
+        assert pool.native is not None
+        self._fits = compare(self._pair.entries[1].model, pool.native)
+        self._distances = lddt(self._pair.entries[1].model, pool.native)
+
+    def exhibit(self, scene: str, knobs: Knobs, selected: int | None, progress: Progress) -> Exhibit:
+        values = self._values(knobs)
+        if scene == "guess":
+            blind = replace(self._pair, native=None, tracks=(self._pair.track("secondary"),))
+            return Exhibit(blind, knobs["look"], values, tried=knobs["guess"] >= 0)
+        if scene == "reveal":
+            return Exhibit(self._pair, knobs["look"], values, tried=knobs["look"] == 1)
+        if scene == "pool":
+            pool, dots = ranked(self.pool, "gdt_ts"), truth_dots(self.pool, "lDDT", self.pool.values["lddt_ca"])
+            return Exhibit(pool, int(pool.order[0]), values, (dots,), ("gdt_ts", "lddt_ca"))
+        level = knobs[scene]
+        if scene == "gdt":
+            track, along = _WITHIN, (self._fits.gdt_errors[:, 1 + level] < _GDT_LIMITS[level]).astype(np.float32)
+            bars = _built_up("The share of residues within", _GDT_LIMITS, self._fits.gdt_shares[1:], level, "GDT_TS")
+        else:
+            track, along = _KEPT, self._distances.residue_shares[:, level]
+            bars = _built_up(
+                "The share of distances kept within", LDDT_THRESHOLDS, self._distances.shares, level, "lDDT"
+            )
+        pair = replace(self._pair, tracks=(track,), local={track.name: np.tile(along, (2, 1))})
+        return Exhibit(pair, 1, values, (bars,), tried=level == len(_GDT_LIMITS) - 1)
+
+    def _values(self, knobs: Knobs) -> dict[str, str]:
+        (a, b), guess = self._models, knobs["guess"]
+        return {
+            "models": str(len(self.pool)),
+            "residues": str(len(self.pool.target)),
+            "your_guess": _NAMES[guess] if guess >= 0 else "neither",
+            "a_regular": f"{self._regular[a]:.0%}",
+            "b_regular": f"{self._regular[b]:.0%}",
+            "a_gdt": f"{self.gdt_ts[a]:.2f}",
+            "b_gdt": f"{self.gdt_ts[b]:.2f}",
+            "b_lddt": f"{self._distances.total:.2f}",
+            "gdt_threshold": _lengths(_GDT_LIMITS)[knobs["gdt"]],
+            "gdt_residues": f"{self._fits.gdt_shares[1 + knobs['gdt']] * len(self.pool.target):.0f}",
+            "gdt_shares": ", ".join(f"{share:.2f}" for share in self._fits.gdt_shares[1:]),
+            "lddt_threshold": _lengths(LDDT_THRESHOLDS)[knobs["lddt"]],
+            "lddt_share": f"{self._distances.shares[knobs['lddt']]:.0%}",
+            "agreement": f"{correlation(self.pool.values['lddt_ca'], self.gdt_ts):.2f}",
+        }
+
+
+def _built_up(caption: str, limits: tuple[float, ...], shares: Floats, level: int, measure: str) -> Bars:
+    """A bar for each threshold so far, and their mean once all are there."""
+    places, whole = np.arange(len(limits) + 1), level == len(limits) - 1
+    heights = np.where((places <= level) | whole, np.append(shares, shares.mean()), np.nan)
+    return Bars(caption, (*_lengths(limits), measure), heights, 1, places == level + whole)

@@ -1,0 +1,144 @@
+"""What a lesson's activity offers the window: scenes, their controls, and what to show for each setting of those."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from qa_gui.arrays import Floats
+from qa_gui.lessons.boards import Board, Dots
+from qa_gui.pipeline import QUALITY, Assessment, Column, in_groups
+from qa_gui.progress import Progress
+
+Knobs = Mapping[str, int]
+"""Where each of an activity's controls stands."""
+
+WRONG_FOLD, RIGHT_FOLD = 0.35, 0.5
+"""The GDT_TS below which, and above which, the lessons call a fold wrong and right."""
+
+
+@dataclass(frozen=True)
+class Slider:
+    """Its knob counts from 0 through `marks`."""
+
+    knob: str
+    title: str
+    marks: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Options:
+    """A button for each of `marks`, of which one is down. Its knob counts from 0 through them, and is -1 for none."""
+
+    knob: str
+    marks: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Buttons:
+    moves: Mapping[str, Callable[[Knobs], Knobs]]
+    """For each title, the knobs that it changes."""
+
+
+Control = Slider | Options | Buttons
+
+
+@dataclass(frozen=True)
+class Scene:
+    layout: str
+    """The names of the panes and the boards that are shown, from left to right. A slash ends the top row."""
+    controls: tuple[Control, ...] = ()
+    start: Knobs = field(default_factory=dict)
+    """The knobs that are set on entering. The others stay as the student left them."""
+    colouring: str = "error"
+    """A track's name."""
+    native: bool = False
+    """Whether the native is drawn in 3D."""
+
+
+@dataclass(frozen=True, eq=False)
+class Exhibit:
+    assessment: Assessment
+    """For the panes."""
+    model: int
+    """The one to select."""
+    values: Mapping[str, str]
+    """What the text can quote. Every scene of an activity has the same names."""
+    boards: tuple[Board, ...] = ()
+    columns: tuple[str, ...] = ()
+    """Those that the table shows, besides the rank and the name."""
+    picked: Sequence[int] = ()
+    """Positions."""
+    tried: bool = True
+    """False until the student has done enough to see what the step wants noticed."""
+
+
+class Activity(ABC):
+    """It is made, and asked for exhibits, off the window's thread. It chooses its examples from the pool by rule."""
+
+    scenes: Mapping[str, Scene]
+    knobs: Knobs
+    """Where all the controls stand at first."""
+
+    def __init__(self, pool: Assessment, progress: Progress) -> None:
+        """pool: the demo, with its native."""
+        self.pool = pool
+        self.gdt_ts = pool.values["gdt_ts"]
+
+    @abstractmethod
+    def exhibit(self, scene: str, knobs: Knobs, selected: int | None, progress: Progress) -> Exhibit:
+        """selected: the model that the student has clicked in this step, if any."""
+
+
+def ranked(assessment: Assessment, by: str | Column, values: Floats | None = None) -> Assessment:
+    """The pool ranked by one of its columns, or by a new one with these values."""
+    if isinstance(by, Column):
+        assert values is not None
+        assessment = replace(assessment, columns=in_groups([*assessment.columns, by])).adding({by.name: values})
+    column = by if isinstance(by, Column) else assessment.column(by)
+    merit = assessment.values[column.name] * (-1 if column.better == "lower" else 1)
+    return replace(assessment, ranked_by=column.name).adding({"rank": ranks_of(merit)})
+
+
+def renamed(pool: Assessment, names: Sequence[str]) -> Assessment:
+    entries = tuple(replace(entry, name=name) for entry, name in zip(pool.entries, names, strict=True))
+    return replace(pool, entries=entries, values={**pool.values, "model": np.array(names)})
+
+
+def only(pool: Assessment, models: list[int]) -> Assessment:
+    """These models, in this order, with the scores that they had in the whole pool."""
+    return replace(
+        pool,
+        entries=tuple(pool.entries[index] for index in models),
+        values={name: array[models] for name, array in pool.values.items()},
+        local={name: array[models] for name, array in pool.local.items()},
+        scored=pool.scored[models],
+        sampling=None,
+    )
+
+
+def truth_dots(pool: Assessment, title: str, merit: Floats) -> Dots:
+    """merit: (M,), higher is better."""
+    truth = pool.values["gdt_ts"]
+    caption = f"Correlation with the truth: {correlation(merit, truth):.2f}"
+    return Dots(caption, title, merit, truth, truth < WRONG_FOLD)
+
+
+def own_column(name: str, title: str, description: str, digits: int = 2) -> Column:
+    return Column(name, title, description, "higher", QUALITY, digits)
+
+
+def ranks_of(merit: Floats) -> Floats:
+    """(M,): 1 for the highest."""
+    return 1.0 + np.argsort(np.argsort(-merit, kind="stable"))
+
+
+def correlation(merit: Floats, truth: Floats) -> float:
+    """Pearson's, and 0 for a score that does not vary."""
+    return float(np.corrcoef(merit, truth)[0, 1]) if np.ptp(merit) else 0.0
+
+
+def listing(words: Sequence[str]) -> str:
+    """As in "H, I and K"."""
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)

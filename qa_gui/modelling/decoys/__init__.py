@@ -1,0 +1,1 @@
+"""Wrong models of a known structure, for lessons, the demo and benchmarks."""

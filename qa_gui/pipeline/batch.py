@@ -1,0 +1,142 @@
+"""Scoring a folder of pools. A finished pool is never redone, and one that fails does not stop the rest."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from qa_gui.errors import Cancelled, InputError
+from qa_gui.io import is_archive, is_hidden, natural_order
+from qa_gui.pipeline.cache import Inputs
+from qa_gui.pipeline.groups import GroupSummary, group_overview
+from qa_gui.pipeline.intake import checked_paths
+from qa_gui.pipeline.plan import check_chains, check_settings
+from qa_gui.pipeline.release import fingerprint, version
+from qa_gui.pipeline.run import assess_groups
+from qa_gui.pipeline.settings import Settings
+from qa_gui.pipeline.threads import within
+from qa_gui.progress import Progress, silent
+from qa_gui.project import BATCH_RECORD, Project
+from qa_gui.storage import write_text
+
+POOL_NAME = "{pool}"
+"""In the path of a setting, this stands for each pool's name."""
+
+_RECEIPT = "finished.json"
+
+Writer = Callable[[Project, Path, Progress], list[Path]]
+"""Writes a pool's results in a folder, and returns the files."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    pool: str
+    groups: tuple[GroupSummary, ...] = ()
+    priors: str = ""
+    problems: int = 0
+    error: str = ""
+    """Why the pool failed, if it did."""
+    resumed: bool = False
+    """It was finished by an earlier run."""
+    files: tuple[str, ...] = ()
+    """What this run wrote, within the pool's folder of results."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """One pool's work, which may be sent to another machine."""
+
+    pool: Path
+    folder: Path
+    settings: Settings
+    write: Writer
+    outputs: str
+    """Says what `write` writes, so that asking for more is not taken for finished."""
+    release: str
+    """The fingerprint of the DecoyLens that planned it."""
+
+
+def plan_batch(root: Path, out: Path, settings: Settings, write: Writer, outputs: str) -> tuple[list[Job], list[str]]:
+    """A job for each sub-folder and archive of `root`, and the names of the other files there. Marks `out`."""
+    root, out = root.absolute(), out.absolute()
+    if not root.is_dir():
+        raise InputError(f"{root} is not a folder. A batch is a folder that holds one folder or archive for each pool.")
+    check_settings(settings)
+    for path in settings.files:
+        if POOL_NAME not in str(path) and not path.exists():
+            raise InputError(f"{path}: there is no such file. For a file of each pool, put {POOL_NAME} in its path.")
+    if out.resolve().is_relative_to(root.resolve()) and out.resolve().parent != root.resolve():
+        raise InputError(f"The results cannot go among the pools, in {out}. Name a folder of their own.")
+    paths = sorted(root.iterdir(), key=lambda path: natural_order(path.name))
+    paths = [path for path in paths if not is_hidden(path.name) and not (path / BATCH_RECORD).exists()]
+    if any(path.resolve() == out.resolve() and any(path.iterdir()) for path in paths):
+        raise InputError(f"{out} is one of the pools. Name a folder of their own for the results.")
+    paths = [path for path in paths if path.resolve() != out.resolve()]
+    pools = [path for path in paths if path.is_dir() or is_archive(path.name)]
+    if not pools:
+        raise InputError(f"{root} holds no folder or archive. To score it as one pool, use `decoylens rank`.")
+    write_text(out / BATCH_RECORD, json.dumps({"version": version(), "root": str(root)}) + "\n")
+    jobs = [Job(pool, out / pool.name, settings_of(pool, settings), write, outputs, fingerprint()) for pool in pools]
+    return jobs, sorted(path.name for path in set(paths) - set(pools))
+
+
+def run_here(jobs: list[Job], progress: Progress) -> Iterator[Outcome]:
+    for done, job in enumerate(jobs):
+        yield run_job(job, within(progress, f"{job.pool.name} ({done + 1} of {len(jobs)})"))
+
+
+def run_job(job: Job, progress: Progress = silent) -> Outcome:
+    """Safe to run again, or twice at once: every file is written atomically, and the receipt is written last."""
+    try:
+        return _run(job, progress)
+    except Cancelled:
+        raise
+    except Exception as error:  # Whatever one pool sets off, the others are still scored.
+        return failure(job, error)
+
+
+def failure(job: Job, error: BaseException) -> Outcome:
+    detail = " ".join(str(error).split())
+    return Outcome(
+        job.pool.name, error=detail if isinstance(error, InputError) else f"{type(error).__name__}: {detail}"
+    )
+
+
+def _run(job: Job, progress: Progress) -> Outcome:
+    if job.release != fingerprint():
+        raise InputError("a worker has another release of DecoyLens, or other parameters, than the command")
+    if not (job.folder.parent / BATCH_RECORD).is_file():
+        raise InputError(f"a worker cannot see {job.folder.parent}; all machines must share the pools and the results")
+    paths = checked_paths([job.pool], job.settings)
+    key = [Inputs(paths, job.settings, progress).digest, job.outputs]
+    if earlier := _finished(job, key):
+        return earlier
+    (job.folder / _RECEIPT).unlink(missing_ok=True)
+    groups = assess_groups(paths, job.settings, progress)
+    check_chains(groups)
+    files = job.write(Project(tuple(groups)), job.folder, progress)
+    problems = sum(len(group.problems) for group in groups)
+    names = tuple(file.relative_to(job.folder).as_posix() for file in files)
+    outcome = Outcome(job.pool.name, tuple(group_overview(groups)), groups[0].priors_source, problems, files=names)
+    record = asdict(outcome)
+    write_text(job.folder / _RECEIPT, json.dumps({"key": key, "files": record.pop("files"), "outcome": record}))
+    return outcome
+
+
+def _finished(job: Job, key: list[str]) -> Outcome | None:
+    """The outcome of an earlier run on the same files with the same settings, if all that it wrote is still there."""
+    try:
+        receipt = json.loads((job.folder / _RECEIPT).read_bytes())
+        if receipt["key"] != key or not all((job.folder / name).is_file() for name in receipt["files"]):
+            return None
+        groups = tuple(GroupSummary(**row) for row in receipt["outcome"]["groups"])
+        return Outcome(**receipt["outcome"] | {"groups": groups, "resumed": True})
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def settings_of(pool: Path, settings: Settings) -> Settings:
+    texts = {name: value for name, value in settings.to_json().items() if isinstance(value, str)}
+    return Settings.from_json(
+        settings.to_json() | {name: text.replace(POOL_NAME, pool.name) for name, text in texts.items()}
+    )

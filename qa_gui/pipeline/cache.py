@@ -1,0 +1,144 @@
+"""Keeping finished assessments and priors on disk.
+
+A file's name is a digest of all that its content depends on, so it cannot be stale. Any trouble with the cache, from
+a damaged file to a full disk, only means that the work is done again.
+"""
+
+import hashlib
+import json
+import os
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from qa_gui.errors import Cancelled
+from qa_gui.matching import input_files
+from qa_gui.pipeline.release import fingerprint
+from qa_gui.pipeline.result import Assessment
+from qa_gui.pipeline.settings import Settings
+from qa_gui.pipeline.stored import Folder, read_priors, read_stored_groups, reading, write_groups, write_priors, writing
+from qa_gui.progress import Progress
+from qa_gui.sequence import Priors
+from qa_gui.storage import cache_folder
+from qa_gui.structure import Target
+
+T = TypeVar("T")
+
+LIMIT = 2 * 10**9
+"""Bytes. Past it, the results that were used longest ago are removed."""
+
+_LARGEST_READ = 64 * 10**6
+"""Bytes. A larger file is known by its size, inode and times, of which the change time cannot be set back."""
+_STAGE = "Checking the files"
+_BYTES_A_RESIDUE = 250
+_ABANDONED_SECONDS = 24 * 3600
+
+
+class Inputs:
+    """The state of every file that an assessment will read."""
+
+    def __init__(self, paths: Sequence[Path], settings: Settings, progress: Progress) -> None:
+        self._progress = progress
+        self._list = lambda: input_files([*paths, *settings.files], lambda *step: progress(_STAGE, 0, 0))
+        self._files = self._list()
+        self._stamps = list(map(_stamp, self._files))
+        choices, sizes = replace(settings, jobs=None, cache=True).to_json(), [stamp[:1] for stamp in self._stamps]
+        self.outline = _digest(choices, list(map(str, paths)), list(map(str, self._files)), sizes)
+        """Equal where the paths, the files' sizes, the settings and the release are. It needs no file to be read."""
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal where the outline and the files' content are."""
+        contents = []
+        for done, file in enumerate(self._files):
+            self._progress(_STAGE, done, len(self._files))
+            contents.append(_content(file))
+        return f"{self.outline}-{_digest(contents)}"
+
+    def unchanged(self) -> bool:
+        return self._stamps == list(map(_stamp, self._list()))
+
+
+def load_groups(inputs: Inputs, predictor: str, progress: Progress) -> list[Assessment] | None:
+    with suppress(OSError):
+        if any(_folder().glob(f"{inputs.outline}-*-{predictor}.zip")):
+            return _load(f"{inputs.digest}-{predictor}", lambda folder: read_stored_groups(folder, progress))
+    return None
+
+
+def store_groups(inputs: Inputs, predictor: str, groups: Sequence[Assessment], progress: Progress) -> None:
+    """Nothing is kept if a file changed while it was being scored, or if the result would crowd out all others."""
+    if sum(len(group) * len(group.target) for group in groups) * _BYTES_A_RESIDUE < LIMIT / 2:
+        name = f"{inputs.digest}-{predictor}"  # before the check, which then covers what was read for it
+        if inputs.unchanged():
+            _store(name, lambda folder: write_groups(folder, groups, progress))
+
+
+def cached_priors(target: Target, weights: Path | None, predict: Callable[[], Priors]) -> Priors:
+    """`predict()`, unless these weights have read this target before. The builtin predictors are too quick to keep."""
+    if weights is None:
+        return predict()
+    name = _digest(target.sequences, [_stamp(file) for file in input_files([weights])])
+    if (priors := _load(name, lambda folder: read_priors(folder, target))) is not None:
+        return priors
+    predicted = predict()
+    _store(name, lambda folder: write_priors(folder, predicted, target))
+    return predicted
+
+
+def _load(name: str, read: Callable[[Folder], T]) -> T | None:
+    path = _folder() / f"{name}.zip"
+    try:
+        with reading(path) as folder:
+            found = read(folder)
+    except Cancelled:
+        raise
+    except Exception:  # Absent, removed by another instance, or damaged in any of many ways.
+        return None
+    with suppress(OSError):
+        os.utime(path)
+    return found
+
+
+def _store(name: str, write: Callable[[Folder], None]) -> None:
+    with suppress(OSError):
+        with writing(_folder() / f"{name}.zip") as folder:
+            write(folder)
+        _trim()
+
+
+def _trim() -> None:
+    total = 0
+    files = [(path.stat(), path) for pattern in ("*.zip", ".*.part") for path in _folder().glob(pattern)]
+    for status, path in sorted(files, key=lambda file: -file[0].st_mtime):
+        if path.suffix == ".zip":
+            total += status.st_size
+        if total > LIMIT if path.suffix == ".zip" else time.time() - status.st_mtime > _ABANDONED_SECONDS:
+            path.unlink(missing_ok=True)
+
+
+def _folder() -> Path:
+    return cache_folder() / "results"
+
+
+def _stamp(file: Path) -> tuple[int, ...]:
+    try:
+        status = file.stat()
+    except OSError:
+        return ()
+    return status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _content(file: Path) -> Any:
+    with suppress(OSError):
+        if file.is_file() and file.stat().st_size <= _LARGEST_READ:
+            return hashlib.sha256(file.read_bytes()).hexdigest()
+    return _stamp(file)
+
+
+def _digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps([fingerprint(), *parts]).encode()).hexdigest()[:40]

@@ -1,0 +1,58 @@
+"""What to make of a ranked pool, in a line."""
+
+import numpy as np
+
+from qa_gui.pipeline.result import Assessment
+
+POOR = 0.4
+"""Below this GDT_TS, a model seldom has the right fold."""
+_GRADES = ((0.8, "is probably accurate"), (0.6, "probably has the right fold"), (POOR, "may have the right fold"))
+_TIE_SHARE = 0.5
+"""The models tied at the top are the fewest that hold this share of the chance of being the best."""
+_CLEAR_LEAD = 1.5
+"""A model leads only if its chance of being the best is this many times the next one's."""
+_MOST_NAMED_AS_TIED = 10
+
+
+def verdict(assessment: Assessment) -> str:
+    """For a finished assessment: how good the best model is, and whether it stands out."""
+    if not assessment.ranked_by:
+        return "No score could be computed for these models."
+    if "quality" not in assessment.values:
+        return f"Ranked by {assessment.column(assessment.ranked_by).title}, which gives an order but no accuracy."
+    best = assessment.order[0]
+    quality, low, high = (assessment.values[name][best] for name in ("quality", "quality_low", "quality_high"))
+    figures = f"{quality:.2f}, likely {low:.2f} to {high:.2f}"
+    subject = "this model" if len(assessment) == 1 else "the top model"
+    if assessment.ranked_by != "quality":
+        region = assessment.settings.region
+        by = f"the interface {region}" if region else assessment.column(assessment.ranked_by).title
+        return f"Ranked by {by}. As a whole, {subject} has a quality of {figures}."
+    if assessment.settings.region:
+        return f"In this region, {subject} has an expected lDDT-CA of {figures}. {_lead(assessment)}".strip()
+    if len(assessment.target.sequences) > 1:
+        caution = "For a complex, trust the order more than the values."
+        return " ".join(
+            filter(None, [f"{subject.capitalize()} has a quality of {figures}.", _lead(assessment), caution])
+        )
+    if quality < POOR:
+        lead = (
+            "This model looks wrong" if len(assessment) == 1 else "Nothing in this pool looks good, even the top model"
+        )
+        return f"{lead} (expected GDT_TS {figures})."
+    grade = next(words for least, words in _GRADES if quality >= least)
+    return f"{subject.capitalize()} {grade} (expected GDT_TS {figures}). {_lead(assessment)}".strip()
+
+
+def _lead(assessment: Assessment) -> str:
+    if len(assessment) == 1:
+        return ""
+    chances = assessment.values["p_best"][assessment.order]
+    tied = 1 + int(np.searchsorted(np.nancumsum(chances), _TIE_SHARE))
+    if tied == 1 and chances[0] < _CLEAR_LEAD * chances[1]:
+        tied = 2
+    if tied == 1:
+        return f"It leads, and its chance of being the best is {chances[0]:.0%}."
+    if tied > _MOST_NAMED_AS_TIED:
+        return "Many others are about as good: none stands out."
+    return f"The top {tied} are close to a tie."

@@ -1,0 +1,28 @@
+"""Opening whatever a user names: models are scored, and a project is taken as it is."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from qa_gui.errors import InputError
+from qa_gui.pipeline import Settings, assess_groups, revised_groups
+from qa_gui.progress import Progress, silent
+from qa_gui.project.project import Project, find_projects, open_projects
+
+
+def open_paths(paths: Sequence[Path], choices: Mapping[str, Any], progress: Progress = silent) -> Project:
+    """choices: the fields of `Settings` that the user gave. Models named beside a project are added to it."""
+    found = {path: find_projects(path) for path in paths}
+    saved = [file for files in found.values() for file in files]
+    if not saved:
+        return Project(tuple(assess_groups(paths, Settings(**choices), progress)))
+    added = [path for path in paths if not found[path]]
+    if added and len(saved) > 1:
+        raise InputError(f"Models can be added to one project, and that names {len(saved):,}.")
+    project = open_projects(saved, progress)
+    groups = project.groups
+    if (sequence := Settings(**choices).sequence) and sequence != groups[0].settings.sequence:
+        # The first group's paths are read afresh, which places or sets apart the models of its fellows too.
+        groups = (groups[0], *(group for group in groups[1:] if not set(group.paths) <= set(groups[0].paths)))
+    return replace(project, groups=revised_groups(groups, choices, added or None, progress))

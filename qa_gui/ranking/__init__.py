@@ -1,1 +1,0 @@
-"""Estimates that combine scores or models: RBF networks, sampling, consensus and quality."""

@@ -1,0 +1,21 @@
+"""How the models of a pool resemble one another: consensus and clusters."""
+
+from typing import TYPE_CHECKING
+
+from qa_gui.faces import offer_lazily
+
+if TYPE_CHECKING:
+    from qa_gui.scores.agreement.clusters import PoolMap, map_pool
+    from qa_gui.scores.agreement.consensus import (
+        TYPICAL_REFERENCES,
+        Agreement,
+        Consensus,
+        ForEach,
+        References,
+        distinct_models,
+        distinct_voters,
+        evenly,
+        pool_consensus,
+    )
+
+offer_lazily(__name__)

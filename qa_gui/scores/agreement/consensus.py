@@ -1,0 +1,223 @@
+"""Agreement with the pool, through a bounded set of reference models so that the cost is linear in pool size."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from qa_gui.arrays import Bools, Floats, Ints
+from qa_gui.io import GRAFT, Entry
+from qa_gui.kernels import kernel
+from qa_gui.structure import LDDT_RADIUS, Model, Target, close_pairs, solve_fit
+from qa_gui.structure import length as vector_length
+
+ForEach = Callable[[int, Callable[[int], None]], None]
+"""Runs `work(i)` for every i below a count, in any order and on any threads."""
+
+TYPICAL_REFERENCES = 32
+COPY_SCALE = 0.1
+"""Models whose lDDT-CA to each other falls short of 1 by much less than this are near-copies, and share one vote."""
+_IDENTICAL = 0.9995
+"""The mean closeness of two structures that differ by about 0.06 Å."""
+_ABSENT = np.float32(1e4)
+"""Å: stands for a distance that does not count."""
+
+
+@dataclass(frozen=True, eq=False)
+class Consensus:
+    totals: Floats
+    """(M,), 0 to 1. NaN in a pool of one structure."""
+    residues: Floats
+    """(M, N): mean lDDT-CA to the pool; NaN where the model has no residue."""
+
+    @classmethod
+    def of(cls, votes: Floats, references: int) -> "Consensus":
+        """votes: (2, M, N), from `References.consensus`; NaN where the model has no residue."""
+        if references < 2:
+            return cls(np.full(votes.shape[1], np.nan, np.float32), np.full_like(votes[0], np.nan))
+        return cls(np.nansum(votes, axis=(0, 2)) / (2 * votes.shape[2]), votes[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Agreement:
+    """Of one chain of one model with R references. Arrays are 0 where either lacks the residue."""
+
+    local: Floats
+    """(R, n): lDDT-CA, with the reference as the native."""
+    fitted: Floats
+    """(R, n): closeness after superposition, on a smooth scale that follows GDT_TS."""
+    likeness: Floats
+    """(R,): 1 for a copy, falling to 0 for a different structure."""
+
+
+class References:
+    """One chain of R models, laid out for comparing others with them."""
+
+    def __init__(self, ca: Floats) -> None:
+        """ca: (R, n, 3), NaN where a residue is absent."""
+        count, length, _ = ca.shape
+        self.present = ~np.isnan(ca[..., 0])
+        self._points = np.array([_centred(*both) for both in zip(ca, self.present, strict=True)])
+        near = np.zeros((length, length), bool)
+        for points, present in zip(ca, self.present, strict=True):
+            rows = np.flatnonzero(present)
+            first, second = close_pairs(points[rows], LDDT_RADIUS)
+            near[rows[first], rows[second]] = True
+        self._pairs = np.array(np.nonzero(near), np.int32)
+        # Padded to whole vector registers.
+        self._distances = np.full((self._pairs.shape[1], -(-count // 16) * 16), _ABSENT)
+        self._counts = np.zeros((count, length), np.float32)
+        for column, points in enumerate(ca):
+            distances = vector_length(np.subtract(*points.take(self._pairs, axis=0)))
+            counted = distances < LDDT_RADIUS
+            self._distances[counted, column] = distances[counted]
+            self._counts[column] = np.bincount(self._pairs.compress(counted, axis=1).ravel(), minlength=length)
+        self.mutual = [self.compare(points) for points in ca]
+        likeness = np.array([agreement.likeness for agreement in self.mutual])
+        self.votes = 1 / np.maximum(likeness.sum(axis=1), 1)
+        """(R,): near-copies share one vote."""
+        typical = np.arange(count) < TYPICAL_REFERENCES
+        self._typical_votes = typical / np.maximum(likeness[:, typical].sum(axis=1), 1)
+
+    def compare(self, ca: Floats) -> Agreement:
+        """ca: (n, 3), NaN where a residue is absent."""
+        count, length = self.present.shape
+        kept = np.zeros((length, self._distances.shape[1]), np.float32)
+        _count_kept(ca, self._pairs, self._distances, kept)
+        local = np.ascontiguousarray(kept.T[:count]) / (4 * np.maximum(self._counts, 1))
+        present = ~np.isnan(ca[:, 0])
+        fitted, shared = np.zeros_like(local), (self.present & present).astype(np.float32)
+        work = np.empty(length, np.float32), np.empty(16), np.empty((3, 4), np.float32)
+        _fit_each(_centred(ca, present), self._points, shared, local, fitted, *work)
+        similarity = local.sum(axis=1) / np.maximum(self.present.sum(axis=1), 1).astype(np.float32)
+        # A copy that lacks some residues is still a copy, and no witness for the whole.
+        identical = fitted.sum(axis=1) > _IDENTICAL * shared.sum(axis=1)
+        return Agreement(local, fitted, np.maximum(np.exp(-(((1 - similarity) / COPY_SCALE) ** 2)), identical))
+
+    def vote(self, agreement: Agreement, weights: Floats, own_weight: float = 1) -> tuple[Floats, Floats]:
+        """(n,) local and fitted agreement, each averaged over the references with these (R,) weights.
+
+        A model always gets one vote from itself and its near-copies together, whether or not they are among the
+        references. So adding copies of it changes nothing.
+        """
+        return self._average(agreement, weights, own_weight, self.votes)
+
+    def consensus(self, agreement: Agreement) -> tuple[Floats, Floats]:
+        """An even `vote` of the first TYPICAL_REFERENCES alone, which are a fair sample of the pool."""
+        return self._average(agreement, self._typical_votes, 1, self._typical_votes)
+
+    def _average(
+        self, agreement: Agreement, weights: Floats, own_weight: float, votes: Floats
+    ) -> tuple[Floats, Floats]:
+        own = own_weight * max(1 - float(agreement.likeness @ votes), 0) + 1e-9
+        total = weights @ self.present + own
+        return (weights @ agreement.local + own) / total, (weights @ agreement.fitted + own) / total
+
+
+def _centred(ca: Floats, present: Bools) -> Floats:
+    """(3, n) from (n, 3), about their mean. An absent residue lies at 0."""
+    points = np.where(present, np.ascontiguousarray(ca.T), 0)
+    return (points - points.sum(axis=1, keepdims=True) / max(int(present.sum()), 1)) * present
+
+
+def distinct_models(models: Sequence[Model]) -> Ints:
+    """One of each different structure, in an order that depends on their shapes alone: by radius of gyration."""
+    return np.unique([model.ca.var(axis=0, dtype=float).sum() for model in models], return_index=True)[1]
+
+
+def distinct_voters(entries: Sequence[Entry]) -> Ints:
+    """As `distinct_models`, of those that may be references. A graft is made of the others, and is no witness."""
+    voters = np.flatnonzero([entry.source != GRAFT for entry in entries])
+    voters = voters if len(voters) else np.arange(len(entries))
+    return voters[distinct_models([entries[index].model for index in voters.tolist()])]
+
+
+def evenly(indices: Ints, count: int) -> Ints:
+    """At most `count` of them, evenly spaced."""
+    return indices if len(indices) <= count else indices[((np.arange(count) + 0.5) * len(indices) / count).astype(int)]
+
+
+def chain_references(target: Target, models: Sequence[Model]) -> list[References]:
+    ca = np.array([target.spread(model, model.ca) for model in models])
+    return [References(np.ascontiguousarray(ca[:, chain])) for chain in target.chain_slices]
+
+
+def pool_consensus(target: Target, entries: Sequence[Entry], for_each: ForEach) -> Consensus:
+    """Each model's mean agreement with an even sample of the pool, chain by chain."""
+    models, typical = [entry.model for entry in entries], evenly(distinct_voters(entries), TYPICAL_REFERENCES)
+    values = np.empty((2, len(models), len(target)), np.float32)
+    chains = chain_references(target, [models[index] for index in typical])
+
+    def work(index: int) -> None:
+        ca = target.spread(models[index], models[index].ca)
+        for chain, references in zip(target.chain_slices, chains, strict=True):
+            values[:, index, chain] = references.consensus(references.compare(ca[chain]))
+        values[:, index, np.isnan(ca[:, 0])] = np.nan
+
+    for_each(len(models), work)
+    return Consensus.of(values, len(typical))
+
+
+@kernel
+def _count_kept(ca: Floats, pairs: Ints, distances: Floats, kept: Floats) -> None:
+    """Adds to (n, R) `kept` the number of lDDT's thresholds that each pair meets."""
+    for pair in range(len(distances)):
+        i, j = pairs[0, pair], pairs[1, pair]
+        x = np.sqrt((ca[i, 0] - ca[j, 0]) ** 2 + (ca[i, 1] - ca[j, 1]) ** 2 + (ca[i, 2] - ca[j, 2]) ** 2)
+        if x < LDDT_RADIUS + 4:
+            for column in range(distances.shape[1]):
+                change = abs(x - distances[pair, column])
+                met = np.float32(change < np.float32(0.5)) + np.float32(change < np.float32(1))
+                met += np.float32(change < np.float32(2)) + np.float32(change < np.float32(4))
+                kept[i, column] += met
+                kept[j, column] += met
+
+
+@kernel
+def _fit_each(
+    points: Floats,
+    others: Floats,
+    shared: Floats,
+    local: Floats,
+    fitted: Floats,
+    close: Floats,
+    sums: Floats,
+    fit: Floats,
+) -> None:
+    """Superposes (3, n) points on each of (R, 3, n) by reweighted least squares, from the whole and from each third."""
+    length = points.shape[1]
+    for r in range(len(others)):
+        best = 0.0
+        for start in range(4):
+            for i in range(length):
+                seed = local[r, i] * local[r, i] + np.float32(0.01)
+                close[i] = shared[r, i] * seed * np.float32((start == 3) | (3 * i // length == start))
+            score = 0.0
+            for _ in range(4):
+                for row in range(3):
+                    sx = sy = sz = own = other = total = np.float32(0)
+                    for i in range(length):
+                        weight = close[i] * close[i]
+                        moment = weight * points[row, i]
+                        sx += moment * others[r, 0, i]
+                        sy += moment * others[r, 1, i]
+                        sz += moment * others[r, 2, i]
+                        own += moment
+                        other += weight * others[r, row, i]
+                        total += weight
+                    sums[3 * row], sums[3 * row + 1], sums[3 * row + 2] = sx, sy, sz
+                    sums[9 + row], sums[12 + row], sums[15] = own, other, total + 1e-20
+                solve_fit(sums, fit)
+                total = np.float32(0)
+                for i in range(length):
+                    x, y, z = points[0, i], points[1, i], points[2, i]
+                    dx = fit[0, 0] * x + fit[0, 1] * y + fit[0, 2] * z + fit[0, 3] - others[r, 0, i]
+                    dy = fit[1, 0] * x + fit[1, 1] * y + fit[1, 2] * z + fit[1, 3] - others[r, 1, i]
+                    dz = fit[2, 0] * x + fit[2, 1] * y + fit[2, 2] * z + fit[2, 3] - others[r, 2, i]
+                    close[i] = shared[r, i] * np.float32(8) / (np.float32(8) + dx * dx + dy * dy + dz * dz)
+                    total += close[i]
+                score = float(total)
+            if score > best:
+                best = score
+                for i in range(length):
+                    fitted[r, i] = close[i]

@@ -1,0 +1,17 @@
+"""The hidden Markov model of sequence-structure compatibility (He, Ma, Zhang & Xu 2014)."""
+
+from typing import TYPE_CHECKING
+
+from qa_gui.faces import offer_lazily
+
+if TYPE_CHECKING:
+    from qa_gui.scores.papers.hmm.em import information_criteria, starting_hmm, train
+    from qa_gui.scores.papers.hmm.emission import Observations, join, observe
+    from qa_gui.scores.papers.hmm.library import build_library
+    from qa_gui.scores.papers.hmm.local import along_chain
+    from qa_gui.scores.papers.hmm.model import STATE_LETTERS, Hmm, shipped_hmm
+    from qa_gui.scores.papers.hmm.score import SCORE, read
+    from qa_gui.scores.papers.hmm.states import State, describe_states
+    from qa_gui.scores.papers.hmm.templates import train_for_target
+
+offer_lazily(__name__)

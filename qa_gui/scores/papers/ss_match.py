@@ -1,0 +1,25 @@
+"""SSMatch, the HMM paper's baseline: agreement with the secondary structure that the sequence predicts."""
+
+import numpy as np
+
+from qa_gui.scores.energies import missing_stretches
+from qa_gui.scores.subject import Score, ScoreValue, Subject
+
+_CUT = 6
+"""Residues. Cutting a wrong helix or strand turns its stubs into coil, which must not count as agreement."""
+
+
+def _ss_match(subject: Subject) -> ScoreValue:
+    predicted = subject.context.priors.secondary[subject.model.position].argmax(axis=1)
+    agrees = predicted == subject.secondary.states
+    matches = max(int(agrees.sum()) - _CUT * missing_stretches(subject), 0)
+    return ScoreValue(matches / len(subject.context.target), agrees.astype(np.float32))
+
+
+SCORE = Score(
+    "ss_match",
+    "SSMatch",
+    "The share of the target's residues that the model puts in the secondary structure predicted from the sequence.",
+    higher_is_better=True,
+    compute=_ss_match,
+)

@@ -1,0 +1,52 @@
+"""Which of the target's residues an experiment is expected to see. Quality is about those."""
+
+import numpy as np
+
+from qa_gui.arrays import Floats, Ints
+from qa_gui.nn import Layers, Tensor, sigmoid
+from qa_gui.scores.quality.distance_evidence import certainty
+from qa_gui.scores.subject import Context
+from qa_gui.storage import load_parameters
+
+
+def sequence_evidence(context: Context) -> Floats:
+    """(N, features): all that is known about each position before any model is seen."""
+    target, priors = context.target, context.priors
+    known = {pairs: certainty(pairs) for pairs in set(priors.pairs)}
+    chains = []
+    for pairs in priors.pairs:
+        length = len(pairs.distances)
+        to_end = np.minimum(np.arange(length), np.arange(length)[::-1])
+        # A tail has no confident contact between itself and its end of the chain.
+        strongest = known[pairs][:, -1]
+        enclosed = np.minimum(np.maximum.accumulate(strongest), np.maximum.accumulate(strongest[::-1])[::-1])
+        whole = np.broadcast_to([np.log(np.clip(length, 30, 700)), strongest.mean()], (length, 2))
+        chains.append(np.column_stack([known[pairs], np.exp(-to_end[:, None] / [3, 15]), enclosed, whole]))
+    from_esm = np.full(len(target), priors.predictor == "esm")
+    parts = [np.concatenate(chains), np.eye(20)[target.types], priors.secondary, priors.accessibility, from_esm]
+    return np.column_stack(parts).astype(np.float32)
+
+
+def order_network(layers: Layers, evidence: Tensor) -> Tensor:
+    """(L,) logits for one chain."""
+    x = layers.relu(layers.dense(evidence, "in", 12))
+    x = x - layers.dense(x.mean(axis=0, keepdims=True), "chain.out", 12)
+    for block, offsets in enumerate([(-2, -1, 0, 1, 2), (-10, -5, 0, 5, 10)]):
+        x = x + layers.relu(layers.dense(layers.dropout(layers.shifted(x, offsets), 0.1), f"{block}.window", 12))
+    return 2.5 + layers.dense(x, "order.head", 1)[:, 0]
+
+
+def expected_order(context: Context) -> Floats:
+    """(N,): each position's chance of being ordered. For `context.once`."""
+    layers = Layers(load_parameters(f"order_{context.priors.predictor}"))
+    chains = np.split(context.once(sequence_evidence), context.target.starts[1:-1])
+    return np.concatenate([sigmoid(order_network(layers, chain)) for chain in chains]).clip(min=0.01)
+
+
+def ordered_mean(context: Context, values: Floats, positions: slice | Ints | None = None) -> Floats:
+    """The mean of (..., N) values over the ordered part of the target, or of these positions. NaN counts as 0."""
+    chosen = slice(None) if positions is None else positions
+    weights = context.once(expected_order)[chosen]
+    part = values[..., chosen]
+    # Unlike a matrix product, this gives equal rows the same last bit, by which copies of a model are known.
+    return np.vecdot(np.where(np.isnan(part), 0, part), weights / weights.sum())

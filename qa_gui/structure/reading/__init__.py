@@ -1,1 +1,0 @@
-"""From a user's paths to pools of placed models."""

@@ -1,1 +1,0 @@
-"""Refitting the parameters in resources/."""

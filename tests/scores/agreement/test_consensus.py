@@ -1,0 +1,56 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from qa_gui.io.entry import Entry
+from qa_gui.scores.agreement.consensus import References, pool_consensus
+from qa_gui.structure.comparison import compare, lddt
+from tests.small_pools import demo
+
+
+def in_turn(count, work):
+    for index in range(count):
+        work(index)
+
+
+@pytest.fixture(scope="module")
+def models():
+    return [entry.model for entry in demo().entries]
+
+
+def consensus_of(target, models):
+    return pool_consensus(target, [Entry("", model) for model in models], in_turn)
+
+
+def test_agreement_is_lddt_and_follows_gdt(models):
+    target, partial = demo().target, models[0].take(np.arange(10, 60))
+    others = [*models[1:], models[2].take(np.arange(30))]
+    references = References(np.array([target.spread(other, other.ca) for other in others]))
+    for model in (models[3], partial):
+        agreement = references.compare(target.spread(model, model.ca))
+        for other, local, fitted in zip(others, agreement.local, agreement.fitted, strict=True):
+            np.testing.assert_allclose(local[model.position], np.nan_to_num(lddt(model, other).residues), atol=0.01)
+            assert fitted.sum() / len(other) == pytest.approx(compare(model, other).gdt_ts, abs=0.12)
+
+
+def test_turned_and_shaken_copies_of_a_model_share_one_vote(models):
+    target, rng = demo().target, np.random.default_rng(0)
+    before = consensus_of(target, models).totals
+    odd = models[before.argmin()]
+    turns = Rotation.random(20, rng=rng).as_matrix()
+    copies = [replace(odd, xyz=((odd.xyz + rng.normal(0, 0.1, odd.xyz.shape)) @ turn).astype("f4")) for turn in turns]
+    # With a vote each, the copies would lift it to about 0.85.
+    assert consensus_of(target, models + copies).totals[before.argmin()] < before.min() + 0.01
+
+
+def test_a_trimmed_copy_is_a_copy(models):
+    target = demo().target
+    references = References(np.array([target.spread(model, model.ca) for model in models[:2]]))
+    trimmed = models[0].take(np.arange(15, 70))
+    np.testing.assert_allclose(references.compare(target.spread(trimmed, trimmed.ca)).likeness, [1, 0], atol=0.01)
+
+
+def test_one_structure_has_no_consensus(models):
+    assert np.isnan(consensus_of(demo().target, models[:1] * 3).totals).all()
