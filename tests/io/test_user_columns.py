@@ -11,7 +11,7 @@ def joined(monomer, save, tmp_path):
         for name in ("S_1.pdb", "a/S_2.pdb", "b/S_2.pdb"):
             save(f"pool/{name}", monomer)
         (pool,) = read_pools([tmp_path / "pool"], columns=[save("scores.csv", table)] if table else [])
-        return [dict(entry.columns) for entry in pool.entries], pool.notes
+        return [dict(entry.columns) for entry in pool.entries], sum(pool.table_notes.values(), pool.notes)
 
     return read
 
