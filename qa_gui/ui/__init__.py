@@ -8,6 +8,6 @@ if TYPE_CHECKING:
     from qa_gui.ui.app import run_window
     from qa_gui.ui.application import run, start_application
     from qa_gui.ui.system import prepare_system
-    from qa_gui.ui.window import Window
+    from qa_gui.ui.window import MainWindow
 
 offer_lazily(__name__)

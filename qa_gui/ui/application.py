@@ -14,9 +14,11 @@ from shiboken6 import delete
 from qa_gui.pipeline import Settings
 from qa_gui.storage import resource_path
 from qa_gui.ui.jobs import collect_garbage_on_this_thread
+from qa_gui.ui.pane_window import PaneWindow
 from qa_gui.ui.pictures import write_image
 from qa_gui.ui.preferences import recall_settings
-from qa_gui.ui.window import Window, restyle_windows
+from qa_gui.ui.theme import restyle_windows
+from qa_gui.ui.window import MainWindow
 
 _SWITCH_SECONDS = 0.0002
 """Each time the window needs the interpreter back from a worker, it waits this long at most."""
@@ -42,7 +44,7 @@ def run(paths: list[Path], settings: Settings, *, demo: bool, screenshot: Path |
     application = start_application()
     sys.setswitchinterval(_SWITCH_SECONDS)
     collect_garbage_on_this_thread()
-    window = Window(recall_settings(settings, given), remembers=screenshot is None)
+    window = MainWindow(recall_settings(settings, given), remembers=screenshot is None)
     failures: list[BaseException] = []
     if screenshot is None:
         sys.excepthook = show_unexpected_error
@@ -81,12 +83,13 @@ def run(paths: list[Path], settings: Settings, *, demo: bool, screenshot: Path |
 def show_unexpected_error(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
     """A `sys.excepthook` that keeps the window alive."""
     sys.__excepthook__(kind, error, traceback)
-    windows = [QApplication.activeWindow(), *QApplication.topLevelWidgets()]
-    if window := next((window for window in windows if isinstance(window, Window) and window.isVisible()), None):
-        window.report(error)
+    for window in (QApplication.activeWindow(), *QApplication.topLevelWidgets()):
+        if isinstance(window, PaneWindow) and window.isVisible():
+            window.report(error)
+            return
 
 
-def _exit_when_settled(window: Window, failures: list[BaseException]) -> None:
+def _exit_when_settled(window: MainWindow, failures: list[BaseException]) -> None:
     quiet = 0
 
     def poll() -> None:

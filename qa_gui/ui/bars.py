@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from qa_gui.pipeline import Assessment, verdict
@@ -70,14 +71,16 @@ class Heading(QWidget):
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, workbench: Workbench, show_settings: Callable[[], object]) -> None:
+    priors_clicked = Signal()
+
+    def __init__(self, workbench: Workbench) -> None:
         super().__init__(sizeGripEnabled=False)
         self._workbench = workbench
         self.stage = Line(stretches=False)
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedWidth(200)
         self.cancel = button("Cancel", workbench.cancel, flat=True)
-        self.priors = button("", show_settings, flat=True)
+        self.priors = button("", self.priors_clicked.emit, flat=True)
         for widget in (self.stage, self.bar, self.cancel, self.priors):
             self.addPermanentWidget(widget)
         self.setMinimumHeight(self.cancel.sizeHint().height() + 4)

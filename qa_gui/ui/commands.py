@@ -1,4 +1,4 @@
-"""What the File menu does: opening, adding, saving and exporting, with the questions that each must ask."""
+"""What the File and Pool menus do: opening, adding, saving and exporting, with the questions that each must ask."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
-from qa_gui.ui.dialogs import ask, ask_for_files, ask_for_folder, ask_where_to_save
+from qa_gui.ui.dialogs import ask, ask_for_files, ask_for_folder, ask_where_to_save, present
+from qa_gui.ui.settings_dialog import SettingsDialog
 from qa_gui.ui.widgets import counted
 from qa_gui.ui.workbench import Workbench
 
@@ -53,6 +54,18 @@ class Commands:
             "Add models", revision, lambda after: said.emit(f"Added {counted(len(after) - count, 'model')}.")
         )
 
+    def open_or_add(self, dropped: list[Path]) -> None:
+        """Ask which, where there is a scored pool to add to."""
+        pool = self._workbench.pool
+        if not pool.groups or pool.is_demo or self._workbench.scoring:
+            self.open_paths(dropped)
+            return
+        answers = {
+            "Open as a new pool": partial(self.open_paths, dropped),
+            "Add to this pool": partial(self.add_paths, dropped),
+        }
+        ask(self._window, "What should be done with the dropped files?", answers)
+
     def remove_selected(self) -> None:
         models = list(self._workbench.selection.models)
 
@@ -63,6 +76,11 @@ class Commands:
 
         done = f"Removed {counted(len(models), 'model')} from the pool. No file was changed."
         self._workbench.revise("Remove models", revision, lambda _: self._workbench.said.emit(done))
+
+    def show_settings(self) -> None:
+        dialog = SettingsDialog(self._window, self._workbench)
+        dialog.accepted.connect(self._workbench.state_changed)
+        present(dialog)
 
     def choose_native(self) -> None:
         self._choose_setting("Compare with a native", "native", f"Structures ({_STRUCTURES});;All files (*)")

@@ -94,7 +94,7 @@ class Docks(QMainWindow):
         self.docks = {kind.name: Dock(kind, workbench, self) for kind in PANES}
         self._leaders: dict[Corner, Dock] = {}
         for name, dock in self.docks.items():
-            dock.show_action.triggered.connect(lambda _=False, name=name: self.bring_forward(name, focus=True))
+            dock.show_action.triggered.connect(lambda _=False, name=name: self.show_pane(name))
             dock.topLevelChanged.connect(lambda: self.set_movable(self._movable))
             leader = self._leaders.setdefault(dock.kind.corner, dock)
             if leader is dock:
@@ -128,14 +128,18 @@ class Docks(QMainWindow):
 
         self._workbench.jobs.start(self, lambda _: import_module("pyqtgraph"), lambda _: advance())
 
-    def bring_forward(self, name: str, *, focus: bool = False) -> None:
+    def bring_forward(self, name: str) -> None:
         dock = self.docks[name]
-        if not dock.applies:
-            return
-        dock.closed_by_user = False
-        dock.show()
-        dock.raise_()
-        if focus:
+        if dock.applies:
+            dock.closed_by_user = False
+            dock.show()
+            dock.raise_()
+
+    def show_pane(self, name: str) -> None:
+        """Bring it forward, and give it the keyboard."""
+        self.bring_forward(name)
+        dock = self.docks[name]
+        if dock.applies:
             dock.pane.set_in_front(True)
             dock.pane.setFocus()
             dock.activateWindow()  # a floated pane is a window of its own
@@ -157,7 +161,7 @@ class Docks(QMainWindow):
         if self.isVisible():
             self.layout().activate()  # type: ignore[union-attr]
             self._share_out()
-            self.bring_forward("table", focus=True)
+            self.show_pane("table")
 
     def layout_state(self) -> dict[str, object]:
         closed = [name for name, dock in self.docks.items() if dock.closed_by_user]

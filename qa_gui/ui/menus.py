@@ -2,20 +2,18 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
+from qa_gui.ui.commands import Commands
 from qa_gui.ui.dialogs import show_table, tell
 from qa_gui.ui.learn import LearnMenu
 from qa_gui.ui.open_pool import pool_title
-from qa_gui.ui.preferences import recall, recent_pools
-from qa_gui.ui.theme import APPEARANCES
+from qa_gui.ui.pane_window import PaneWindow
+from qa_gui.ui.preferences import recent_pools
+from qa_gui.ui.theme import appearance_menu
 from qa_gui.ui.widgets import literal
-
-if TYPE_CHECKING:
-    from qa_gui.ui.window import Window
 
 _Key = QKeySequence.StandardKey
 _GESTURES = (
@@ -30,24 +28,23 @@ _GESTURES = (
 
 
 class Menus:
-    def __init__(self, window: "Window") -> None:
-        self._window, self._workbench = window, window.workbench
+    def __init__(self, window: PaneWindow, commands: Commands, learn_menu: LearnMenu) -> None:
+        self._window, self._workbench, self._docks = window, window.workbench, window.docks
+        self._commands, self._learn_menu = commands, learn_menu
         self._conditions: list[tuple[QAction, Callable[[], object]]] = []
-        self.actions: dict[str, QAction] = {}
-        """By title, without & or an ellipsis."""
+        self._titles: dict[QAction, str] = {}
         bar = window.menuBar()
         self._file_menu(bar.addMenu("&File"))
         self._pool_menu(bar.addMenu("&Pool"))
         self._view_menu(bar.addMenu("&View"))
-        self.learn = LearnMenu(window)
-        bar.addMenu(self.learn)
-        self.help = bar.addMenu("&Help")
-        self.add(self.help, "&Mouse and Keys", self._show_keys, "F1")
-        self.add(self.help, "&About DecoyLens", self._show_about)
+        bar.addMenu(learn_menu)
+        help_menu = bar.addMenu("&Help")
+        self._add(help_menu, "&Mouse and Keys", self._show_keys, "F1")
+        self._add(help_menu, "&About DecoyLens", self._show_about)
         self._workbench.state_changed.connect(self._enable)
         self._enable()
 
-    def add(
+    def _add(
         self,
         menu: QMenu,
         title: str,
@@ -59,7 +56,7 @@ class Menus:
         action = menu.addAction(title)
         action.setShortcut(QKeySequence(keys))
         action.triggered.connect(lambda: run())
-        self.actions[title.replace("&", "").rstrip("…")] = action
+        self._titles[action] = title.replace("&", "").rstrip("…")
         if when is not None:
             self._conditions.append((action, when))
         return action
@@ -71,65 +68,59 @@ class Menus:
         return bool(self._workbench.pool.groups) and not self._workbench.scoring
 
     def _file_menu(self, menu: QMenu) -> None:
-        commands = self._window.commands
-        self.add(menu, "Open &Folder…", commands.open_folder, "Ctrl+Shift+O")
-        self.add(menu, "&Open Files or Project…", commands.open_files, _Key.Open)
+        commands = self._commands
+        self._add(menu, "Open &Folder…", commands.open_folder, "Ctrl+Shift+O")
+        self._add(menu, "&Open Files or Project…", commands.open_files, _Key.Open)
         self.recent = menu.addMenu("Open &Recent")
         self.recent.aboutToShow.connect(self._list_recent)
-        self.add(menu, "Open the &Demo", commands.open_demo)
+        self._add(menu, "Open the &Demo", commands.open_demo)
         menu.addSeparator()
-        self.add(menu, "&Save Project", commands.save, _Key.Save, self._is_scored)
-        self.add(menu, "Save Project &As…", commands.save_as, "Ctrl+Shift+S", self._is_scored)
+        self._add(menu, "&Save Project", commands.save, _Key.Save, self._is_scored)
+        self._add(menu, "Save Project &As…", commands.save_as, "Ctrl+Shift+S", self._is_scored)
         self.exports = menu.addMenu("&Export")
         self.exports.aboutToShow.connect(self._list_exports)
         self._conditions.append((self.exports.menuAction(), self._is_scored))
         menu.addSeparator()
-        self.add(menu, "Se&ttings…", self._window.show_settings, "Ctrl+,")
+        self._add(menu, "Se&ttings…", commands.show_settings, "Ctrl+,")
         menu.addSeparator()
-        self.add(menu, "&Close Pool", commands.close_pool, "Ctrl+W", self._has_pool)
-        self.add(menu, "&Quit", QApplication.closeAllWindows, "Ctrl+Q")
+        self._add(menu, "&Close Pool", commands.close_pool, "Ctrl+W", self._has_pool)
+        self._add(menu, "&Quit", QApplication.closeAllWindows, "Ctrl+Q")
 
     def _pool_menu(self, menu: QMenu) -> None:
-        commands, workbench, selection = self._window.commands, self._workbench, self._workbench.selection
-        self._undo = self.add(
+        commands, workbench, selection = self._commands, self._workbench, self._workbench.selection
+        self._undo = self._add(
             menu, "&Undo", workbench.undo, _Key.Undo, lambda: workbench.pool.history and self._is_scored()
         )
         menu.addSeparator()
-        self.add(menu, "Add a &Run's Folder…", commands.add_folder, when=self._is_scored)
-        self.add(menu, "Add &Files…", commands.add_files, when=self._is_scored)
-        self.add(menu, "Add Your Own &Scores…", commands.choose_columns, when=self._is_scored)
-        self.add(menu, "&Compare with a Native…", commands.choose_native, when=self._is_scored)
-        self.add(menu, "Re&move Selected Models", commands.remove_selected, when=self._is_scored)
+        self._add(menu, "Add a &Run's Folder…", commands.add_folder, when=self._is_scored)
+        self._add(menu, "Add &Files…", commands.add_files, when=self._is_scored)
+        self._add(menu, "Add Your Own &Scores…", commands.choose_columns, when=self._is_scored)
+        self._add(menu, "&Compare with a Native…", commands.choose_native, when=self._is_scored)
+        self._add(menu, "Re&move Selected Models", commands.remove_selected, when=self._is_scored)
         menu.addSeparator()
-        self.add(
+        self._add(
             menu, "S&tar Selected Models", lambda: workbench.toggle_stars(selection.models), "Ctrl+D", self._has_pool
         )
-        self.add(menu, "Write a &Note", partial(self._window.show_pane, "notes"), "Ctrl+E", self._has_pool)
+        self._add(menu, "Write a &Note", partial(self._docks.show_pane, "notes"), "Ctrl+E", self._has_pool)
         menu.addSeparator()
-        self.add(menu, "Ne&xt Model", lambda: self._window.pane("table").step(1), "Ctrl+]", self._has_pool)
-        self.add(menu, "&Previous Model", lambda: self._window.pane("table").step(-1), "Ctrl+[", self._has_pool)
-        self.add(menu, "F&ilter", self._focus_filter, _Key.Find, self._has_pool)
-        self.add(menu, "C&lear Picked Residues", lambda: selection.pick_residues([]), "Esc", self._has_pool)
-        self.add(menu, "Cancel the &Work in Hand", workbench.cancel, "Ctrl+.", lambda: workbench.activity)
+        self._add(menu, "Ne&xt Model", lambda: self._window.pane("table").step(1), "Ctrl+]", self._has_pool)
+        self._add(menu, "&Previous Model", lambda: self._window.pane("table").step(-1), "Ctrl+[", self._has_pool)
+        self._add(menu, "F&ilter", self._focus_filter, _Key.Find, self._has_pool)
+        self._add(menu, "C&lear Picked Residues", lambda: selection.pick_residues([]), "Esc", self._has_pool)
+        self._add(menu, "Cancel the &Work in Hand", workbench.cancel, "Ctrl+.", lambda: workbench.activity)
 
     def _view_menu(self, menu: QMenu) -> None:
-        docks = self._window.docks
+        docks = self._docks
         for place, dock in enumerate(docks.docks.values(), 1):
             dock.show_action.setShortcut(f"Ctrl+{place}" if place < 10 else "")
             menu.addAction(dock.show_action)
             self._conditions.append((dock.show_action, lambda dock=dock: dock.applies and self._has_pool()))  # type: ignore[misc]
         menu.addSeparator()
-        movable = self.add(menu, "&Rearrange Panes", lambda: docks.set_movable(movable.isChecked()))
+        movable = self._add(menu, "&Rearrange Panes", lambda: docks.set_movable(movable.isChecked()))
         movable.setCheckable(True)
         movable.setStatusTip("Show title bars, by which panes are dragged, floated and closed")
-        self.add(menu, "Reset &Layout", docks.reset_layout, when=self._has_pool)
-        self.looks = looks = menu.addMenu("&Appearance")
-        group = QActionGroup(looks)
-        for appearance in APPEARANCES:
-            action = self.add(looks, appearance.title(), partial(self._window.set_appearance, appearance))
-            action.setCheckable(True)
-            action.setChecked(appearance == recall("appearance", "system"))
-            group.addAction(action)
+        self._add(menu, "Reset &Layout", docks.reset_layout, when=self._has_pool)
+        menu.addMenu(appearance_menu(menu))
 
     def _enable(self) -> None:
         for action, when in self._conditions:
@@ -140,7 +131,7 @@ class Menus:
     def _list_recent(self) -> None:
         self.recent.clear()
         for paths in recent_pools():
-            action = self.recent.addAction(literal(pool_title(paths)), partial(self._window.commands.open_paths, paths))
+            action = self.recent.addAction(literal(pool_title(paths)), partial(self._commands.open_paths, paths))
             action.setStatusTip(str(paths[0]))
         if self.recent.isEmpty():
             self.recent.addAction("None yet").setEnabled(False)
@@ -150,26 +141,23 @@ class Menus:
 
         if self.exports.isEmpty():
             for name, kind in FORMATS.items():
-                self.add(self.exports, f"{literal(kind.title)}…", partial(self._window.commands.export, name))
+                self._add(self.exports, f"{literal(kind.title)}…", partial(self._commands.export, name))
             self.exports.addSeparator()
-            self.add(self.exports, "Picture of the 3D View…", self._save_view)
+            self._add(self.exports, "Picture of the 3D View…", self._save_view)
 
     def _save_view(self) -> None:
-        self._window.show_pane("structure")
+        self._docks.show_pane("structure")
         self._window.pane("structure").ask_for_picture()
 
     def _focus_filter(self) -> None:
-        self._window.show_pane("table")
+        self._docks.show_pane("table")
         self._window.pane("table").filter.setFocus()
 
     def _show_keys(self) -> None:
-        actions = {
-            **self.actions,
-            "Presentation Mode": self.learn.presenting,
-            **{f"Go to {dock.kind.title}": dock.show_action for dock in self._window.docks.docks.values()},
-        }
+        titles = self._titles | {self._learn_menu.presenting: "Presentation Mode"}
+        titles |= {dock.show_action: f"Go to {dock.kind.title}" for dock in self._docks.docks.values()}
         native = QKeySequence.SequenceFormat.NativeText
-        keys = [(action.shortcut().toString(native), title) for title, action in actions.items()]
+        keys = [(action.shortcut().toString(native), title) for action, title in titles.items()]
         keys.append((f"{QKeySequence(_Key.Copy).toString(native)}, in the table", "Copy the selected rows"))
         show_table(self._window, "Mouse and keys", ("Do this", "To"), [*_GESTURES, *(key for key in keys if key[0])])
 

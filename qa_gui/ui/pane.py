@@ -4,8 +4,8 @@ from collections.abc import Callable
 from threading import Event
 from typing import TypeVar
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QPalette
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QPalette
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from qa_gui.pipeline import Assessment
@@ -52,9 +52,18 @@ class Pane(QWidget):
         """Whether it is still drawing after `refresh` has returned."""
         return False
 
-    def arrange(self, *parts: Part) -> None:
-        """Lay these out from top to bottom."""
+    def arrange(self, *parts: Part, focus: QWidget | None = None) -> None:
+        """Lay these out from top to bottom. `focus` is the widget among them that takes the pane's keys."""
         self._body.setLayout(column(*parts, margin=8))
+        if focus is not None:
+            self.setFocusProxy(focus)
+            focus.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Qt gives `focus` the keys even while it is hidden, when they would act on what it last drew."""
+        if not isinstance(event, QKeyEvent) or event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab):
+            return False
+        return event.type() == QEvent.Type.KeyPress and isinstance(watched, QWidget) and not watched.isVisible()
 
     def obstacle(self, assessment: Assessment) -> str | None:
         """A sentence to show instead of the pane, where it has nothing to draw."""

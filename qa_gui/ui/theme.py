@@ -1,12 +1,14 @@
 """The light and dark looks."""
 
 from dataclasses import dataclass
+from functools import cache, partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QActionGroup, QColor, QPalette
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from qa_gui.storage import resource_path
+from qa_gui.ui.preferences import recall, remember
 
 
 @dataclass(frozen=True)
@@ -93,10 +95,37 @@ def current_theme() -> Theme:
     return _current
 
 
-def apply_theme(appearance: str) -> None:
-    """Restyle every window. `appearance` is one of APPEARANCES."""
+class ThemeSignals(QObject):
+    changed = Signal()
+    """The colours or the font have changed, so whatever a window paints by itself is out of date."""
+
+
+@cache
+def theme_signals() -> ThemeSignals:
+    return ThemeSignals()
+
+
+def appearance_menu(parent: QWidget) -> QMenu:
+    """A menu of APPEARANCES. The choice is remembered."""
+
+    def choose(appearance: str) -> None:
+        remember("appearance", appearance)
+        restyle_windows()
+
+    menu = QMenu("&Appearance", parent)
+    group = QActionGroup(menu)
+    for appearance in APPEARANCES:
+        action = menu.addAction(appearance.title(), partial(choose, appearance))
+        action.setCheckable(True)
+        action.setChecked(appearance == recall("appearance", "system"))
+        group.addAction(action)
+    return menu
+
+
+def restyle_windows() -> None:
+    """Apply the remembered appearance, and the application's present font, to every window."""
     global _current
-    application = QApplication.instance()
+    application, appearance = QApplication.instance(), recall("appearance", "system")
     assert isinstance(application, QApplication)
     system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
     _current = DARK if appearance == "dark" or (appearance == "system" and system_is_dark) else LIGHT
@@ -104,6 +133,7 @@ def apply_theme(appearance: str) -> None:
         application.setStyle("Fusion")
     application.setPalette(_palette(_current))
     application.setStyleSheet(_STYLE_SHEET.format(icons=resource_path("icons").as_posix(), **vars(_current)))
+    theme_signals().changed.emit()
 
 
 def series_colour(index: int) -> str:

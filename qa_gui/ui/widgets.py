@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from html import escape
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -125,11 +125,6 @@ class Listing(QTreeWidget):
             self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         else:
             self.itemSelectionChanged.connect(lambda: self.selectedItems() and chosen(self.currentIndex().row()))
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Qt gives the focus to a pane's list even while it is hidden, when its rows are out of date."""
-        if self.isVisible():
-            super().keyPressEvent(event)
 
     def squeeze_first_column(self) -> None:
         """For a narrow place: the first column takes what the others leave, so that none is out of sight."""

@@ -15,7 +15,7 @@ from qa_gui.ui import preferences
 from qa_gui.ui.application import start_application
 from qa_gui.ui.system import prepare_system
 from qa_gui.ui.viewer import pane as viewer_pane
-from qa_gui.ui.window import Window
+from qa_gui.ui.window import MainWindow
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 PATIENCE = 240_000  # milliseconds: the first pool compiles the kernels
@@ -54,7 +54,7 @@ def new_user(qtbot, monkeypatch):
     def new(*, webgl=False, **options):
         if not webgl:
             monkeypatch.setattr(viewer_pane, "webgl_obstacle", lambda: "There is no WebGL in this test.")
-        window = Window(Settings(priors="builtin", jobs=2), **options)
+        window = MainWindow(Settings(priors="builtin", jobs=2), **options)
         window.resize(1366, 768)
         window.show()
         users.append(User(window, qtbot))
@@ -102,10 +102,16 @@ class User:
         self.window.commands.open_paths(list(paths))
         return self.waits()
 
+    def menu_item(self, title):
+        """By its title without & or an ellipsis. That of Undo goes on to say what it undoes."""
+        for action in _menu_items(self.window.menuBar()):
+            text = action.text().replace("&", "").rstrip("…")
+            if text == title or text.split()[:1] == [title] == ["Undo"]:
+                return action
+        raise AssertionError(f"There is no menu item named {title}.")
+
     def chooses(self, title):
-        """A menu item."""
-        self.window.menus.exports.aboutToShow.emit()
-        action = self.window.menus.actions[title]
+        action = self.menu_item(title)
         assert action.isEnabled()
         action.trigger()
         return self.waits()
@@ -193,6 +199,15 @@ class User:
         question = box.text()
         self.clicks(next(button for button in box.buttons() if button.text().replace("&", "").startswith(text)))
         return question
+
+
+def _menu_items(menu):
+    for action in menu.actions():
+        if submenu := action.menu():
+            submenu.aboutToShow.emit()
+            yield from _menu_items(submenu)
+        else:
+            yield action
 
 
 def _on_screen(plot, x, y):

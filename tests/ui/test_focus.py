@@ -94,6 +94,13 @@ def test_going_to_a_pane_takes_the_keys_from_one_window_to_another(typist):
 def test_a_pane_that_shows_only_a_notice_picks_no_residues(typist, name):
     typist.clicks_cell(8).shows(name)
     typist.clicks_cell(8, keys=Qt.KeyboardModifier.ControlModifier).selection.pick_residues([])
-    typist.window.show_pane(name)
+    typist.window.docks.show_pane(name)
     for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Right):
         assert not len(press(typist, key).selection.residues)
+
+
+def test_a_note_behind_a_notice_takes_no_text(typist):
+    note = typist.clicks_cell(8).shows("notes").note
+    typist.clicks_cell(8, keys=Qt.KeyboardModifier.ControlModifier).chooses("Write a Note")
+    press(typist, Qt.Key.Key_X)
+    assert not note.toPlainText()

@@ -32,7 +32,7 @@ def test_a_region_dragged_in_the_plot_ranks_the_pool_until_undone(user):
     pane, before = user.window.pane("residues"), user.assessment
     user.drags(pane.upper, (30, 0.5), (20, 0.5))
     assert user.selection.residues.tolist() == list(range(20, 31))
-    QTest.keyClick(pane, Qt.Key.Key_Right, Qt.KeyboardModifier.ShiftModifier)
+    QTest.keyClick(user.window.focusWidget(), Qt.Key.Key_Right, Qt.KeyboardModifier.ShiftModifier)
     user.waits().clicks(pane.rank)
     assert user.assessment.settings.region == f"{before.numbering.label(20)}-{before.numbering.number[31]}"
     assert user.window.heading.region.isVisible()

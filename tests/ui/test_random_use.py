@@ -122,7 +122,7 @@ class Monkey:
             (field.setText if isinstance(field, QLineEdit) else field.setPlainText)(self.random.choice(TEXTS))
 
     def use_menu(self):
-        self.window.menus.actions[self.random.choice(MENU_ITEMS)].trigger()
+        self.user.menu_item(self.random.choice(MENU_ITEMS)).trigger()
 
     def open(self):
         changes = self.random.choice([{}, {"native": NATIVE}, {"cache": False}, {"scores": ("dfire",)}])

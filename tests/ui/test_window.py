@@ -247,7 +247,7 @@ def test_the_layout_and_the_appearance_are_remembered(user, new_user, pool):
     later = new_user().opens(pool)
     assert later.window.docks.docks["heat_map"].in_front
     assert later.window.docks.docks["notes"].isHidden()
-    assert later.window.menus.actions["Dark"].isChecked()
+    assert later.menu_item("Dark").isChecked()
     later.chooses("Light").chooses("Reset Layout")
     assert later.window.docks.docks["table"].in_front
     assert not later.window.docks.docks["notes"].isHidden()
@@ -255,9 +255,10 @@ def test_the_layout_and_the_appearance_are_remembered(user, new_user, pool):
 
 def test_a_second_window_is_independent(user, new_user, pool):
     before = user.selected
-    second = new_user(remembers=False, in_front=["geometry"]).opens(pool)
+    second = new_user(remembers=False).opens(pool)
+    second.shows("geometry")
     second.clicks_cell(4, "#star")
-    assert second.window.docks.docks["geometry"].in_front
+    assert not user.window.docks.docks["geometry"].in_front
     assert (user.selected, user.workbench.pool.marks) == (before, {})
 
 

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from qa_gui.errors import InputError
 from qa_gui.pipeline import Settings
-from qa_gui.ui import Window, run, start_application
+from qa_gui.ui import MainWindow, run, start_application
 from qa_gui.ui.viewer import PaintedView
 
 Times = dict[str, float]
@@ -51,7 +51,7 @@ def play(scene: str, pool: Path, *more: str) -> Times:
 
 
 def _script(scene: str, more: tuple[str, ...], times: Times, failures: list[Exception]) -> Iterator[None]:
-    while not (shown := [w for w in QApplication.topLevelWidgets() if isinstance(w, Window) and w.isVisible()]):
+    while not (shown := [w for w in QApplication.topLevelWidgets() if isinstance(w, MainWindow) and w.isVisible()]):
         yield
     window = shown[0]
     window.workbench.failed.connect(failures.append)
@@ -76,7 +76,7 @@ def _script(scene: str, more: tuple[str, ...], times: Times, failures: list[Exce
     times.pop("", None)
 
 
-def _until_drawn(window: Window, action: Callable[[], object], pauses: list[float]) -> Iterator[None]:
+def _until_drawn(window: MainWindow, action: Callable[[], object], pauses: list[float]) -> Iterator[None]:
     """From the action until all its work has ended and been painted. Notes the time between each two turns."""
     before, idle_turns = time.perf_counter(), 0
     action()
@@ -87,13 +87,13 @@ def _until_drawn(window: Window, action: Callable[[], object], pauses: list[floa
         before, idle_turns = now, idle_turns + 1 if window.idle else 0
 
 
-def _select(window: Window) -> Steps:
+def _select(window: MainWindow) -> Steps:
     assert window.selection.assessment is not None
     for index in window.selection.assessment.order[1 : _CLICKS + 1]:
         yield "select", partial(window.selection.choose_models, [index])
 
 
-def _table(window: Window, rows: str) -> Steps:
+def _table(window: MainWindow, rows: str) -> Steps:
     """A smaller pool is first repeated to this many rows."""
     from qa_gui.dev.bench.pools import repeated
 
@@ -109,13 +109,13 @@ def _table(window: Window, rows: str) -> Steps:
         yield from _maps(window)
 
 
-def _maps(window: Window) -> Steps:
-    yield "Heat map", partial(window.show_pane, "heat_map")
-    yield "Clusters", partial(window.show_pane, "pool_map")
-    yield "", partial(window.show_pane, "table")
+def _maps(window: MainWindow) -> Steps:
+    yield "Heat map", partial(window.docks.show_pane, "heat_map")
+    yield "Clusters", partial(window.docks.show_pane, "pool_map")
+    yield "", partial(window.docks.show_pane, "table")
 
 
-def _features(window: Window, model: str, templates: str) -> Steps:
+def _features(window: MainWindow, model: str, templates: str) -> Steps:
     from qa_gui.dev.bench.features import REGION
     from qa_gui.export import FORMATS
 
@@ -124,13 +124,13 @@ def _features(window: Window, model: str, templates: str) -> Steps:
     yield "Opening the project", partial(workbench.open, [project])
     yield from _maps(window)
     yield "", partial(window.selection.choose_models, [pool.index(model)])
-    yield "Geometry", partial(window.show_pane, "geometry")
-    yield "Why this score", partial(window.show_pane, "reasons")
-    yield "", partial(window.show_pane, "ranks")
-    yield "Guidance", partial(window.show_pane, "refine")
+    yield "Geometry", partial(window.docks.show_pane, "geometry")
+    yield "Why this score", partial(window.docks.show_pane, "reasons")
+    yield "", partial(window.docks.show_pane, "ranks")
+    yield "Guidance", partial(window.docks.show_pane, "refine")
     if window.pane("refine").advice.grafts:
         yield "Graft", partial(window.pane("refine").graft, None)
-    yield "", partial(window.show_pane, "residues")
+    yield "", partial(window.docks.show_pane, "residues")
     for name, kind in FORMATS.items():
         yield kind.title, partial(window.commands.exporter(name), project.with_name(name + kind.suffix))
     yield "Saving the project", partial(workbench.save, project.with_name("saved"))

@@ -1,30 +1,25 @@
 """The Learn menu. It is on the window's start-up path, so the lessons themselves are imported only when chosen."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QDesktopServices
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QMenu
 
 from qa_gui.errors import InputError
 from qa_gui.lessons import lesson_files, lesson_folder, read_script
 from qa_gui.ui.learn.presentation import is_presenting, set_presenting
+from qa_gui.ui.pane_window import PaneWindow
 from qa_gui.ui.widgets import literal
-
-if TYPE_CHECKING:
-    from qa_gui.ui.learn.window import LessonWindow
-    from qa_gui.ui.window import Window
 
 
 class LearnMenu(QMenu):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: PaneWindow, open_lesson: Callable[[Path], object]) -> None:
         super().__init__("&Learn", window)
-        self._window = window
+        self._window, self._open_lesson = window, open_lesson
         self.lessons: list[QAction] = []
-        self.classroom: LessonWindow | None = None
-        """The window of the lesson last opened from here."""
         self._end_of_lessons = self.addSeparator()
         self.presenting = self.addAction("&Presentation Mode", "F5", lambda: set_presenting(not is_presenting()))
         self.presenting.setCheckable(True)
@@ -32,17 +27,13 @@ class LearnMenu(QMenu):
         self.addAction("&Edit the Lessons…", self._show_folder).setStatusTip(f"Show the folder {lesson_folder()}")
         self.aboutToShow.connect(self._list)
 
-    def open_lesson(self, path: Path) -> None:
-        from qa_gui.ui.learn.window import LessonWindow
-
+    def _choose(self, path: Path) -> None:
         try:
             read_script(path)
         except (InputError, OSError) as error:
             self._window.report(error)
-            return
-        windows = [window for window in QApplication.topLevelWidgets() if isinstance(window, LessonWindow)]
-        self.classroom = next((window for window in windows if window.isVisible()), None) or LessonWindow(self._window)
-        self.classroom.begin(path)
+        else:
+            self._open_lesson(path)
 
     def _list(self) -> None:
         """Afresh each time, so that a teacher's edits need no restart."""
@@ -52,8 +43,9 @@ class LearnMenu(QMenu):
             action.deleteLater()
         self.lessons = []
         for number, path in enumerate(lesson_files(), 1):
-            self.lessons.append(action := QAction(f"&{number}  {literal(_title(path))}", self))
-            action.triggered.connect(partial(self.open_lesson, path))
+            action = QAction(f"&{number}  {literal(_title(path))}", self)
+            action.triggered.connect(partial(self._choose, path))
+            self.lessons.append(action)
         self.insertActions(self._end_of_lessons, self.lessons)
 
     def _show_folder(self) -> None:

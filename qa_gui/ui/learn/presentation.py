@@ -3,6 +3,8 @@
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication
 
+from qa_gui.ui.theme import restyle_windows
+
 ENLARGEMENT = 1.5
 
 _usual_font: QFont | None = None
@@ -14,8 +16,6 @@ def is_presenting() -> bool:
 
 
 def set_presenting(presenting: bool) -> None:
-    from qa_gui.ui.window import restyle_windows
-
     global _usual_font
     usual = QApplication.font() if _usual_font is None else _usual_font
     _usual_font = usual if presenting else None

@@ -7,9 +7,9 @@ from qa_gui.lessons import Exhibit, Scene
 from qa_gui.ui.learn.boards import BarsView, BoardView, DotsView, NetworkView
 from qa_gui.ui.learn.presentation import is_presenting
 from qa_gui.ui.learn.trace import TraceView
+from qa_gui.ui.pane_window import PaneWindow
 from qa_gui.ui.viewer import PaintedView
 from qa_gui.ui.widgets import SAVE_BUTTON
-from qa_gui.ui.window import Window
 
 _VIEWS = {"bars": BarsView, "dots": DotsView, "network": NetworkView, "trace": TraceView}
 """By the name of the kind of board that each draws."""
@@ -23,7 +23,7 @@ _ARROW_PIXELS = 40
 
 
 class Stage:
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: PaneWindow) -> None:
         self._window, self._selection, self._area = window, window.selection, window.docks
         self.views: dict[str, BoardView] = {name: view(window.workbench) for name, view in _VIEWS.items()}
         self._docks: dict[str, QDockWidget] = dict(window.docks.docks)

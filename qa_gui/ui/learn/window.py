@@ -5,17 +5,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QResizeEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from qa_gui.lessons import Exhibit, Knobs, Scene, lesson_files
 from qa_gui.progress import Progress
 from qa_gui.ui.learn.controls import Controls
+from qa_gui.ui.learn.menu import LearnMenu
 from qa_gui.ui.learn.page import Page
 from qa_gui.ui.learn.stage import Stage
+from qa_gui.ui.pane_window import PaneWindow
 from qa_gui.ui.selection import Change
+from qa_gui.ui.theme import appearance_menu
 from qa_gui.ui.widgets import STRETCH, button, column, label, row
-from qa_gui.ui.window import Window
 
 if TYPE_CHECKING:
     from qa_gui.lessons import Lesson
@@ -23,11 +25,18 @@ if TYPE_CHECKING:
 _PREPARING = "Preparing the lesson on the demo pool…"
 
 
-class LessonWindow(Window):
-    def __init__(self, opener: Window) -> None:
-        super().__init__(opener.workbench.next_settings, remembers=False)
+def open_lesson(path: Path, opener: PaneWindow) -> "LessonWindow":
+    """Begin a lesson, in the window of the last one if that is still open."""
+    windows = [window for window in QApplication.topLevelWidgets() if isinstance(window, LessonWindow)]
+    window = next((window for window in windows if window.isVisible()), None) or LessonWindow(opener)
+    window.begin(path)
+    return window
+
+
+class LessonWindow(PaneWindow):
+    def __init__(self, opener: PaneWindow) -> None:
+        super().__init__(opener.workbench.next_settings)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setAcceptDrops(False)
         self.resize(opener.size())
         # Its embedded browser must end before the application does, as the opener's does.
         opener.destroyed.connect(self.close)
@@ -44,17 +53,15 @@ class LessonWindow(Window):
         self.again = button("Try again", lambda: self.begin(self.path))
         self._waiting, self._class, self._sides = QWidget(), QWidget(), QStackedWidget()
         self._waiting.setLayout(column(STRETCH, self.message, row(STRETCH, self.again, STRETCH), STRETCH, margin=40))
-        layout = row(self.page, self.takeCentralWidget(), spacing=0)
+        layout = row(self.page, self.docks, spacing=0)
         layout.setContentsMargins(6, 4, 0, 0)
         self._class.setLayout(layout)
         self._sides.addWidget(self._waiting)
         self._sides.addWidget(self._class)
         self.setCentralWidget(self._sides)
-        self.heading.hide()
         self.status.priors.hide()
-        self._keep_to_the_lesson()
+        self._add_menus()
         self.selection.changed.connect(self._selection_changed)
-        self.workbench.state_changed.connect(self._state_changed)
         self.workbench.failed.connect(lambda error: self.message.setText(str(error)))
 
     def begin(self, path: Path) -> None:
@@ -94,24 +101,26 @@ class LessonWindow(Window):
         super().resizeEvent(event)
         self._restyle()
 
-    def closeEvent(self, event: QCloseEvent) -> None:
-        """Stars given in a lesson are not worth a question."""
-        self.workbench.pool.marks.clear()
-        super().closeEvent(event)
+    def show_state(self) -> None:
+        super().show_state()
+        stopped = self.lesson is None and self.workbench.activity is None
+        self.again.setVisible(stopped)
+        if stopped and self.message.text() == _PREPARING:
+            self.message.setText("The lesson was not started.")
 
     @property
     def _scene(self) -> Scene:
         assert self.lesson is not None
         return self.lesson.activity.scenes[self.lesson.script.steps[self.step].scene]
 
-    def _keep_to_the_lesson(self) -> None:
-        """Without the other menus, and so without their keys, nothing can replace the pool that the text is about."""
-        self.menuBar().clear()
-        self.menuBar().addMenu(self.menus.learn)
-        self.menuBar().addMenu(self.menus.looks)
-        self.menus.learn.addSeparator()
-        self.menus.add(self.menus.learn, "&Read This Lesson Again", lambda: self.begin(self.path), "Ctrl+R")
-        self.menus.add(self.menus.learn, "&Close the Lesson", self.close, "Ctrl+W")
+    def _add_menus(self) -> None:
+        """Nothing in them can replace the pool that the text is about."""
+        self.learn_menu = LearnMenu(self, self.begin)
+        self.learn_menu.addSeparator()
+        self.learn_menu.addAction("&Read This Lesson Again", "Ctrl+R", lambda: self.begin(self.path))
+        self.learn_menu.addAction("&Close the Lesson", "Ctrl+W", self.close)
+        self.menuBar().addMenu(self.learn_menu)
+        self.menuBar().addMenu(appearance_menu(self))
 
     def _following(self) -> Path | None:
         return next((path for path in lesson_files() if path > self.path), None)
@@ -143,6 +152,8 @@ class LessonWindow(Window):
         """moves_on: whether the pool and the selection are to follow, as they need not after a click on a model."""
         assert self.lesson is not None
         self.exhibit, self._working, self._staging = exhibit, False, True
+        if self.selection.assessment is None:
+            self.docks.docks["table"].setFocus()
         if moves_on:
             self.stage.show_pool(exhibit, afresh=self._entering)
         if self._entering:
@@ -167,12 +178,6 @@ class LessonWindow(Window):
         elif changes & Change.MODELS and self.selection.models:
             self._clicked = self.selection.models[0]
             self._request(moves_on=False)
-
-    def _state_changed(self) -> None:
-        stopped = self.lesson is None and self.workbench.activity is None
-        self.again.setVisible(stopped)
-        if stopped and self.message.text() == _PREPARING:
-            self.message.setText("The lesson was not started.")
 
     def _restyle(self) -> None:
         self.page.restyle(self.width())

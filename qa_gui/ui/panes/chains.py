@@ -32,8 +32,7 @@ class ChainsPane(Pane):
         self.listing.setToolTip("A chain's score is its expected GDT_TS. An interface's runs from 0 to 1.")
         self.rank = button("Rank by this part", self._rank, "Rank the pool by the chosen chain or interface alone")
         hint = Line("muted", "Click a chain or an interface to see it in 3D.")
-        self.setFocusProxy(self.listing)
-        self.arrange(row(hint, self.rank), self.listing, label(VALIDATION, "warning", wrap=True))
+        self.arrange(row(hint, self.rank), self.listing, label(VALIDATION, "warning", wrap=True), focus=self.listing)
 
     def obstacle(self, assessment: Assessment) -> str | None:
         return super().obstacle(assessment) if assessment.finished else STILL_SCORING

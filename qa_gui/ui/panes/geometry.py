@@ -57,9 +57,8 @@ class GeometryPane(Pane):
         options = [(_ALL, "All residues"), *((str(kind), title) for kind, title in enumerate(CLASSES))]
         self.kind = Choice("The residues on the plot; each class has regions of its own", self._change_class, options)
         self.summary, self.problems = Line("muted"), Listing(("Problem", "Where"), self._zoom)
-        self.setFocusProxy(self.problems)
         beside = column(row(self.kind, self.summary, self.figure.save_button()), self.problems)
-        self.arrange(row(self.figure, beside, spacing=12))
+        self.arrange(row(self.figure, beside, spacing=12), focus=self.problems)
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.THEME:

@@ -18,8 +18,7 @@ class GroupsPane(Pane):
         self._order: list[int] = []
         titles = "Sequence", "Score", "Models", "Residues", "Best model"
         self.listing = Listing(titles, lambda place: workbench.show_group(self._groups[self._order[place]]))
-        self.setFocusProxy(self.listing)
-        self.arrange(label(_HINT, "muted", wrap=True), self.listing)
+        self.arrange(label(_HINT, "muted", wrap=True), self.listing, focus=self.listing)
 
     def obstacle(self, assessment: Assessment) -> str | None:
         return None if assessment in self.workbench.pool.groups else STILL_SCORING

@@ -22,8 +22,7 @@ class NotesPane(Pane):
         self.note = QPlainTextEdit(placeholderText=_HINT, tabChangesFocus=True)
         self.note.setAccessibleName("Note")
         self.note.textChanged.connect(lambda: workbench.mark(self.selection.models[:1], note=self.note.toPlainText()))
-        self.setFocusProxy(self.note)
-        self.arrange(row(self._name, self.star), self.note)
+        self.arrange(row(self._name, self.star), self.note, focus=self.note)
 
     def obstacle(self, assessment: Assessment) -> str | None:
         return super().obstacle(assessment) if assessment.all_read else STILL_READING

@@ -4,7 +4,7 @@ from itertools import zip_longest
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
 from qa_gui.matching import describe_region
@@ -32,12 +32,24 @@ _TRUTH, _TRUTH_KEY = "lddt_ca", "The line is the true lDDT-CA"
 _ESTIMATES_OF_TRUTH = ("quality", "quality_single", "consensus", "plddt")
 
 
+class _ResidueFigure(Figure):
+    stepped = Signal(int, bool)
+    """Left (-1) or Right (1) was pressed, and whether Shift was down."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if step := _STEPS.get(Qt.Key(event.key())):
+            self.stepped.emit(step, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+        else:
+            super().keyPressEvent(event)
+
+
 class ResiduesPane(Pane):
     watches = Change.MODELS | Change.RESIDUES | Change.HOVER | Change.COLOURING
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
-        self.figure = Figure(workbench, "residues")
+        self.figure = _ResidueFigure(workbench, "residues")
+        self.figure.stepped.connect(self._step)
         self.plots = self.upper, self.middle, self.strips = [self.figure.add_plot(row=place) for place in range(3)]
         self._marks = [ResidueMarks(plot, self.selection) for plot in self.plots]
         self._colourings: list[Colouring] = []
@@ -65,11 +77,8 @@ class ResiduesPane(Pane):
         self.rank = button(
             "Rank by this region", self._rank_by_region, "Rank the pool by the picked residues alone", flat=True
         )
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.figure.setFocusProxy(self)
-        self.arrange(
-            row(self.readout, self.zoom, self.rank, self.figure.save_button(), spacing=0), self.figure, self.figure.key
-        )
+        controls = row(self.readout, self.zoom, self.rank, self.figure.save_button(), spacing=0)
+        self.arrange(controls, self.figure, self.figure.key, focus=self.figure)
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.THEME:
@@ -84,14 +93,10 @@ class ResiduesPane(Pane):
         self.rank.setVisible(len(self.selection.residues) > 1 and len(assessment) > 1 and assessment.finished)
         self.readout.setText(self._reading(assessment))
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Left and Right move the picked residue, and with Shift they extend the region."""
-        step, picked = _STEPS.get(Qt.Key(event.key())), self.selection.residues
-        if step is None or not self.selection.models:
-            super().keyPressEvent(event)
-            return
+    def _step(self, step: int, extending: bool) -> None:
+        """Move the picked residue, or extend the picked region."""
+        picked = self.selection.residues
         position = position_at(picked[-1 if step > 0 else 0] + step if len(picked) else 0, self._positions)
-        extending = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         self.selection.pick_residues([*picked, position] if extending else [position])
 
     def _draw(self, assessment: Assessment) -> None:

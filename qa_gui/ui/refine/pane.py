@@ -51,8 +51,7 @@ class RefinePane(Pane):
         self._sides = QStackedLayout()
         self._sides.addWidget(self._advice_page)
         self._sides.addWidget(self.outcome)
-        self.setFocusProxy(self.segments)
-        self.arrange(self._sides)
+        self.arrange(self._sides, focus=self.segments)
 
     def obstacle(self, assessment: Assessment) -> str | None:
         return super().obstacle(assessment) if assessment.finished else STILL_SCORING

@@ -59,8 +59,7 @@ class TablePane(Pane):
         self.table.clicked.connect(self._clicked)
         QShortcut(QKeySequence.StandardKey.Copy, self.table, self._copy, context=Qt.ShortcutContext.WidgetShortcut)
         self.filter.returnPressed.connect(self.table.setFocus)
-        self.setFocusProxy(self.table)
-        self.arrange(row(self.filter, self.starred, self.view, more), self.status, self.table)
+        self.arrange(row(self.filter, self.starred, self.view, more), self.status, self.table, focus=self.table)
 
     def obstacle(self, assessment: Assessment) -> None:
         return None

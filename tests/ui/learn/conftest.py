@@ -17,10 +17,11 @@ def takes_lesson(new_user, qtbot):
     students = []
 
     def take(number, user=None):
-        menu = (user or new_user()).window.menus.learn
+        window = (user or new_user()).window
+        menu = window.learn_menu
         menu.aboutToShow.emit()
         menu.lessons[number - 1].trigger()
-        students.append(Student(menu.classroom, qtbot))
+        students.append(Student(window.lesson_window, qtbot))
         return students[-1].waits()
 
     yield take

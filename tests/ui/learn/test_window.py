@@ -90,7 +90,7 @@ def test_a_mistake_in_a_file_is_reported_and_spoils_no_other_lesson(new_user, ta
     edit(lessons[0], "{residues} residues.", "{residues residues.")
     edit(lessons[1], "{winners}", "{losers}")
     user = new_user()
-    menu = user.window.menus.learn
+    menu = user.window.learn_menu
     menu.aboutToShow.emit()
     assert "1-good-model.md (has a mistake)" in menu.lessons[0].text()
     menu.lessons[0].trigger()
@@ -116,9 +116,9 @@ def test_presentation_mode_enlarges_type_in_every_window_and_still_fits_a_projec
         return [widget.font().pointSizeF() for widget in widgets]
 
     usual = sizes()
-    student.window.menus.learn.presenting.trigger()
+    student.window.learn_menu.presenting.trigger()
     assert sizes() == pytest.approx([1.5 * size for size in usual], rel=0.02)
     assert [window.size().toTuple() for window in (user.window, student.window)] == [(1366, 768)] * 2
     assert page.scroll_area.verticalScrollBar().maximum() == table.horizontalScrollBar().maximum() == 0
-    user.window.menus.learn.presenting.trigger()
+    user.window.learn_menu.presenting.trigger()
     assert sizes() == usual
