@@ -7,7 +7,6 @@ from qa_gui.faces import offer_lazily
 if TYPE_CHECKING:
     from qa_gui.export.cells import Cell, text_cell, write_csv
     from qa_gui.export.colours import NO_VALUE, scale_colours
-    from qa_gui.export.coordinates import pdb_format
     from qa_gui.export.formats import FORMATS, export
     from qa_gui.export.refinement import export_advice
     from qa_gui.export.results import EXTRAS, check_exports, check_folder, left_from_earlier_runs, write_results

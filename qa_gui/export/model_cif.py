@@ -8,10 +8,11 @@ from typing import Any
 import gemmi
 import numpy as np
 
+from qa_gui.arrays import Ints
 from qa_gui.export.coordinates import coloured_atoms
 from qa_gui.export.request import Request
 from qa_gui.export.selection import safe_name
-from qa_gui.io import UserAtoms
+from qa_gui.io import to_gemmi
 from qa_gui.pipeline import version
 from qa_gui.storage import write_text
 from qa_gui.structure import RESIDUE_NAMES, Model, Target
@@ -23,10 +24,10 @@ def write_modelcif(request: Request) -> None:
     assessment, index = request.assessment, request.models[0]
     entry = assessment.entries[index]
     atoms = coloured_atoms(assessment, index, request.estimate)
-    structure = atoms.structure
+    structure = to_gemmi(atoms)
     structure.name, structure[0].num = safe_name(assessment, index), 1
     structure.info["_entry.id"] = structure.name
-    _label(atoms, entry.model, assessment.target)
+    _label(structure, atoms.row, entry.model, assessment.target)
     groups = gemmi.MmcifOutputGroups(False)
     for group in (
         "block_name",
@@ -70,7 +71,7 @@ def write_modelcif(request: Request) -> None:
     table("_ma_model_group_link", "group_id model_id", [(1, 1)])
 
     residues = [residue for chain in structure[0] for residue in chain]
-    scored = [(r, row) for r, row in zip(residues, atoms.rows.tolist(), strict=True) if row >= 0 and r.label_seq]
+    scored = [(r, row) for r, row in zip(residues, atoms.row.tolist(), strict=True) if row >= 0 and r.label_seq]
     metrics: list[tuple[Any, ...]] = []
     whole: list[tuple[Any, ...]] = []
     local: list[tuple[Any, ...]] = []
@@ -91,16 +92,15 @@ def write_modelcif(request: Request) -> None:
     write_text(request.path, document.as_string())
 
 
-def _label(atoms: UserAtoms, model: Model, target: Target) -> None:
+def _label(structure: gemmi.Structure, rows: Ints, model: Model, target: Target) -> None:
     """Give the structure the entities and label ids by which ModelCIF knows a residue. Author ids are untouched."""
-    structure = atoms.structure
     structure.entities.clear()
     structure.add_entity_types(overwrite=True)
     structure.assign_subchains(force=True)
     _rename_subchains(structure[0])
     polymers: dict[str, list[tuple[gemmi.Residue, int]]] = {}
     residues = (residue for chain in structure[0] for residue in chain)
-    for residue, row in zip(residues, atoms.rows.tolist(), strict=True):
+    for residue, row in zip(residues, rows.tolist(), strict=True):
         residue.label_seq = None
         if residue.entity_type == gemmi.EntityType.Polymer:
             polymers.setdefault(residue.subchain, []).append((residue, row))

@@ -3,17 +3,15 @@
 from pathlib import Path
 
 import gemmi
-import numpy as np
 
 from qa_gui.export import refinement_inputs as inputs
 from qa_gui.export.cells import Cell, write_csv
-from qa_gui.export.coordinates import own_atoms, pdb_format
 from qa_gui.export.selection import refuse_input
-from qa_gui.io import Entry
+from qa_gui.io import Entry, format_pdb, to_gemmi
 from qa_gui.pipeline import Assessment
 from qa_gui.refine import Advice, Segment, span_label
 from qa_gui.storage import write_text
-from qa_gui.structure import ATOM_NAMES, RESIDUE_NAMES, Model
+from qa_gui.structure import Model, Structure
 
 _HEADER = ("chain", "start", "end", "quality", "reasons", "action", "donor", "expected_gain")
 
@@ -60,22 +58,20 @@ def _residue_number(model: Model, row: int) -> Cell:
 
 def _grafted_text(entry: Entry, advice: Advice) -> str:
     """The user's file, ligands and all, in which only the residues that grafting moved are replaced."""
-    structure, rows = own_atoms(entry)
+    atoms = entry.structure
+    structure = to_gemmi(atoms)
     if (hybrid := advice.hybrid) is not None:
         moved = (hybrid.xyz != advice.model.xyz).any(axis=(1, 2))
-        for residue, row in zip((residue for chain in structure[0] for residue in chain), rows.tolist(), strict=True):
+        grafted = _residues(to_gemmi(Structure.of_model(hybrid)))
+        for residue, row in zip(_residues(structure), atoms.row.tolist(), strict=True):
             if row >= 0 and moved[row]:
-                _replace_atoms(residue, hybrid, row)
+                del residue[:]
+                residue.name, residue.het_flag = grafted[row].name, "A"
+                for atom in grafted[row]:
+                    residue.add_atom(atom)
     spans = [span_label(advice.model, graft.donor.start, graft.donor.stop) for graft in advice.grafts]
-    return pdb_format(structure, [f"DecoyLens grafted {span!a}." for span in spans])
+    return format_pdb(structure, [f"DecoyLens grafted {span!a}." for span in spans])
 
 
-def _replace_atoms(residue: gemmi.Residue, hybrid: Model, row: int) -> None:
-    del residue[:]
-    residue.name, residue.het_flag = RESIDUE_NAMES[hybrid.types[row]], "A"
-    for slot in np.flatnonzero(hybrid.present[row]):
-        atom = gemmi.Atom()
-        atom.name = ATOM_NAMES[hybrid.types[row]][slot]
-        atom.element, atom.pos = gemmi.Element(atom.name[0]), gemmi.Position(*hybrid.xyz[row, slot])
-        atom.b_iso = float(np.nan_to_num(hybrid.b_column[row]))
-        residue.add_atom(atom)
+def _residues(structure: gemmi.Structure) -> list[gemmi.Residue]:
+    return [residue for chain in structure[0] for residue in chain]

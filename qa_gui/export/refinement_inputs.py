@@ -3,8 +3,7 @@
 import numpy as np
 
 from qa_gui.arrays import Bools, Floats
-from qa_gui.export.coordinates import remark_lines, renaming_remarks
-from qa_gui.io import chain_letters, pdb_text
+from qa_gui.io import chain_letters, pdb_text, renaming_remarks
 from qa_gui.modelling import runs
 from qa_gui.refine import Action, Advice, Segment
 from qa_gui.structure import Model, close_pairs, expected_error, length
@@ -20,9 +19,9 @@ _RESTRAINT_REACH = 10.0
 
 def model_text(model: Model, b_values: Floats | None = None) -> str:
     """PDB text, in which a remark gives the user's name for each chain that is called otherwise."""
-    letters = chain_letters(model.chain_names)
-    names = [(model.chain_names[chain], letters[chain]) for chain in np.unique(model.chain)]
-    return "".join(f"{line}\n" for line in remark_lines(renaming_remarks(names))) + pdb_text(model, b_values)
+    letters, chains = chain_letters(model.chain_names), np.unique(model.chain)
+    remarks = renaming_remarks([model.chain_names[chain] for chain in chains], [letters[chain] for chain in chains])
+    return pdb_text(model, b_values, remarks)
 
 
 def rosetta_loops(advice: Advice) -> str:

@@ -1,4 +1,4 @@
-"""Which amino acid a residue name means, and which slot an atom name fills."""
+"""What a residue name means, and which slot an atom name fills."""
 
 from functools import lru_cache
 
@@ -6,7 +6,7 @@ import gemmi
 import numpy as np
 
 from qa_gui.arrays import Array, Ints
-from qa_gui.structure import AMINO_ACIDS, ATOM_NAMES, RESIDUE_NAMES, SLOTS, O
+from qa_gui.structure import AMINO_ACIDS, ATOM_NAMES, RESIDUE_NAMES, SLOTS, O, ResidueKind
 
 UNKNOWN = -1
 """The type of an amino acid whose kind is not known, such as UNK. It keeps the atoms that alanine has."""
@@ -32,6 +32,8 @@ _TYPES = {name: kind for kind, name in enumerate(RESIDUE_NAMES)} | {
 }
 _TERMINAL_ATOMS = dict.fromkeys(("OT1", "OC1", "O1"), O) | dict.fromkeys(("OXT", "OT2", "OC2", "O2"), CHAIN_END)
 _ATOM_ALIASES = {("ILE", "CD"): "CD1", ("MET", "SE"): "SD", ("CYS", "SE"): "SG"}
+_KINDS = dict.fromkeys(("SOL", "TIP", "TIP3", "T3P"), ResidueKind.WATER)
+_KINDS |= dict.fromkeys(("SO4", "PO4", "NO3", "NH4"), ResidueKind.ION)
 
 
 def _slot_table() -> tuple[Array, Ints]:
@@ -61,6 +63,18 @@ def residue_type(name: bytes) -> int:
 
     parent = AMINO_ACIDS.find(protein_letters_3to1_extended.get(text, "X"))
     return parent if parent >= 0 else UNLISTED
+
+
+@lru_cache(maxsize=4096)
+def residue_kind(name: bytes) -> ResidueKind:
+    """LIGAND for any name that is not known as another kind."""
+    text = name.decode("ascii", "replace").upper()
+    known = gemmi.find_tabulated_residue(text)
+    if known is not None and known.is_water():
+        return ResidueKind.WATER
+    if known is not None and known.is_nucleic_acid():
+        return ResidueKind.NUCLEIC
+    return ResidueKind.PROTEIN if residue_type(name) >= UNKNOWN else _KINDS.get(text, ResidueKind.LIGAND)
 
 
 def atom_slots(types: Ints, names: Array) -> Ints:

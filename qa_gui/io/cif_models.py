@@ -15,19 +15,13 @@ _DATA_BLOCK = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*data_", re.IGNORECASE | re.M
 _AFTER_ROWS = re.compile(rb"(?:\s|#.*)*+(?:\Z|_|loop_|data_)", re.IGNORECASE)
 
 
-def split_cif(text: bytes) -> Iterator[tuple[int, int, bytes]]:
-    """(start, stop, mmCIF text) of each model. A text that is not cut comes whole, with 0 for both."""
+def split_cif(text: bytes) -> Iterator[bytes]:
+    """The mmCIF text of each model, or the whole text if it is not cut."""
     spans = _spans(text) if len(text) > _LONG_BYTES else []
     if len(spans) < 2:
-        yield 0, 0, text
+        yield text
     else:
-        yield from ((start, stop, opening + text[start:stop]) for opening, start, stop in spans)
-
-
-def opening_of(before: bytes) -> bytes:
-    """What makes an mmCIF text of the rows of atoms that follow `before` in their file."""
-    header = _HEADER.match(before, before.rfind(b"loop_"))
-    return b"data_model\n" + (header[0] if header else b"")
+        yield from (opening + text[start:stop] for opening, start, stop in spans)
 
 
 def _spans(text: bytes) -> list[tuple[bytes, int, int]]:
@@ -41,7 +35,7 @@ def _spans(text: bytes) -> list[tuple[bytes, int, int]]:
         if len(blocks) != 1 or not (edges := _model_edges(text, header)):
             return []
         starts += blocks
-        tables.append((opening_of(header[0]), edges))
+        tables.append((b"data_model\n" + header[0], edges))
         at = edges[-1]
     if not tables or _DATA_BLOCK.search(text, at):
         return []

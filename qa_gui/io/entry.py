@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from qa_gui.arrays import Floats
-from qa_gui.structure import BKind, Model, confidence, describe
+from qa_gui.structure import BKind, Extras, Model, Structure, confidence, describe, join_extras
 
 GRAFT = "DecoyLens graft"
 """The source of a model that was made of others in its pool."""
@@ -14,7 +14,7 @@ GRAFT = "DecoyLens graft"
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """Where something was read, so that it can be read again. Holds only strings and integers."""
+    """Where something was read."""
 
     path: str
     """An absolute path on disk."""
@@ -22,9 +22,6 @@ class Origin:
     """The path inside it, if it is an archive."""
     block: int = 0
     """Which of the file's models, from 0."""
-    start: int = 0
-    stop: int = 0
-    """The bytes of that model in a file of several; both 0 where the whole file must be parsed."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -48,9 +45,14 @@ class Entry:
     columns: Mapping[str, float | str] = field(default_factory=dict)
     """The user's own scores."""
     pae_origin: Origin | None = None
-    """The file that `reading.side_files.load_pae` reads."""
-    other_atoms: bool = False
-    """Whether the file holds anything that `model` does not, such as ligands, hydrogens or modified residues."""
+    """The file that `load_pae` reads."""
+    extras: Extras | None = None
+    """All that the file holds beyond `model`, such as ligands and hydrogens; None if there is nothing."""
+
+    @property
+    def structure(self) -> Structure:
+        """Every atom of its file, with the rows and slots that they have in `model`. It is put together on each use."""
+        return join_extras(self.model, self.extras)
 
     @property
     def plddt(self) -> Floats | None:

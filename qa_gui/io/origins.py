@@ -1,6 +1,5 @@
 """Opening again the files that models and their figures came from."""
 
-import os
 import shutil
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -10,9 +9,8 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 from qa_gui.errors import InputError
-from qa_gui.io import limits
 from qa_gui.io.entry import Origin
-from qa_gui.io.files import PIECE, Opener, archive_members, explained, is_tar, open_file
+from qa_gui.io.files import Opener, archive_members, explained, is_tar, open_file
 from qa_gui.progress import Progress
 
 _MOST_SEARCHES = 20
@@ -66,13 +64,3 @@ def open_origin(origin: Origin) -> Iterator[IO[bytes]]:
                 yield file
             return
         raise InputError("it is no longer in the archive")
-
-
-def read_span(file: IO[bytes], skip: int, count: int) -> bytes:
-    """The `count` bytes that follow the next `skip`."""
-    if file.seekable():
-        file.seek(skip, os.SEEK_CUR)
-    else:
-        while skip > 0 and (piece := file.read(min(skip, PIECE))):
-            skip -= len(piece)
-    return file.read(min(max(count, 0), limits.MODEL_BYTES))

@@ -1,10 +1,12 @@
 """Turning a coordinate file into models."""
 
 import codecs
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -13,12 +15,13 @@ import numpy as np
 
 from qa_gui.errors import InputError
 from qa_gui.io import limits
-from qa_gui.io.amino_acids import Extracted, extract_model
 from qa_gui.io.cif_format import parse_cif
 from qa_gui.io.cif_models import split_cif
+from qa_gui.io.entry import Entry
+from qa_gui.io.extraction import Extracted, extract_model
 from qa_gui.io.files import explained, open_file
 from qa_gui.io.pdb_format import parse_pdb, split_models
-from qa_gui.structure import HAS_SLOT, Model
+from qa_gui.structure import HAS_SLOT, Model, join_extras, split_extras
 
 HEAD_BYTES = 2**16
 """How much of a file shows its format."""
@@ -56,8 +59,8 @@ def is_cif(head: bytes) -> bool:
     return bool(_CIF_START.match(head.removeprefix(codecs.BOM_UTF8)))
 
 
-def split_file(head: bytes, rest: IO[bytes]) -> Iterator[tuple[int, int, bytes]]:
-    """(start, stop, text) of each model, or (0, 0, text) of a whole mmCIF file. The content sets the format.
+def split_file(head: bytes, rest: IO[bytes]) -> Iterator[bytes]:
+    """The text of each model, or of a whole mmCIF file. The content sets the format.
 
     head: the first HEAD_BYTES, which have been read.
     """
@@ -66,7 +69,7 @@ def split_file(head: bytes, rest: IO[bytes]) -> Iterator[tuple[int, int, bytes]]
     if b"\0" in head[:512]:
         raise InputError("the file is binary or UTF-16, not plain PDB or mmCIF text")
     if not is_cif(head):
-        yield from ((start, start + len(text), text) for start, text in split_models(head, rest))
+        yield from split_models(head, rest)
     elif len(text := head + rest.read(limits.MODEL_BYTES)) > limits.MODEL_BYTES:
         raise InputError(f"the file is larger than the limit of {limits.MODEL_BYTES // 10**6} MB for mmCIF")
     else:
@@ -83,7 +86,7 @@ def blocks_of(text: bytes) -> list[Block]:
 
 def read_blocks(file: IO[bytes]) -> Iterator[Block]:
     """The models of a file."""
-    for _, _, text in split_file(file.read(HEAD_BYTES), file):
+    for text in split_file(file.read(HEAD_BYTES), file):
         yield from blocks_of(text)
 
 
@@ -100,6 +103,29 @@ def read_model(path: Path) -> Model:
     """The first model of one file. Amino acids of unknown kind become alanine."""
     model = read_first(path)
     return replace(model, types=np.maximum(model.types, 0))
+
+
+def with_file_atoms(entries: Sequence[Entry], content: bytes) -> list[Entry]:
+    """Placed entries that have only their models, with all else that the file they were read from holds.
+
+    content: the whole file, unpacked. Each entry's `origin.block` says which of its models it is.
+    Raises `InputError` if an entry's atoms are not there.
+    """
+    wanted = [entry.origin.block if entry.origin else 0 for entry in entries]
+    blocks = list(islice(read_blocks(io.BytesIO(content)), max(wanted) + 1))
+    restored = []
+    for entry, index in zip(entries, wanted, strict=True):
+        try:
+            read, extras, _ = blocks[index].extract()
+            # A residue is known by its CA's coordinates, whatever has been done to the names and order of chains.
+            rows = {point.tobytes(): row for row, point in enumerate(read.ca)}
+            model = replace(
+                entry.model, file_index=read.file_index[[rows[point.tobytes()] for point in entry.model.ca]]
+            )
+        except LookupError as error:
+            raise InputError(f"{entry.name} is not in the file that it is said to come from") from error
+        restored.append(replace(entry, model=model, extras=split_extras(join_extras(read, extras), model)))
+    return restored
 
 
 def _stops_inside_residue(model: Model) -> bool:

@@ -24,25 +24,25 @@ _FOUR_LETTER_RESIDUES = [b"HISA", b"HISB", b"HISD", b"HISE", b"HISH", b"LYSH", b
 _TER = np.frombuffer(b"TER".ljust(_WIDTH - 1) + b"\n", np.uint8)
 
 
-def split_models(head: bytes, rest: IO[bytes]) -> Iterator[tuple[int, bytes]]:
-    """Yield (offset in the file, text) for each model, holding little more than one model in memory.
+def split_models(head: bytes, rest: IO[bytes]) -> Iterator[bytes]:
+    """The text of each model, holding little more than one model in memory.
 
     Text between two models' atoms, such as Rosetta's energies, goes with the earlier one.
     """
-    text, offset = head, 0
+    text = head
     while True:
         size = min(max(_CHUNK, 3 * len(text)), limits.MODEL_BYTES + 1 - len(text))
         before = len(text)
         text += rest.read(size)
         cuts = [0, *_cuts(text)]
         for start, stop in pairwise(cuts):
-            yield offset + start, text[start:stop]
+            yield text[start:stop]
         ended = len(text) - before < size
-        text, offset = text[cuts[-1] :], offset + cuts[-1]
+        text = text[cuts[-1] :]
         if len(text) > limits.MODEL_BYTES:
             raise InputError(f"one model is larger than the limit of {limits.MODEL_BYTES // 10**6} MB")
         if ended:
-            yield offset, text
+            yield text
             return
 
 

@@ -23,8 +23,6 @@ class Piece:
     """Of the file."""
     source: str
     like_a_native: bool
-    start: int
-    stop: int
     text: bytes
     index: int | None
     """Its place among the file's pieces; None if there is no other."""
@@ -55,14 +53,14 @@ def _name(piece: Piece, index: int | None) -> str:
 def _read_block(piece: Piece, block: Block, index: int | None) -> Found | tuple[int, Problem]:
     name, origin = _name(piece, index), piece.origin
     if index is not None:
-        origin = replace(origin, block=index, start=piece.start, stop=piece.stop)
+        origin = replace(origin, block=index)
     try:
-        model, warning, other_atoms = block.extract()
+        model, extras, warning = block.extract()
     except InputError as error:
         return piece.root, Problem("unreadable", name, str(error))
     energies = rosetta_energies(block.text)
     source = piece.source or ("Rosetta" if energies else "")
     if piece.like_a_native and not source:
         warning = warning or _LIKE_A_NATIVE
-    entry = Entry(name, model, origin, source=source, columns=energies, other_atoms=other_atoms)
+    entry = Entry(name, model, origin, source=source, columns=energies, extras=extras)
     return Found(piece.root, origin, entry, warning)

@@ -127,9 +127,8 @@ def read_predictors(scan: Scan, progress: Progress) -> tuple[list[Found], list[s
     figures = _read({file for file in files if file}, parse_figures, notes, progress)
 
     plddts = [_side_file(each, each.layout.plddt, scan.members) if _is_blank(each) else None for each in chosen]
-    needed = [file for each, plddt in zip(chosen, plddts, strict=True) if plddt for file in (each.found.origin, plddt)]
     models: list[Found] = []
-    with fetched(needed, progress):
+    with fetched(list(filter(None, plddts)), progress):
         for output, file, plddt in zip(chosen, files, plddts, strict=True):
             progress(STAGE, len(models), len(chosen))
             ranked = rankings.get(_beside(output.found.origin, _RANKING), {}).get(output.parts["tag"], {})

@@ -1,6 +1,7 @@
 """Reading every model under a user's paths, before anything is known of their target."""
 
 import os
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,7 @@ from typing import Any, TypeVar
 from qa_gui.arrays import Array
 from qa_gui.errors import InputError
 from qa_gui.io import limits
-from qa_gui.io.entry import Origin
+from qa_gui.io.entry import Entry, Origin
 from qa_gui.io.files import Opener, archive_members, explained, is_archive, list_folder, open_file
 from qa_gui.io.parsing import HEAD_BYTES, split_file
 from qa_gui.io.pieces import Found, Piece, read_piece
@@ -26,11 +27,12 @@ from qa_gui.io.recognition import (
 )
 from qa_gui.problems import Problem
 from qa_gui.progress import Progress
-from qa_gui.structure import Model
+from qa_gui.structure import Extras, Model
 
 STAGE = "Reading models"
 _OWN_OUTPUT = "DecoyLens wrote it in an earlier run. To rank it, name the file itself"
 
+_Holder = TypeVar("_Holder", Model, Extras)
 _Item = TypeVar("_Item")
 _MODELS_BEFORE_COUNTING = 200
 _FIRST_BYTES = 20 * 10**6
@@ -58,14 +60,24 @@ class SharedArrays:
     """Keeps one copy of each array that a pool's models have in common."""
 
     def __init__(self) -> None:
-        self._arrays: dict[tuple[str, bytes], Array] = {}
+        self._arrays: dict[tuple[str, tuple[int, ...], int], Array] = {}
 
-    def share(self, model: Model) -> Model:
+    def share(self, entry: Entry) -> Entry:
+        model = self._shared(
+            entry.model, ("present", "types", "chain", "position", "number", "insertion", "file_index")
+        )
+        extras = entry.extras and self._shared(entry.extras, ("chain_names", "residues", "atoms", "occupancy"))
+        return replace(entry, model=model, extras=extras)
+
+    def _shared(self, holder: _Holder, names: Iterable[str]) -> _Holder:
         shared: dict[str, Any] = {}
-        for name in ("present", "types", "chain", "position", "number", "insertion"):
-            array = getattr(model, name)
-            shared[name] = self._arrays.setdefault((name, array.tobytes()), array)
-        return replace(model, **shared)
+        for name in names:
+            array = getattr(holder, name)
+            # A hash for a key, as the bytes themselves would double the memory where models have nothing in common.
+            content = array.tobytes()
+            known = self._arrays.setdefault((name, array.shape, zlib.crc32(content)), array)
+            shared[name] = known if known is array or known.tobytes() == content else array
+        return replace(holder, **shared)
 
 
 def scan_paths(
@@ -84,7 +96,7 @@ def scan_paths(
         _check_count(count := count + len(outcomes))
         for each in outcomes:
             if isinstance(each, Found):
-                scan.models.append(each._replace(entry=replace(each.entry, model=arrays.share(each.entry.model))))
+                scan.models.append(each._replace(entry=arrays.share(each.entry)))
             else:
                 scan.problems.append(each)
     return scan
@@ -203,6 +215,6 @@ class _Scanner:
             head = file.read(HEAD_BYTES)
             if holds_models(name, head) or named:
                 about = root, name, origin, signed_source(head), looks_like_native(name, head)
-                yield from (Piece(*about, *part, None) for part in split_file(head, file))
+                yield from (Piece(*about, text, None) for text in split_file(head, file))
             else:
                 self.scan.skipped.append(name)

@@ -18,7 +18,6 @@ from qa_gui.errors import InputError
 from qa_gui.io import limits
 from qa_gui.io.entry import Entry, Origin
 from qa_gui.io.files import explained, read_whole
-from qa_gui.io.originals import user_atoms
 from qa_gui.io.origins import open_origin
 
 _FIGURES = ("ptm", "iptm")
@@ -129,17 +128,21 @@ def _tokens(entry: Entry, count: int) -> Ints:
 
     A standard residue is one token and a ligand one for each heavy atom. Predictors differ on modified residues.
     """
-    structure, rows = user_atoms(entry)
-    residues = [residue for chain in structure[0] for residue in chain]
-    standard = np.array([_is_standard(residue) for residue in residues])
-    atoms = [
-        [] if plain else [atom.name for atom in residue if not atom.is_hydrogen()]
-        for residue, plain in zip(residues, standard, strict=True)
-    ]
-    heavy = np.array([len(names) for names in atoms])
-    alpha = np.array([names.index("CA") if "CA" in names else 0 for names in atoms])
-    in_chain = standard | (rows >= 0) | np.array(["O3'" in names and "P" in names for names in atoms])
-    ours = np.flatnonzero(rows >= 0)[np.argsort(rows[rows >= 0])]
+    structure = entry.structure
+    atoms, residues = structure.atoms[structure.is_heavy], len(structure.residues)
+    names, name_of = np.unique(structure.residues["name"], return_inverse=True)
+    standard = np.array([_is_standard(name) for name in names.tolist()])[name_of]
+    heavy = np.bincount(atoms["residue"], minlength=residues)
+
+    def first_atom(name: bytes) -> Ints:
+        """(R,): its place among each residue's heavy atoms, or -1."""
+        found, first = np.flatnonzero(atoms["name"] == name)[::-1], np.full(residues, -1)
+        first[atoms["residue"][found]] = found - (np.cumsum(heavy) - heavy)[atoms["residue"][found]]
+        return first
+
+    alpha = first_atom(b"CA").clip(0)
+    in_chain = standard | (structure.row >= 0) | ((first_atom(b"O3'") >= 0) & (first_atom(b"P") >= 0))
+    ours = np.argsort(structure.row)[-len(entry.model) :]
     for single in (standard, in_chain):
         sizes = np.where(single, 1, heavy)
         if sizes.sum() == count:
@@ -147,6 +150,6 @@ def _tokens(entry: Entry, count: int) -> Ints:
     raise InputError(f"{entry.name}: the predictor's confidence file has {count} positions, which do not fit the model")
 
 
-def _is_standard(residue: gemmi.Residue) -> bool:
-    known = gemmi.find_tabulated_residue(residue.name)
+def _is_standard(name: bytes) -> bool:
+    known = gemmi.find_tabulated_residue(name.decode("ascii", "replace"))
     return known is not None and known.is_standard()

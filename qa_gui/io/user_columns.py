@@ -26,6 +26,7 @@ _MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "-nan", "none", "null", "inf", 
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?\d{1,3}(?P<mark>[,. '])\d{3}(?:(?P=mark)\d{3})*(?!(?P=mark))[.,]\d+")
 """A number with its thousands marked. Its decimals show which mark is which."""
+_ONE_OF_SEVERAL = re.compile(r"#\d+$")
 _ROWS_TO_FIND_NAMES = 2000
 
 
@@ -204,7 +205,7 @@ def _name_index(entries: Sequence[Entry], chosen: Sequence[int]) -> dict[str, in
     for at in chosen:
         entry = entries[at]
         paths = {entry.name}
-        if entry.origin and not (entry.origin.stop or entry.origin.block):
+        if entry.origin and not _ONE_OF_SEVERAL.search(entry.name):
             paths.add(f"{entry.origin.path}/{entry.origin.member}".rstrip("/"))
         for path in paths | {COORDINATE_ENDING.sub("", path) for path in paths}:
             for tail in _tails(path):

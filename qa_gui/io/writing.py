@@ -1,14 +1,73 @@
-"""A model's own atoms as PDB text."""
+"""Structures and models as gemmi's objects, and through those as PDB text."""
 
-from itertools import chain, cycle
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain, cycle, islice
 from string import ascii_letters, digits
 
+import gemmi
 import numpy as np
 
-from qa_gui.arrays import Floats
-from qa_gui.structure import ATOM_NAMES, RESIDUE_NAMES, Model
+from qa_gui.arrays import Array, Floats
+from qa_gui.structure import Model, Structure
 
 _LETTERS = ascii_letters.swapcase() + digits
+_BOND_KINDS = {name.lower().encode(): kind for name, kind in gemmi.ConnectionType.__members__.items()}
+
+
+def to_gemmi(structure: Structure) -> gemmi.Structure:
+    """As one model, whose residues come in the order of `structure.residues`. Coordinates are rounded to 0.001 Å."""
+    residues, atoms = structure.residues, iter(_gemmi_atoms(structure))
+    sizes = np.bincount(structure.atoms["residue"]).tolist()
+    chains: dict[int, gemmi.Chain] = {}
+    columns = residues[["chain", "number", "hetero"]].tolist(), _texts(residues["insertion"]), _texts(residues["name"])
+    for (index, number, hetero), insertion, name, size in zip(*columns, sizes, strict=True):
+        residue = gemmi.Residue()
+        residue.name, residue.het_flag = name, "H" if hetero else "A"
+        residue.seqid = gemmi.SeqId(number, insertion or " ")
+        for atom in islice(atoms, size):
+            residue.add_atom(atom)
+        if index not in chains:
+            chains[index] = gemmi.Chain(str(structure.chain_names[index]))
+        chains[index].add_residue(residue)
+    whole, model = gemmi.Structure(), gemmi.Model(1)
+    for each in chains.values():
+        model.add_chain(each)
+    whole.add_model(model)
+    sites = list(model.all()) if len(structure.bonds) else []
+    for number, (pair, kind) in enumerate(structure.bonds.tolist(), 1):
+        link = gemmi.Connection()
+        link.type, link.asu = _BOND_KINDS.get(kind, gemmi.ConnectionType.Unknown), gemmi.Asu.Same
+        link.name = f"{link.type.name.lower()}{number}"
+        link.partner1, link.partner2 = (
+            gemmi.make_address(sites[at].chain, sites[at].residue, sites[at].atom) for at in pair
+        )
+        whole.connections.append(link)
+    return whole
+
+
+def format_pdb(structure: gemmi.Structure, remarks: Iterable[str] = ()) -> str:
+    """PDB text. Names too long for the format are shortened, in place, and a remark says so."""
+    names = [each.name for each in structure[0]]
+    if any(len(name) > 1 for name in names):
+        structure.shorten_chain_names()
+    remarks = [*remarks, *renaming_remarks(names, [each.name for each in structure[0]])]
+    structure.shorten_ccd_codes()
+    remarks += [f"Residue {old!a} is {new} here." for old, new in structure.shortened_ccd_codes]
+    structure.raw_remarks = [f"REMARK  99 {remark}" for remark in remarks]
+    structure.setup_entities()
+    return structure.make_pdb_string(gemmi.PdbWriteOptions(seqres_records=False, cryst1_record=False))
+
+
+def pdb_text(model: Model, b_values: Floats | None = None, remarks: Iterable[str] = ()) -> str:
+    """A model's own atoms in the order of its rows, with the user's numbering and the names of `chain_letters`.
+
+    b_values: (L,), written on every atom of a residue in place of the model's own B column.
+    """
+    values = np.clip(np.nan_to_num(model.b_column if b_values is None else b_values), -99.99, 999.99)
+    lettered = replace(model, chain_names=chain_letters(model.chain_names))
+    text = format_pdb(to_gemmi(Structure.of_model(lettered).with_b(values.astype(float).round(2))), remarks)
+    return "\n".join(line.rstrip() for line in text.split("\n"))
 
 
 def chain_letters(names: tuple[str, ...]) -> tuple[str, ...]:
@@ -23,32 +82,26 @@ def chain_letters(names: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(letters.get(index) or next(spare) for index in range(len(names)))
 
 
-def pdb_text(model: Model, b_values: Floats | None = None) -> str:
-    """The model with the user's numbering and the chain names of `chain_letters`.
-
-    b_values: (L,), written on every atom of a residue in place of the model's own B column.
-    """
-    values = np.clip(np.nan_to_num(model.b_column if b_values is None else b_values), -99.99, 999.99)
-    letters = chain_letters(model.chain_names)
-    ends = np.append(np.diff(model.chain) != 0, True)
-    lines: list[str] = []
-    for row, atoms in enumerate(model.xyz.tolist()):
-        kind, b_value = int(model.types[row]), f"{values[row]:6.2f}"
-        residue = (
-            f"{RESIDUE_NAMES[kind]} {letters[model.chain[row]]}{_number_field(int(model.number[row]))}"
-            f"{model.insertion[row]:1}"
-        )
-        for slot in np.flatnonzero(model.present[row]).tolist():
-            name, (x, y, z) = ATOM_NAMES[kind][slot], atoms[slot]
-            lines.append(
-                f"ATOM  {(len(lines) + 1) % 100_000:5d}  {name:<3} {residue}   {x:8.3f}{y:8.3f}{z:8.3f}"
-                f"  1.00{b_value}           {name[0]}"
-            )
-        if ends[row]:
-            lines.append(f"TER   {(len(lines) + 1) % 100_000:5d}      {residue}")
-    return "\n".join([*lines, "END\n"])
+def renaming_remarks(old_names: Iterable[str], new_names: Iterable[str]) -> list[str]:
+    """A sentence for each chain that is not called what the user's file calls it."""
+    pairs = dict.fromkeys(zip(old_names, new_names, strict=True))
+    return [f"Chain {old!a} is {new} here." for old, new in pairs if old != new]
 
 
-def _number_field(number: int) -> str:
-    """Four columns; from 10,000 on in the hybrid-36 code, which starts at A000."""
-    return f"{number:4d}" if number < 10_000 else np.base_repr(number - 10_000 + 10 * 36**3, 36)
+def _gemmi_atoms(structure: Structure) -> Iterable[gemmi.Atom]:
+    """Yields one object over and over, which a residue copies: gemmi cannot be given the atoms as arrays."""
+    atoms, atom = structure.atoms, gemmi.Atom()
+    symbols = _texts(atoms["element"])
+    elements = {symbol: gemmi.Element(symbol) for symbol in set(symbols)}
+    positions = map(gemmi.Position, *structure.xyz.astype(float).round(3).T.tolist())
+    labels = _texts(atoms["name"]), map(elements.get, symbols), [code or "\0" for code in _texts(atoms["altloc"])]
+    values = atoms["charge"].tolist(), positions, structure.b.tolist(), structure.occupancy.tolist()
+    for fields in zip(*labels, *values, strict=True):
+        atom.name, atom.element, atom.altloc, atom.charge, atom.pos, atom.b_iso, atom.occ = fields
+        yield atom
+
+
+def _texts(names: Array) -> list[str]:
+    """Both formats are ASCII, so any other byte becomes a question mark."""
+    codes = np.ascontiguousarray(names).view(np.uint8)
+    return np.where(codes < 128, codes, ord("?")).astype(np.uint32).view(f"U{names.itemsize}").tolist()

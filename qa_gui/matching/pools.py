@@ -26,13 +26,14 @@ from qa_gui.io import (
     unique,
     writable,
 )
+from qa_gui.matching.alignment import chain_rows
 from qa_gui.matching.families import STAGE
 from qa_gui.matching.grouping import Group, group_models, named_target
 from qa_gui.matching.placement import apply_placement, locate
 from qa_gui.matching.pool import Pool
 from qa_gui.problems import Problem
 from qa_gui.progress import Progress, silent
-from qa_gui.structure import BKind, Model, Target, detect_kind
+from qa_gui.structure import BKind, Model, Target, detect_kind, split_extras
 
 
 def read_pools(
@@ -215,10 +216,16 @@ def _label(entry: Entry, first_target: Target) -> str:
 def _place_entry(entry: Entry, target: Target, b_column: BKind | None, arrays: SharedArrays) -> tuple[Entry, str]:
     """The placed entry, and how its sequence differs from the target's."""
     placement = locate(entry.model, target)
-    model = arrays.share(apply_placement(entry.model, target, placement))
-    difference = placement.describe()
-    kind = b_column or detect_kind(model)
-    return replace(entry, model=model, b_kind=kind, other_atoms=entry.other_atoms or bool(difference)), difference
+    model, extras = apply_placement(entry.model, target, placement), entry.extras
+    if placement.substitutions or _chain_sizes(model) != _chain_sizes(entry.model):
+        extras = split_extras(entry.structure, model)  # What the placed model has lost or renamed is kept there.
+    placed = replace(entry, model=model, extras=extras, b_kind=b_column or detect_kind(model))
+    return arrays.share(placed), placement.describe()
+
+
+def _chain_sizes(model: Model) -> list[int]:
+    """The number of atoms in each chain, ascending."""
+    return sorted(int(np.count_nonzero(model.present[rows])) for rows in chain_rows(model))
 
 
 def _place_native(native: Model, target: Target) -> Model | None:

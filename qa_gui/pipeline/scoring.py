@@ -94,7 +94,7 @@ def measure_models(
 
     count = len(entries) - first
     residues = count * len(target) if measures else 0
-    paes = [file for e in entries[first:] if e.pae_origin for file in (e.origin, e.pae_origin) if file]
+    paes = [entry.pae_origin for entry in entries[first:] if entry.pae_origin]
     measurer = partial(_measure, measures, context, native)
     with fetched(paes if with_ipsae else [], progress), standing_by(settings, residues) as crew:
         indices, steps = range(first, len(entries)), (model_of, measurer, keep, len(target) / RESIDUES_A_BUNDLE)

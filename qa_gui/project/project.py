@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from qa_gui.errors import Cancelled, InputError
-from qa_gui.io import Entry, Origin, explained, open_origins, unique
+from qa_gui.io import Entry, Origin, explained, open_origins, unique, with_file_atoms
 from qa_gui.pipeline import Assessment, Folder, reading, version, writing
 from qa_gui.problems import Problem
 from qa_gui.progress import Progress, silent
@@ -57,7 +57,7 @@ def open_project(path: Path, progress: Progress = silent) -> Project:
             if about["format"] > FORMAT:
                 raise InputError(f"{path} was saved by the later DecoyLens {about['release']}. Upgrade to open it.")
             marks = {name: from_json(Mark, row) for name, row in about["marks"].items()}
-            groups = read_stored_groups(folder, progress)
+            groups = [_with_copied_atoms(group, folder) for group in read_stored_groups(folder, progress)]
     except (InputError, Cancelled):
         raise
     except OSError as error:
@@ -120,9 +120,19 @@ def _within_pool(group: Assessment, pool: str) -> Assessment:
     )
 
 
+def _with_copied_atoms(group: Assessment, folder: Folder) -> Assessment:
+    """The last release stored a copy of each file that held more than its model."""
+    files: dict[str, list[Entry]] = {}
+    for entry in group.entries:
+        if entry.origin and entry.origin.member:
+            files.setdefault(entry.origin.member, []).append(entry)
+    whole = {e.name: e for member, own in files.items() for e in with_file_atoms(own, folder.archive.read(member))}
+    return replace(group, entries=tuple(whole.get(entry.name, entry) for entry in group.entries))
+
+
 def _needed(entry: Entry) -> list[Origin]:
     """The files that hold more than the entry does."""
-    return [origin for origin in (entry.origin if entry.other_atoms else None, entry.pae_origin) if origin]
+    return [entry.pae_origin] if entry.pae_origin else []
 
 
 def _copy_files(folder: Folder, entries: Sequence[Entry], progress: Progress) -> dict[Origin, Origin]:
@@ -131,7 +141,7 @@ def _copy_files(folder: Folder, entries: Sequence[Entry], progress: Progress) ->
     wanted = dict.fromkeys(files.values())
     members: dict[Origin, str] = {}
     for file, content in _contents(wanted):
-        progress("Saving ligands and PAE", len(members), len(wanted))
+        progress("Saving PAE", len(members), len(wanted))
         suffix = Path((file.member or file.path).lower().removesuffix(".gz")).suffix
         # Named by content, a member keeps its name when the project is saved over itself while it is open.
         members[file] = f"files/{hashlib.sha256(content).hexdigest()[:20]}{suffix if suffix[1:].isalpha() else ''}"
@@ -152,9 +162,7 @@ def _contents(files: Iterable[Origin]) -> Iterator[tuple[Origin, bytes]]:
 
 def _pointing_at(copies: Mapping[Origin, Origin], group: Assessment) -> Assessment:
     lost = [
-        Problem(
-            "moved", entry.name, "its file had moved before the project was saved, so its ligands or PAE are lost", True
-        )
+        Problem("moved", entry.name, "its file had moved before the project was saved, so its PAE is lost", True)
         for entry in group.entries
         if any(origin not in copies for origin in _needed(entry))
     ]

@@ -1,14 +1,11 @@
 """Building the most promising fits, and deciding which of them to offer."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 import numpy as np
 from scipy.spatial import cKDTree
 
-from qa_gui.arrays import Floats
-from qa_gui.errors import InputError
-from qa_gui.io import Entry, user_atoms
+from qa_gui.io import Entry
 from qa_gui.modelling import graft
 from qa_gui.progress import Progress
 from qa_gui.refine.donors import Fit
@@ -35,7 +32,8 @@ def offer_grafts(
 ) -> tuple[dict[int, Offer], Model | None]:
     """At most one graft for each segment's fits, and the model with them all. Each works alone and with the rest."""
     host = hybrid = entry.model
-    ligands = cKDTree(_ligand_atoms(entry))
+    structure = entry.structure
+    ligands = cKDTree(structure.xyz[structure.is_partner])
     taken = np.zeros(len(host), bool)
     offers: dict[int, Offer] = {}
     order = sorted((number for number in range(len(fits)) if fits[number]), key=lambda number: -fits[number][0].gain)
@@ -63,20 +61,6 @@ def best_of_each_donor(fits: Iterator[Fit]) -> Iterator[Fit]:
         if fit.witness not in seen:
             seen.add(fit.witness)
             yield fit
-
-
-def _ligand_atoms(entry: Entry) -> Floats:
-    """(n, 3): the heavy atoms of whatever else the model's file holds, but for water. Empty if the file has gone."""
-    points = []
-    if entry.other_atoms:
-        with suppress(InputError):
-            structure, rows = user_atoms(entry)
-            residues = (residue for chain in structure[0] for residue in chain)
-            others = [
-                residue for residue, row in zip(residues, rows, strict=True) if row < 0 and not residue.is_water()
-            ]
-            points = [atom.pos.tolist() for residue in others for atom in residue if not atom.is_hydrogen()]
-    return np.reshape(points, (-1, 3))
 
 
 def _touching(model: Model, ligands: cKDTree) -> int:

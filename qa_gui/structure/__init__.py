@@ -9,12 +9,22 @@ if TYPE_CHECKING:
     from qa_gui.structure.alphabet import LETTERS, MEANS, WEIGHTS, log_densities, nearest_letters
     from qa_gui.structure.angles import angle_triplets, backbone_torsions, dihedral
     from qa_gui.structure.atom_contacts import find_clashes, residue_clashes
+    from qa_gui.structure.atoms import (
+        ATOM_RECORD,
+        BOND_RECORD,
+        RESIDUE_RECORD,
+        STANDARD_ATOM_NAMES,
+        STANDARD_RESIDUE_NAMES,
+        ResidueKind,
+        Structure,
+    )
     from qa_gui.structure.b_column import BKind, confidence, describe, detect_kind, expected_error
     from qa_gui.structure.backbone import ideal_cb, residue_frames, trace_peptides, with_backbone
     from qa_gui.structure.checks import CHECKS, GeometryProblem, check_geometry, count_problems, residue_label
     from qa_gui.structure.comparison import LDDT_RADIUS, LDDT_THRESHOLDS, compare, lddt
     from qa_gui.structure.docking import dockq
     from qa_gui.structure.dssp import BOND_ENERGY, COIL, HELIX, STRAND, SecondaryStructure, assign_secondary
+    from qa_gui.structure.extras import Extras, extras_from_arrays, extras_to_arrays, join_extras, split_extras
     from qa_gui.structure.gdt import GDT_THRESHOLDS, best_fits, solve_fit
     from qa_gui.structure.interfaces import assembly_mean, find_interfaces, soft_contacts
     from qa_gui.structure.ipsae import pair_ipsae

@@ -44,6 +44,8 @@ class Model:
     """(L,) insertion codes as in the user's file, '' for none."""
     b_column: Floats
     """(L,) float32, the CA's B value as in the user's file; NaN for none."""
+    file_index: Ints
+    """(L,) int32: each residue's index among all those of its file, ligands included. See `Structure`."""
     chain_names: tuple[str, ...]
     """As in the user's file."""
 

@@ -12,12 +12,11 @@ import modelcif.reader
 import numpy as np
 import pytest
 
-from qa_gui.errors import InputError
 from qa_gui.export.formats import export
 from qa_gui.io.writing import chain_letters
 from qa_gui.pipeline.run import assess
 from qa_gui.project.marks import Mark
-from tests.small_pools import FIXTURES, MODELS, OFFLINE, copy_models, demo, write_dimers
+from tests.small_pools import FIXTURES, MODELS, OFFLINE, demo, write_dimers
 
 HOSTILE = "</script><img src=x onerror=\"document.title='run'\">'; print('RUN' * 2); \"\npython end\nquit\\"
 QUICK = replace(OFFLINE, scores=("consensus",))
@@ -77,16 +76,12 @@ def test_the_modelcif_package_reads_our_metrics(tmp_path, name):
     np.testing.assert_allclose(sorted(metric.value for metric in local), values, atol=1e-4)
 
 
-def test_a_moved_file_is_missed_only_if_it_held_ligands(tmp_path):
-    plain, bound = (
-        assess([pool], QUICK) for pool in (copy_models(tmp_path / "a", MODELS[:2]), write_dimers(tmp_path / "b"))
-    )
-    for folder in "ab":
-        shutil.rmtree(tmp_path / folder)
-    export("pdb", plain, tmp_path / "out.pdb")
-    assert len(atoms_of(tmp_path / "out.pdb")) == plain.entries[0].model.present.sum()
-    with pytest.raises(InputError, match="ligands"):
-        export("pdb", bound, tmp_path / "out.pdb")
+def test_an_export_needs_no_input_file(tmp_path):
+    pool = assess([write_dimers(tmp_path / "pool")], QUICK)
+    expected = atoms_of(pool.entries[0].origin.path)
+    shutil.rmtree(tmp_path / "pool")
+    export("pdb", pool, tmp_path / "out.pdb", [0])
+    assert atoms_of(tmp_path / "out.pdb").keys() == expected.keys()
 
 
 @pytest.mark.skipif(not shutil.which("pymol"), reason="needs PyMOL")

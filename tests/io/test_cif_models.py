@@ -7,8 +7,7 @@ import gemmi
 import pytest
 
 from qa_gui.io import cif_models
-from qa_gui.io.originals import user_atoms
-from qa_gui.io.writing import pdb_text
+from qa_gui.io.writing import pdb_text, to_gemmi
 from qa_gui.matching.pools import read_pools
 
 
@@ -59,7 +58,7 @@ def made(monomer):
 
 
 def summary(pool):
-    return [(entry.name, entry.digest, user_atoms(entry).structure.make_pdb_string()) for entry in pool.entries]
+    return [(entry.name, entry.digest, to_gemmi(entry.structure).make_pdb_string()) for entry in pool.entries]
 
 
 @pytest.mark.parametrize("form", [*CUT, *WHOLE])
@@ -72,9 +71,8 @@ def test_cutting_changes_no_model_and_no_export(form, packed, made, save, monkey
     monkeypatch.setattr(cif_models, "_LONG_BYTES", 0)
     (pool,) = read_pools([path])
     assert len(expected) == 3 and not pool.problems
-    assert [bool(entry.origin.stop) for entry in pool.entries] == [form in CUT] * 3
+    assert len(list(cif_models.split_cif(text))) == (3 if form in CUT else 1)
     assert summary(pool) == expected
-    assert summary(whole) == expected  # a project may know its models by their places alone
 
 
 def test_a_file_that_is_cut_off_loses_only_its_last_model(made, save, monkeypatch):

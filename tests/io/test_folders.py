@@ -12,9 +12,8 @@ import gemmi
 import numpy as np
 import pytest
 
-from qa_gui.errors import Cancelled, InputError
+from qa_gui.errors import Cancelled
 from qa_gui.io import pdb_format, scan
-from qa_gui.io.originals import user_atoms
 from qa_gui.io.writing import pdb_text
 from qa_gui.matching.pools import input_files, read_pools
 from tests.small_pools import NATIVE
@@ -54,7 +53,7 @@ def test_folder_or_its_archive_gives_its_models_and_no_problems(packing, folder,
     ]
     assert [each.copy_of for each in pool.entries] == [""] * 5 + ["a/model.pdb"]
     assert not pool.problems and "done.txt" in pool.notes[0]
-    assert all(len(user_atoms(entry).rows) == 82 for entry in pool.entries)
+    assert all(len(entry.structure.row) == 82 for entry in pool.entries)
 
 
 def test_several_paths_add_only_the_parents_that_tell_them_apart(monomer, save, tmp_path):
@@ -84,14 +83,14 @@ def test_each_model_of_a_long_file_is_a_row(opening, closing, packed, monomer, s
     assert [entry.name.partition("#")[2] for entry in pool.entries] == list("123456")
     for index, entry in enumerate(pool.entries):
         np.testing.assert_allclose(entry.model.ca, monomer.ca + index, atol=1e-3)
-        assert user_atoms(entry).rows.tolist() == list(range(82))
+        assert entry.structure.row.tolist() == list(range(82))
 
 
 def test_each_model_of_an_mmcif_file_is_a_row(monomer, save):
     text = gemmi.read_pdb_string(ensemble(monomer, 3)).make_mmcif_document().as_string()
     (pool,) = read_pools([save("all.cif", text)])
     assert [entry.name for entry in pool.entries] == ["all.cif#1", "all.cif#2", "all.cif#3"]
-    assert user_atoms(pool.entries[2]).structure[0][0][0][1].pos.x == pytest.approx(monomer.ca[0, 0] + 2, abs=1e-3)
+    assert pool.entries[2].structure.xyz[1, 0] == pytest.approx(monomer.ca[0, 0] + 2, abs=1e-3)
 
 
 def test_bad_model_does_not_stop_the_rest_of_its_file(monomer, save):
@@ -125,24 +124,6 @@ def test_archive_in_a_folder_lends_its_name(monomer, tmp_path):
     (pool,) = read_pools([tmp_path])
     assert [entry.name for entry in pool.entries] == ["run.zip/sub/m.pdb"]
     assert "unpack the outer" in pool.problems[0].cause
-
-
-def test_users_atoms_keep_ligands_until_the_file_changes(fixtures, monomer, save):
-    path = save("dimer.pdb", (fixtures / "1a7g_dimer.pdb").read_text())
-    (entry,) = read_pools([path])[0].entries
-    structure, rows = user_atoms(entry)
-    residues = [(chain.name, residue) for chain in structure[0] for residue in chain]
-    assert entry.other_atoms
-    assert {residue.name for (_, residue), row in zip(residues, rows, strict=True) if row < 0} == {"SO4"}
-    for (chain, residue), row in zip(residues, rows, strict=True):
-        assert row < 0 or (chain, residue.seqid.num) == (
-            entry.model.chain_names[entry.model.chain[row]],
-            entry.model.number[row],
-        )
-    save("dimer.pdb", monomer, 1.0)
-    with pytest.raises(InputError, match="changed"):
-        user_atoms(entry)
-    assert len(user_atoms(replace(entry, origin=None)).rows) == 164
 
 
 def test_models_share_the_arrays_that_are_equal(folder):

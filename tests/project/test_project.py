@@ -11,7 +11,6 @@ import pytest
 
 from qa_gui.errors import InputError
 from qa_gui.export.results import EXTRAS, write_results
-from qa_gui.io.originals import user_atoms
 from qa_gui.io.parsing import read_model
 from qa_gui.io.side_files import load_pae
 from qa_gui.pipeline.members import with_models
@@ -94,7 +93,7 @@ def test_ligands_and_pae_survive_the_models_moving_and_a_second_save(tmp_path):
     path = save_project(opened, tmp_path / "moved.decoylens")
     for project in (opened, open_project(path)):
         entry = project.groups[0].entries[1]
-        assert "SO4" in {residue.name for chain in user_atoms(entry).structure[0] for residue in chain}
+        assert b"SO4" in entry.structure.residues["name"]
         assert (load_pae(entry) == 5).all()
 
 
@@ -102,7 +101,7 @@ def test_saving_after_the_files_have_gone_says_what_is_lost(tmp_path):
     pool = assess([write_dimers(tmp_path / "pool")], replace(OFFLINE, scores=("consensus",)))
     shutil.rmtree(tmp_path / "pool")
     (reopened,) = open_project(save_project(Project((pool,)), tmp_path / "late")).groups
-    assert sum("ligands or PAE are lost" in problem.cause for problem in reopened.problems) == 3
+    assert sum("PAE is lost" in problem.cause for problem in reopened.problems) == 3
 
 
 def test_a_full_disk_leaves_the_old_project_whole(saved, monkeypatch):

@@ -103,7 +103,7 @@ def test_no_graft_runs_into_a_ligand(tmp_path):
     structure[0][0].add_residue(ion[0][0][0])
     structure.write_pdb(str(tmp_path / "bound.pdb"))
     pool = assess([tmp_path / "bound.pdb", *(path for path in MODELS if path.name != MIDDLING)], OFFLINE)
-    bound = advise(pool, [entry.other_atoms for entry in pool.entries].index(True))
+    bound = advise(pool, pool.index("bound.pdb"))
     hybrid = bound.hybrid or bound.model
     assert np.linalg.norm(old - spot, axis=1).min() > 2.4
     assert np.linalg.norm(hybrid.xyz[hybrid.present] - spot, axis=1).min() > 2.4

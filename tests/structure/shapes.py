@@ -40,7 +40,7 @@ def assemble(chains):
     names = ("xyz", "present", "types", "number", "insertion", "b_column")
     arrays = {name: np.concatenate([getattr(chain, name) for chain in chains]) for name in names}
     position, chain_names = np.arange(len(target), dtype=np.int32), tuple("ABCDEFGHIJKLMNOPQRSTUVWX"[: len(chains)])
-    return target, Model(**arrays, chain=target.chain, position=position, chain_names=chain_names)
+    return target, Model(**arrays, chain=target.chain, position=position, file_index=position, chain_names=chain_names)
 
 
 def turned(model, seed=0):

@@ -23,7 +23,7 @@ from qa_gui.progress import Progress, silent
 from qa_gui.scores import Context
 from qa_gui.scores.papers import Sampling
 from qa_gui.scores.papers.hmm import Hmm
-from qa_gui.structure import Model, Target
+from qa_gui.structure import Extras, Model, Target, extras_from_arrays, extras_to_arrays
 
 T = TypeVar("T")
 
@@ -63,6 +63,9 @@ def _write_assessment(folder: Folder, assessment: Assessment, progress: Progress
     }
     folder.write_json("assessment", about)
     write_models(folder / "models", [entry.model for entry in assessment.entries], progress)
+    extras = extras_to_arrays([entry.extras for entry in assessment.entries])
+    folder.write_json("extras", list(extras))
+    (folder / "extras").write_arrays(extras)
     for name, arrays in (("values", assessment.values), ("local", assessment.local)):
         # A user's column may be called anything, so members are named by their place in the list.
         for place, array in enumerate(arrays.values()):
@@ -82,6 +85,10 @@ def _read_assessment(folder: Folder, inputs: frozenset[str], progress: Progress)
     about = folder.read_json("assessment")
     target = Target(tuple(about["sequences"]))
     models = read_models(folder / "models", target, progress)
+    extras: list[Extras | None] = [None] * len(models)
+    if folder.has("extras.json"):
+        arrays = {name: (folder / "extras").read_array(name) for name in folder.read_json("extras")}
+        extras = extras_from_arrays(arrays, models)
     context = sampling = None
     if about["priors"]:
         hmm = _read_hmm(folder / "hmm") if about["trained_hmm"] else None
@@ -95,7 +102,7 @@ def _read_assessment(folder: Folder, inputs: frozenset[str], progress: Progress)
         paths=tuple(map(Path, about["paths"])),
         settings=Settings.from_json(about["settings"]),
         target=target,
-        entries=tuple(_entry(row, model) for row, model in zip(about["entries"], models, strict=True)),
+        entries=tuple(_entry(*parts) for parts in zip(about["entries"], models, extras, strict=True)),
         problems=tuple(from_json(Problem, {"code": ""} | row) for row in about["problems"]),
         label=about["label"],
         inputs=inputs,
@@ -136,10 +143,10 @@ def _read_hmm(folder: Folder) -> Hmm:
 
 
 def _entry_json(entry: Entry) -> dict[str, Any]:
-    row = {field.name: getattr(entry, field.name) for field in fields(Entry) if field.name != "model"}
+    row = {field.name: getattr(entry, field.name) for field in fields(Entry) if field.name not in ("model", "extras")}
     return {name: asdict(value) if isinstance(value, Origin) else value for name, value in row.items() if value}
 
 
-def _entry(row: dict[str, Any], model: Model) -> Entry:
+def _entry(row: dict[str, Any], model: Model, extras: Extras | None) -> Entry:
     origins = {name: from_json(Origin, row[name]) for name in ("origin", "pae_origin") if name in row}
-    return from_json(Entry, row | origins | {"model": model})
+    return from_json(Entry, row | origins | {"model": model, "extras": extras})

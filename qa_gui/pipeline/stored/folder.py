@@ -25,6 +25,9 @@ class Folder:
     def __truediv__(self, name: str | int) -> "Folder":
         return Folder(self.archive, f"{self.prefix}{name}/")
 
+    def has(self, name: str) -> bool:
+        return self.prefix + name in self.archive.NameToInfo
+
     def create(self, name: str, *, compress: bool = True) -> IO[bytes]:
         self.archive.compression = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
         return self.archive.open(self.prefix + name, "w", force_zip64=True)

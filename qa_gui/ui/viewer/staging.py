@@ -2,13 +2,10 @@
 
 from dataclasses import replace
 
-import gemmi
 import numpy as np
 
 from qa_gui.arrays import Ints
-from qa_gui.errors import InputError
-from qa_gui.export import pdb_format
-from qa_gui.io import Entry, pdb_text, user_atoms
+from qa_gui.io import Entry, format_pdb, pdb_text, to_gemmi
 from qa_gui.matching import match_chains
 from qa_gui.pipeline import Assessment
 from qa_gui.structure import Model, Transform, assign_secondary, fit_onto, with_backbone
@@ -54,23 +51,9 @@ def _broadside(model: Model) -> Transform:
 
 def _ligands(entry: Entry, move: Transform) -> str:
     """Everything in the entry's file but the scored residues, water and hydrogens."""
-    if not entry.other_atoms:
-        return ""
-    try:
-        structure, rows = user_atoms(entry)
-    except InputError:  # The file has moved, and the protein can be drawn without it.
-        return ""
-    scored = iter(rows >= 0)
-    for chain in structure[0]:
-        for index in reversed([index for index in range(len(chain)) if next(scored)]):
-            del chain[index]
-    structure.remove_waters()
-    structure.remove_hydrogens()
-    structure.remove_empty_chains()
-    if not structure[0].count_atom_sites():
-        return ""
-    structure[0].transform_pos_and_adp(gemmi.Transform(gemmi.Mat33(move.rotation.tolist()), gemmi.Vec3(*move.shift)))
-    return pdb_format(structure, [])
+    structure = entry.structure
+    ligands = structure.take(structure.is_partner)
+    return format_pdb(to_gemmi(ligands.moved(move))) if len(ligands.atoms) else ""
 
 
 def _secondary(assessment: Assessment, index: int) -> Ints | None:

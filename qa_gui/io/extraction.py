@@ -1,0 +1,257 @@
+"""From gemmi's structure to ours: the amino acids as a `Model`, and all else as its `Extras`."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import gemmi
+import numpy as np
+
+from qa_gui.arrays import Array, Bools, Floats, Ints
+from qa_gui.errors import InputError
+from qa_gui.io import limits
+from qa_gui.io.atom_names import CHAIN_END, UNKNOWN, UNLISTED, atom_slots, residue_kind, residue_type
+from qa_gui.structure import (
+    ATOM_RECORD,
+    BOND_RECORD,
+    CA,
+    LONGEST_CA_STEP,
+    RESIDUE_RECORD,
+    SLOTS,
+    STANDARD_ATOM_NAMES,
+    STANDARD_RESIDUE_NAMES,
+    C,
+    Extras,
+    Model,
+    N,
+    ResidueKind,
+    Structure,
+    split_extras,
+)
+
+FEWEST_RESIDUES = 3
+_LARGEST_COORDINATE = 1e5
+"""Å. Single precision holds anything nearer to the origin to better than 0.01 Å."""
+_LONGEST_PHOSPHODIESTER = 2.0
+"""Å from O3' to the next nucleotide's P."""
+
+
+class Extracted(NamedTuple):
+    model: Model
+    """With type UNKNOWN where a residue's name does not tell."""
+    extras: Extras | None
+    """None if the model holds all that there is."""
+    warning: str
+
+
+def extract_model(source: gemmi.Structure) -> Extracted:
+    """From a structure of one model. Raises `InputError` if it holds no usable protein."""
+    structure, types = _tabulate(source)
+    chosen = _choose_atoms(structure)
+    residues = _amino_acids(structure, types, chosen)
+    model, warning = _without_overlaps(_protein_view(structure, types[residues], chosen[residues], residues))
+    if _holds_all(model, structure):
+        return Extracted(model, None, warning)
+    # The records are still this function's own, so they are finished in place.
+    structure.atoms["slot"] = -1
+    rows, slots = np.nonzero(model.present)
+    structure.atoms["slot"][chosen[model.file_index[rows], slots]] = slots
+    if len(residues) < len(types):
+        structure.residues["kind"] = _residue_kinds(structure, residues)
+    return Extracted(model, split_extras(structure, model), warning)
+
+
+def _tabulate(source: gemmi.Structure) -> tuple[Structure, Ints]:
+    """The table, in which every atom has the slot that its name asks for, and each residue's type."""
+    flat = gemmi.FlatStructure(source)
+    if not len(flat):
+        raise InputError("it holds no atoms")
+    chain = np.repeat(np.arange(len(source[0])), [each.count_atom_sites() for each in source[0]])
+    names, numbers, codes = _packed(flat.residue_names), flat.resnums, flat.icodes
+    opens = np.ones(len(chain), bool)
+    opens[1:] = (chain[1:] != chain[:-1]) | (numbers[1:] != numbers[:-1]) | (codes[1:] != codes[:-1])
+    opens[1:] |= names[1:] != names[:-1]
+    firsts, residue = np.flatnonzero(opens), np.cumsum(opens) - 1
+
+    residues = np.zeros(len(firsts), RESIDUE_RECORD)
+    residues["chain"], residues["number"] = chain[firsts], numbers[firsts]
+    residues["insertion"], residues["name"] = _letters(codes[firsts]), names[firsts].view("S8")
+    residues["hetero"] = flat.het_flags[firsts] == ord("H")
+    types = np.array([residue_type(name) for name in residues["name"].tolist()], np.int8)
+
+    atoms, names = np.empty(len(chain), ATOM_RECORD), _packed(flat.atom_names)
+    atoms["residue"], atoms["name"], atoms["element"] = residue, names.view("S8"), flat.element_names
+    atoms["altloc"], atoms["charge"] = _letters(flat.altlocs), flat.charge
+    atoms["slot"] = atom_slots(types[residue], names)
+    with np.errstate(over="ignore"):
+        xyz, b, occupancy = [array.astype(np.float32) for array in (flat.pos, flat.b_iso, flat.occ)]
+    chain_names, no_rows = np.array([each.name for each in source[0]]), np.full(len(firsts), -1)
+    return Structure(chain_names, residues, atoms, _bonds(source), xyz, b, occupancy, no_rows), types
+
+
+def _letters(codes: Array) -> Array:
+    """(n,) character codes as strings, empty for a blank."""
+    return (codes * (codes.view(np.uint8) > ord(" "))).view("S1")
+
+
+def _bonds(source: gemmi.Structure) -> Array:
+    """The links that the file lists, but for those to a symmetry mate."""
+    bonds = []
+    if source.connections:
+        source.assign_serial_numbers()
+    for link in source.connections:
+        first, second = (source[0].find_cra(partner).atom for partner in (link.partner1, link.partner2))
+        if first and second and link.asu != gemmi.Asu.Different:
+            bonds.append(((first.serial - 1, second.serial - 1), link.type.name.lower()))
+    return np.array(bonds, BOND_RECORD)
+
+
+def _packed(strings: Any) -> Array:
+    """(n, 8) characters as (n,) integers."""
+    return np.ascontiguousarray(strings).view(np.uint64)[:, 0]
+
+
+def _bonded(ca: Floats) -> Bools:
+    """Whether each CA is within bonding distance of the one before."""
+    return np.append(False, np.linalg.norm(np.diff(ca, axis=0), axis=1) < LONGEST_CA_STEP)
+
+
+def _choose_atoms(structure: Structure) -> Ints:
+    """(R, 15): the atom in each slot, or -1. Of alternate locations, the most occupied and then the first."""
+    atoms = np.flatnonzero(structure.atoms["slot"] >= 0)
+    cells = (structure.atoms["residue"] * np.intp(CHAIN_END + 1) + structure.atoms["slot"])[atoms]
+    chosen = np.full(len(structure.residues) * (CHAIN_END + 1), -1)
+    chosen[cells] = atoms
+    if np.count_nonzero(chosen >= 0) < len(atoms):
+        order = np.argsort(-structure.occupancy[atoms], kind="stable")
+        cells, first = np.unique(cells[order], return_index=True)
+        chosen[cells] = atoms[order[first]]
+    return chosen.reshape(-1, CHAIN_END + 1)
+
+
+def _amino_acids(structure: Structure, types: Ints, chosen: Ints) -> Ints:
+    """The indices of the residues that make the model."""
+    has_backbone = (chosen[:, N] >= 0) & (chosen[:, C] >= 0)
+    found = np.flatnonzero((chosen[:, CA] >= 0) & ((types != UNLISTED) | has_backbone))
+    if len(alternatives := found[structure.atoms["altloc"][chosen[found, CA]] != b""]):
+        found = np.setdiff1d(found, _minor_alternatives(structure, alternatives, chosen[alternatives, CA]))
+    loose = structure.residues["hetero"][found] | (types[found] == UNLISTED)
+    if loose.any():  # an amino acid that is bonded to no other is a ligand
+        bonded = _bonded(structure.xyz[chosen[found, CA]])
+        found = found[~loose | bonded | np.roll(bonded, -1)]
+    if len(found) < FEWEST_RESIDUES:
+        raise InputError(f"it holds no protein: {len(found)} amino acids have a CA atom")
+    if len(found) > limits.RESIDUES:
+        raise InputError(f"one model has more residues than the limit of {limits.RESIDUES:,}")
+    return found
+
+
+def _minor_alternatives(structure: Structure, residues: Ints, alphas: Ints) -> Ints:
+    """Those of these residues that lose to another kind of residue modelled at the same site."""
+    labels = structure.residues[["chain", "number", "insertion"]]
+    site = np.cumsum(np.append(True, labels[1:] != labels[:-1]))[residues]
+    order = np.lexsort((-structure.occupancy[alphas], site))
+    return residues[order[1:]][np.diff(site[order]) == 0]
+
+
+def _protein_view(structure: Structure, types: Ints, chosen: Ints, file_index: Ints) -> Model:
+    """The model of L residues, from their types, their (L, 15) atoms and their indices."""
+    # The point that is appended is what an empty slot takes.
+    xyz = np.append(structure.xyz, np.zeros((1, 3), np.float32), axis=0).take(chosen[:, :SLOTS], axis=0)
+    if not np.abs(xyz).max() < _LARGEST_COORDINATE:
+        raise InputError("some coordinates are not numbers (NaN), or are impossibly large")
+    part, number, insertion = (structure.residues[name][file_index] for name in ("chain", "number", "insertion"))
+    chain, chain_names = _chains(structure.chain_names.tolist(), part, number, xyz[:, CA], chosen)
+    b_column = structure.b[chosen[:, CA]]
+    model = Model(
+        xyz=xyz,
+        present=chosen[:, :SLOTS] >= 0,
+        types=np.maximum(types, UNKNOWN),
+        chain=chain,
+        position=np.arange(len(types), dtype=np.int32),
+        number=number,
+        insertion=insertion.view(np.uint8).astype(np.uint32).view("U1"),
+        b_column=b_column if b_column.any() else np.full_like(b_column, np.nan),
+        file_index=file_index.astype(np.int32),
+        chain_names=chain_names,
+    )
+    if (chain[1:] < chain[:-1]).any():
+        return replace(model.take(np.argsort(chain, kind="stable")), position=model.position)
+    return model
+
+
+def _chains(names: list[str], part: Ints, number: Ints, ca: Floats, chosen: Ints) -> tuple[Ints, tuple[str, ...]]:
+    """Join the parts that TER records and interruptions made of one chain. Returns (L,) indices and their names."""
+    chain = np.zeros(len(part), np.int16)
+    if len(names) == 1:
+        return chain, (names[0],)
+    chain_names: list[str] = []
+    last_row: dict[str, int] = {}
+    starts = np.flatnonzero(np.diff(part, prepend=-1)).tolist()
+    for start, stop in zip(starts, [*starts[1:], len(part)], strict=True):
+        name = names[part[start]]
+        continues = False
+        if (last := last_row.get(name)) is not None:
+            step, closed = int(number[start]) - int(number[last]), chosen[last, CHAIN_END] >= 0
+            bonded = _bonded(ca[[last, start]])[1]
+            # Without chain ids, a TER is the only sign of a new chain, unless the numbering shows a gap.
+            continues = (bonded and not closed and step >= 0) or (step > 0 if name else step > 1 and not closed)
+        if last is not None and continues:
+            chain[start:stop] = chain[last]
+        else:
+            chain[start:stop] = len(chain_names)
+            chain_names.append(name)
+        last_row[name] = stop - 1
+    return chain, tuple(chain_names)
+
+
+def _without_overlaps(model: Model) -> tuple[Model, str]:
+    """Leave out atoms that share a point, as programs write those that they did not place. A lone CA stays."""
+    x, y, z = np.rint(model.xyz.reshape(-1, 3).compress(model.present.ravel(), axis=0) * 1000).astype(np.int64).T
+    spots = x + (y << 21) + (z << 42)
+    ordered = np.sort(spots)
+    if (ordered[1:] != ordered[:-1]).all():
+        return model, ""
+    rows, slots = np.nonzero(model.present)
+    _, spot, counts = np.unique(spots, return_inverse=True, return_counts=True)
+    alphas = np.bincount(spot[slots == CA], minlength=len(counts))
+    lost = (counts[spot] > 1) & ~((slots == CA) & (alphas[spot] == 1))
+    present = model.present.copy()
+    present[rows[lost], slots[lost]] = False
+    first = rows[lost][0]
+    fault = f"atoms overlap others exactly ({lost.sum():,} in all), the first in residue {model.number[first]}"
+    if present[:, CA].sum() < max(FEWEST_RESIDUES, len(model) / 2):
+        raise InputError(fault)
+    kept = replace(model, present=present, xyz=model.xyz * present[..., None]).take(present[:, CA])
+    return replace(kept, position=np.arange(len(kept), dtype=np.int32)), f"{fault}; they are left out"
+
+
+def _holds_all(model: Model, structure: Structure) -> bool:
+    """Whether `Structure.of_model` gives the structure back."""
+    residues, atoms = structure.residues, structure.atoms
+    return bool(
+        np.count_nonzero(model.present) == len(atoms)
+        and len(model.chain_names) == len(structure.chain_names)
+        and model.types.min() >= 0
+        and STANDARD_ATOM_NAMES[model.types][model.present].tobytes() == atoms["name"].tobytes()
+        and STANDARD_RESIDUE_NAMES[model.types].tobytes() == residues["name"].tobytes()
+        and not (residues["hetero"].any() or atoms["charge"].any() or atoms["altloc"].view(np.uint8).any())
+        and not len(structure.bonds)
+        and (structure.occupancy == 1).all()
+        and (np.diff(structure.b)[np.diff(atoms["residue"]) == 0] == 0).all()
+    )
+
+
+def _residue_kinds(structure: Structure, amino_acids: Ints) -> Ints:
+    """(R,): by name where that tells, and else by a residue's size and bonds."""
+    residues, atoms = structure.residues, structure.atoms
+    kinds = np.array([residue_kind(name) for name in residues["name"].tolist()])
+    unnamed = kinds == ResidueKind.LIGAND
+    kinds[unnamed & (np.bincount(atoms["residue"]) == 1)] = ResidueKind.ION
+    phosphorus, oxygen = np.full((2, len(residues), 3), np.nan)
+    for points, name in ((phosphorus, b"P"), (oxygen, b"O3'")):
+        points[atoms["residue"][atoms["name"] == name]] = structure.xyz[atoms["name"] == name]
+    joined = np.append(False, np.linalg.norm(phosphorus[1:] - oxygen[:-1], axis=1) < _LONGEST_PHOSPHODIESTER)
+    kinds[unnamed & (joined | np.roll(joined, -1))] = ResidueKind.NUCLEIC
+    kinds[(kinds == ResidueKind.PROTEIN) & residues["hetero"]] = ResidueKind.LIGAND
+    kinds[amino_acids] = ResidueKind.PROTEIN
+    return kinds
