@@ -5,21 +5,21 @@ from dataclasses import replace
 import numpy as np
 
 from qa_gui.arrays import Floats
+from qa_gui.evaluation import pearson
 from qa_gui.lessons.activity import (
     WRONG_FOLD,
     Activity,
     Buttons,
-    Exhibit,
-    Knobs,
+    Choices,
     Options,
     Scene,
-    correlation,
-    only,
-    ranked,
-    renamed,
-    truth_dots,
+    SceneContent,
+    rank_by,
+    rename_models,
+    select_models,
+    truth_scatter,
 )
-from qa_gui.lessons.boards import Bars
+from qa_gui.lessons.diagrams import BarChart
 from qa_gui.pipeline import Assessment, Track
 from qa_gui.progress import Progress
 from qa_gui.structure import COIL, GDT_THRESHOLDS, LDDT_THRESHOLDS, compare, lddt
@@ -39,9 +39,9 @@ def _lengths(limits: tuple[float, ...]) -> tuple[str, ...]:
 class Accuracy(Activity):
     def __init__(self, pool: Assessment, progress: Progress) -> None:
         super().__init__(pool, progress)
-        look, vote = Options("look", _NAMES), Buttons({"I trust this one": lambda knobs: {"guess": knobs["look"]}})
+        look, vote = Options("look", _NAMES), Buttons({"I trust this one": lambda choices: {"guess": choices["look"]}})
         gdt, local = Options("gdt", _lengths(_GDT_LIMITS)), Options("lddt", _lengths(LDDT_THRESHOLDS))
-        self.knobs = {"look": 0, "guess": -1, "gdt": 0, "lddt": 0}
+        self.initial_choices = {"look": 0, "guess": -1, "gdt": 0, "lddt": 0}
         self.scenes = {
             "guess": Scene("structure", (look, vote), {"look": 0, "guess": -1}, "secondary"),
             "reveal": Scene("structure", (look,), {"look": 0}, native=True),
@@ -52,35 +52,37 @@ class Accuracy(Activity):
         self._regular = (pool.local["secondary"] != COIL).mean(axis=1)
         tidy = np.where(self.gdt_ts < WRONG_FOLD, self._regular, 0).argmax()
         self._models = [int(tidy), int(np.abs(self.gdt_ts - _FAIR).argmin())]
-        self._pair = renamed(only(pool, self._models), _NAMES)
+        self._pair = rename_models(select_models(pool, self._models), _NAMES)
         assert pool.native is not None
         self._fits = compare(self._pair.entries[1].model, pool.native)
         self._distances = lddt(self._pair.entries[1].model, pool.native)
 
-    def exhibit(self, scene: str, knobs: Knobs, selected: int | None, progress: Progress) -> Exhibit:
-        values = self._values(knobs)
+    def content(self, scene: str, choices: Choices, selected: int | None, progress: Progress) -> SceneContent:
+        values = self._values(choices)
         if scene == "guess":
             blind = replace(self._pair, native=None, tracks=(self._pair.track("secondary"),))
-            return Exhibit(blind, knobs["look"], values, tried=knobs["guess"] >= 0)
+            return SceneContent(blind, choices["look"], values, tried=choices["guess"] >= 0)
         if scene == "reveal":
-            return Exhibit(self._pair, knobs["look"], values, tried=knobs["look"] == 1)
+            return SceneContent(self._pair, choices["look"], values, tried=choices["look"] == 1)
         if scene == "pool":
-            pool, dots = ranked(self.pool, "gdt_ts"), truth_dots(self.pool, "lDDT", self.pool.values["lddt_ca"])
-            return Exhibit(pool, int(pool.order[0]), values, (dots,), ("gdt_ts", "lddt_ca"))
-        level = knobs[scene]
+            pool, dots = rank_by(self.pool, "gdt_ts"), truth_scatter(self.pool, "lDDT", self.pool.values["lddt_ca"])
+            return SceneContent(pool, int(pool.order[0]), values, (dots,), ("gdt_ts", "lddt_ca"))
+        level = choices[scene]
         if scene == "gdt":
             track, along = _WITHIN, (self._fits.gdt_errors[:, 1 + level] < _GDT_LIMITS[level]).astype(np.float32)
-            bars = _built_up("The share of residues within", _GDT_LIMITS, self._fits.gdt_shares[1:], level, "GDT_TS")
+            bars = _threshold_bars(
+                "The share of residues within", _GDT_LIMITS, self._fits.gdt_shares[1:], level, "GDT_TS"
+            )
         else:
             track, along = _KEPT, self._distances.residue_shares[:, level]
-            bars = _built_up(
+            bars = _threshold_bars(
                 "The share of distances kept within", LDDT_THRESHOLDS, self._distances.shares, level, "lDDT"
             )
         pair = replace(self._pair, tracks=(track,), local={track.name: np.tile(along, (2, 1))})
-        return Exhibit(pair, 1, values, (bars,), tried=level == len(_GDT_LIMITS) - 1)
+        return SceneContent(pair, 1, values, (bars,), tried=level == len(_GDT_LIMITS) - 1)
 
-    def _values(self, knobs: Knobs) -> dict[str, str]:
-        (a, b), guess = self._models, knobs["guess"]
+    def _values(self, choices: Choices) -> dict[str, str]:
+        (a, b), guess = self._models, choices["guess"]
         return {
             "models": str(len(self.pool)),
             "residues": str(len(self.pool.target)),
@@ -90,17 +92,17 @@ class Accuracy(Activity):
             "a_gdt": f"{self.gdt_ts[a]:.2f}",
             "b_gdt": f"{self.gdt_ts[b]:.2f}",
             "b_lddt": f"{self._distances.total:.2f}",
-            "gdt_threshold": _lengths(_GDT_LIMITS)[knobs["gdt"]],
-            "gdt_residues": f"{self._fits.gdt_shares[1 + knobs['gdt']] * len(self.pool.target):.0f}",
+            "gdt_threshold": _lengths(_GDT_LIMITS)[choices["gdt"]],
+            "gdt_residues": f"{self._fits.gdt_shares[1 + choices['gdt']] * len(self.pool.target):.0f}",
             "gdt_shares": ", ".join(f"{share:.2f}" for share in self._fits.gdt_shares[1:]),
-            "lddt_threshold": _lengths(LDDT_THRESHOLDS)[knobs["lddt"]],
-            "lddt_share": f"{self._distances.shares[knobs['lddt']]:.0%}",
-            "agreement": f"{correlation(self.pool.values['lddt_ca'], self.gdt_ts):.2f}",
+            "lddt_threshold": _lengths(LDDT_THRESHOLDS)[choices["lddt"]],
+            "lddt_share": f"{self._distances.shares[choices['lddt']]:.0%}",
+            "agreement": f"{pearson(self.pool.values['lddt_ca'], self.gdt_ts):.2f}",
         }
 
 
-def _built_up(caption: str, limits: tuple[float, ...], shares: Floats, level: int, measure: str) -> Bars:
+def _threshold_bars(caption: str, limits: tuple[float, ...], shares: Floats, level: int, measure: str) -> BarChart:
     """A bar for each threshold so far, and their mean once all are there."""
     places, whole = np.arange(len(limits) + 1), level == len(limits) - 1
     heights = np.where((places <= level) | whole, np.append(shares, shares.mean()), np.nan)
-    return Bars(caption, (*_lengths(limits), measure), heights, 1, places == level + whole)
+    return BarChart(caption, (*_lengths(limits), measure), heights, 1, places == level + whole)

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from qa_gui.arrays import Floats
-from qa_gui.lessons.boards import Board, Dots
+from qa_gui.evaluation import pearson
+from qa_gui.lessons.diagrams import Diagram, TruthScatter
 from qa_gui.pipeline import QUALITY, Assessment, Column, in_groups
 from qa_gui.progress import Progress
 
-Knobs = Mapping[str, int]
-"""Where each of an activity's controls stands."""
+Choices = Mapping[str, int]
+"""Where each of an activity's controls stands, by its name."""
 
 WRONG_FOLD, RIGHT_FOLD = 0.35, 0.5
 """The GDT_TS below which, and above which, the lessons call a fold wrong and right."""
@@ -20,25 +21,25 @@ WRONG_FOLD, RIGHT_FOLD = 0.35, 0.5
 
 @dataclass(frozen=True)
 class Slider:
-    """Its knob counts from 0 through `marks`."""
+    """Its choice is an index into `labels`."""
 
-    knob: str
+    name: str
     title: str
-    marks: tuple[str, ...]
+    labels: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Options:
-    """A button for each of `marks`, of which one is down. Its knob counts from 0 through them, and is -1 for none."""
+    """A button for each of `labels`, of which one is down. Its choice is that one's index, or -1 for none."""
 
-    knob: str
-    marks: tuple[str, ...]
+    name: str
+    labels: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Buttons:
-    moves: Mapping[str, Callable[[Knobs], Knobs]]
-    """For each title, the knobs that it changes."""
+    actions: Mapping[str, Callable[[Choices], Choices]]
+    """For each title, the choices that it changes."""
 
 
 Control = Slider | Options | Buttons
@@ -47,10 +48,10 @@ Control = Slider | Options | Buttons
 @dataclass(frozen=True)
 class Scene:
     layout: str
-    """The names of the panes and the boards that are shown, from left to right. A slash ends the top row."""
+    """The names of the panes and the diagrams that are shown, from left to right. A slash ends the top row."""
     controls: tuple[Control, ...] = ()
-    start: Knobs = field(default_factory=dict)
-    """The knobs that are set on entering. The others stay as the student left them."""
+    start: Choices = field(default_factory=dict)
+    """The choices that are set on entering. The others stay as the student left them."""
     colouring: str = "error"
     """A track's name."""
     native: bool = False
@@ -58,14 +59,14 @@ class Scene:
 
 
 @dataclass(frozen=True, eq=False)
-class Exhibit:
+class SceneContent:
     assessment: Assessment
     """For the panes."""
     model: int
     """The one to select."""
     values: Mapping[str, str]
     """What the text can quote. Every scene of an activity has the same names."""
-    boards: tuple[Board, ...] = ()
+    diagrams: tuple[Diagram, ...] = ()
     columns: tuple[str, ...] = ()
     """Those that the table shows, besides the rank and the name."""
     picked: Sequence[int] = ()
@@ -75,10 +76,10 @@ class Exhibit:
 
 
 class Activity(ABC):
-    """It is made, and asked for exhibits, off the window's thread. It chooses its examples from the pool by rule."""
+    """It is made, and asked for content, off the window's thread. It chooses its examples from the pool by rule."""
 
     scenes: Mapping[str, Scene]
-    knobs: Knobs
+    initial_choices: Choices
     """Where all the controls stand at first."""
 
     def __init__(self, pool: Assessment, progress: Progress) -> None:
@@ -87,11 +88,11 @@ class Activity(ABC):
         self.gdt_ts = pool.values["gdt_ts"]
 
     @abstractmethod
-    def exhibit(self, scene: str, knobs: Knobs, selected: int | None, progress: Progress) -> Exhibit:
+    def content(self, scene: str, choices: Choices, selected: int | None, progress: Progress) -> SceneContent:
         """selected: the model that the student has clicked in this step, if any."""
 
 
-def ranked(assessment: Assessment, by: str | Column, values: Floats | None = None) -> Assessment:
+def rank_by(assessment: Assessment, by: str | Column, values: Floats | None = None) -> Assessment:
     """The pool ranked by one of its columns, or by a new one with these values."""
     if isinstance(by, Column):
         assert values is not None
@@ -101,12 +102,12 @@ def ranked(assessment: Assessment, by: str | Column, values: Floats | None = Non
     return replace(assessment, ranked_by=column.name).adding({"rank": ranks_of(merit)})
 
 
-def renamed(pool: Assessment, names: Sequence[str]) -> Assessment:
+def rename_models(pool: Assessment, names: Sequence[str]) -> Assessment:
     entries = tuple(replace(entry, name=name) for entry, name in zip(pool.entries, names, strict=True))
     return replace(pool, entries=entries, values={**pool.values, "model": np.array(names)})
 
 
-def only(pool: Assessment, models: list[int]) -> Assessment:
+def select_models(pool: Assessment, models: list[int]) -> Assessment:
     """These models, in this order, with the scores that they had in the whole pool."""
     return replace(
         pool,
@@ -118,14 +119,14 @@ def only(pool: Assessment, models: list[int]) -> Assessment:
     )
 
 
-def truth_dots(pool: Assessment, title: str, merit: Floats) -> Dots:
+def truth_scatter(pool: Assessment, title: str, merit: Floats) -> TruthScatter:
     """merit: (M,), higher is better."""
     truth = pool.values["gdt_ts"]
-    caption = f"Correlation with the truth: {correlation(merit, truth):.2f}"
-    return Dots(caption, title, merit, truth, truth < WRONG_FOLD)
+    caption = f"Correlation with the truth: {pearson(merit, truth):.2f}"
+    return TruthScatter(caption, title, merit, truth, truth < WRONG_FOLD)
 
 
-def own_column(name: str, title: str, description: str, digits: int = 2) -> Column:
+def lesson_column(name: str, title: str, description: str, digits: int = 2) -> Column:
     return Column(name, title, description, "higher", QUALITY, digits)
 
 
@@ -134,11 +135,6 @@ def ranks_of(merit: Floats) -> Floats:
     return 1.0 + np.argsort(np.argsort(-merit, kind="stable"))
 
 
-def correlation(merit: Floats, truth: Floats) -> float:
-    """Pearson's, and 0 for a score that does not vary."""
-    return float(np.corrcoef(merit, truth)[0, 1]) if np.ptp(merit) else 0.0
-
-
-def listing(words: Sequence[str]) -> str:
+def join_words(words: Sequence[str]) -> str:
     """As in "H, I and K"."""
     return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)

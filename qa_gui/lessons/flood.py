@@ -3,17 +3,17 @@
 import numpy as np
 
 from qa_gui.arrays import Floats
+from qa_gui.evaluation import pearson
 from qa_gui.lessons.activity import (
     WRONG_FOLD,
     Activity,
-    Exhibit,
-    Knobs,
+    Choices,
     Scene,
+    SceneContent,
     Slider,
-    correlation,
-    own_column,
-    ranked,
-    truth_dots,
+    lesson_column,
+    rank_by,
+    truth_scatter,
 )
 from qa_gui.modelling import Templates, damaged
 from qa_gui.pipeline import Assessment, with_models, without_models
@@ -25,7 +25,7 @@ _COPIES, _VARIED = 0.03, 0.4
 _SIZES = {_COPIES: range(0, 31, 5), _VARIED: range(0, 61, 10)}
 """How many of each can be added."""
 _TOP = 10
-_PLAIN = own_column("plain", "Plain consensus", "Mean likeness to the other models, with one vote for each.", 3)
+_PLAIN = lesson_column("plain", "Plain consensus", "Mean likeness to the other models, with one vote for each.", 3)
 _SCENES = {
     "vote": (_COPIES, _PLAIN.name),
     "flood": (_COPIES, _PLAIN.name),
@@ -42,9 +42,11 @@ class Flood(Activity):
         sliders = {
             damage: (Slider("flood", "Models added", tuple(map(str, sizes))),) for damage, sizes in _SIZES.items()
         }
-        self.knobs = {"flood": 0}
+        self.initial_choices = {"flood": 0}
         self.scenes = {
-            name: Scene("table structure / dots", () if name == "vote" else sliders[damage], self.knobs, native=True)
+            name: Scene(
+                "table structure / dots", () if name == "vote" else sliders[damage], self.initial_choices, native=True
+            )
             for name, (damage, _) in _SCENES.items()
         }
         wrong = np.flatnonzero(self.gdt_ts < WRONG_FOLD)
@@ -58,33 +60,33 @@ class Flood(Activity):
                 variants[f"flood_{number + 1:02}"] = damaged(source, templates, rng, damage)
             self._pools[damage, most] = _with_plain(with_models(pool, variants, progress))
 
-    def exhibit(self, scene: str, knobs: Knobs, selected: int | None, progress: Progress) -> Exhibit:
+    def content(self, scene: str, choices: Choices, selected: int | None, progress: Progress) -> SceneContent:
         damage, score = _SCENES[scene]
-        size, most = _SIZES[damage][knobs["flood"]], _SIZES[damage][-1]
+        size, most = _SIZES[damage][choices["flood"]], _SIZES[damage][-1]
         if (damage, size) not in self._pools:
             full = self._pools[damage, most]
             fewer = without_models(full, range(len(self.pool) + size, len(full)), progress)
             self._pools[damage, size] = _with_plain(fewer)
-        pool = ranked(self._pools[damage, size], score)
-        winner, dots = int(pool.order[0]), truth_dots(pool, pool.column(score).title, pool.values[score])
+        pool = rank_by(self._pools[damage, size], score)
+        winner, dots = int(pool.order[0]), truth_scatter(pool, pool.column(score).title, pool.values[score])
         leading = int(dots.marked[pool.order[:_TOP]].sum())
         tried = {"vote": True, "flood": bool(dots.marked[winner]), "varied": 2 * leading > _TOP}.get(
             scene, size == most
         )
         values = self._values(pool) | {"wrong_in_top_ten": str(leading)}
-        return Exhibit(pool, winner, values, (dots,), (score, "gdt_ts"), tried=tried)
+        return SceneContent(pool, winner, values, (dots,), (score, "gdt_ts"), tried=tried)
 
     def _values(self, pool: Assessment) -> dict[str, str]:
         truth = pool.values["gdt_ts"]
         values = {"models": str(len(self.pool)), "added": str(len(pool) - len(self.pool))}
         for name in (_PLAIN.name, "consensus", "quality"):
             values[f"{name}_pick"] = f"{truth[pool.values[name].argmax()]:.2f}"
-            values[f"{name}_r"] = f"{correlation(pool.values[name], truth):.2f}"
+            values[f"{name}_r"] = f"{pearson(pool.values[name], truth):.2f}"
         return values
 
 
 def _with_plain(pool: Assessment) -> Assessment:
-    return ranked(pool, _PLAIN, _likeness(pool).sum(axis=1) / (len(pool) - 1))
+    return rank_by(pool, _PLAIN, _likeness(pool).sum(axis=1) / (len(pool) - 1))
 
 
 def _likeness(pool: Assessment) -> Floats:

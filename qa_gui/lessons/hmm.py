@@ -9,17 +9,17 @@ from qa_gui.lessons.activity import (
     RIGHT_FOLD,
     WRONG_FOLD,
     Activity,
-    Exhibit,
-    Knobs,
+    Choices,
     Options,
     Scene,
+    SceneContent,
     Slider,
-    listing,
-    only,
-    ranked,
-    truth_dots,
+    join_words,
+    rank_by,
+    select_models,
+    truth_scatter,
 )
-from qa_gui.lessons.boards import Bars, Board, Trace
+from qa_gui.lessons.diagrams import BarChart, Diagram, StateShape
 from qa_gui.modelling import runs, set_torsions
 from qa_gui.pipeline import Assessment, Track, subject_of
 from qa_gui.progress import Progress
@@ -44,13 +44,13 @@ class HiddenStates(Activity):
         assert pool.priors is not None
         self._states = {state.letter: state for state in describe_states(shipped_hmm(pool.priors.profile_kind))}
         self._best = best = int(self.gdt_ts.argmax())
-        self._alone = only(pool, [best])
+        self._alone = select_models(pool, [best])
         self._letters = np.array(list(STATE_LETTERS))[pool.local["hmm_state"][best]]
         self._helical, self._extended = (self._commonest(kind) for kind in (HELIX, STRAND))
         self._segments = [_middle_of_last(pool.local["secondary"][best] == kind) for kind in _PARTS.values()]
         letters, helix = (Options("state", _ALPHABETICAL),), {"state": _ALPHABETICAL.index(self._helical[0])}
         twist = Options("part", tuple(_PARTS)), Slider("twist", "Twist", tuple(f"{angle}°" for angle in _TWISTS))
-        self.knobs = {**helix, "part": 0, "twist": 0}
+        self.initial_choices = {**helix, "part": 0, "twist": 0}
         self.scenes = {
             "letters": Scene("structure / residues", colouring="hmm_state"),
             "shapes": Scene("structure trace", letters, helix, _IN_STATE),
@@ -62,22 +62,24 @@ class HiddenStates(Activity):
         scores = pool.values[SCORE.name]
         self._impostor = int(np.where(self.gdt_ts < WRONG_FOLD, scores, -np.inf).argmax())
 
-    def exhibit(self, scene: str, knobs: Knobs, selected: int | None, progress: Progress) -> Exhibit:
-        state, rows = self._states[_ALPHABETICAL[knobs["state"]]], self._segments[knobs["part"]]
-        twisted = self._twisted(rows, _TWISTS[knobs["twist"]] if scene == "twist" else 0)
+    def content(self, scene: str, choices: Choices, selected: int | None, progress: Progress) -> SceneContent:
+        state, rows = self._states[_ALPHABETICAL[choices["state"]]], self._segments[choices["part"]]
+        twisted = self._twisted(rows, _TWISTS[choices["twist"]] if scene == "twist" else 0)
         values = self._values(state, twisted, rows)
         if scene == "pool":
-            dots = truth_dots(self.pool, SCORE.title, self.pool.values[SCORE.name])
-            return Exhibit(ranked(self.pool, SCORE.name), self._impostor, values, (dots,), (SCORE.name, "gdt_ts"))
+            dots = truth_scatter(self.pool, SCORE.title, self.pool.values[SCORE.name])
+            return SceneContent(rank_by(self.pool, SCORE.name), self._impostor, values, (dots,), (SCORE.name, "gdt_ts"))
         if scene == "twist":
-            return Exhibit(twisted, 0, values, picked=rows.tolist(), tried=_TWISTS[knobs["twist"]] >= _CLEAR_TWIST)
+            return SceneContent(
+                twisted, 0, values, picked=rows.tolist(), tried=_TWISTS[choices["twist"]] >= _CLEAR_TWIST
+            )
         if scene == "letters":
-            return Exhibit(twisted, 0, values)
+            return SceneContent(twisted, 0, values)
         track = Track(_IN_STATE, f"State {state.letter}", "The residues in this state.", None, letters=state.letter)
         members = np.where(self._letters == state.letter, 0, -1).astype(np.int8)
         pool = replace(twisted, tracks=(track, *twisted.tracks)).adding({}, {track.name: members[None]})
         tried = state.residue_odds.argmax() == GLY if scene == "residues" else state.letter != self._helical[0]
-        return Exhibit(pool, 0, values, _boards(scene, state), tried=bool(tried))
+        return SceneContent(pool, 0, values, _diagrams(scene, state), tried=bool(tried))
 
     def _commonest(self, kind: int) -> list[str]:
         """The three states that most of this kind of secondary structure is in."""
@@ -108,8 +110,8 @@ class HiddenStates(Activity):
         return {
             "state": state.letter,
             "state_share": f"{state.share:.0%}",
-            "helix_states": listing(self._helical),
-            "strand_states": listing(self._extended),
+            "helix_states": join_words(self._helical),
+            "strand_states": join_words(self._extended),
             "helix_state": helix.letter,
             "strand_state": strand.letter,
             "helix_twist": f"{helix.angles[1]:.0f}°",
@@ -135,12 +137,12 @@ def _middle_of_last(mask: Bools) -> Ints:
     return (start + stop - _SEGMENT) // 2 + np.arange(_SEGMENT)
 
 
-def _boards(scene: str, state: State) -> tuple[Board, ...]:
-    trace = Trace(f"The shape of state {state.letter}. Drag to turn it.", state.trace, state.angles)
+def _diagrams(scene: str, state: State) -> tuple[Diagram, ...]:
+    trace = StateShape(f"The shape of state {state.letter}. Drag to turn it.", state.trace, state.angles)
     if scene == "residues":
         odds, caption = state.residue_odds, f"State {state.letter}'s weight on each amino acid (1 is usual)"
         favoured = np.array([letter in state.favoured for letter in AMINO_ACIDS])
-        return trace, Bars(
+        return trace, BarChart(
             caption,
             tuple(name.title() for name in RESIDUE_NAMES[: len(odds)]),
             odds,
@@ -151,5 +153,5 @@ def _boards(scene: str, state: State) -> tuple[Board, ...]:
     if scene == "transitions":
         chances = state.transitions[np.argsort(list(STATE_LETTERS))]
         caption = f"The chance of each state coming after {state.letter}"
-        return trace, Bars(caption, _ALPHABETICAL, chances, max(0.6, chances.max()), chances >= 0.1, ".0%")
+        return trace, BarChart(caption, _ALPHABETICAL, chances, max(0.6, chances.max()), chances >= 0.1, ".0%")
     return (trace,)

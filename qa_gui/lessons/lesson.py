@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from qa_gui.lessons.accuracy import Accuracy
-from qa_gui.lessons.activity import Activity, renamed
+from qa_gui.lessons.activity import Activity, rename_models
 from qa_gui.lessons.flood import Flood
 from qa_gui.lessons.hmm import HiddenStates
 from qa_gui.lessons.sampling import RankSampling
@@ -34,11 +34,11 @@ def prepare_lesson(path: Path, settings: Settings, progress: Progress = silent) 
     script.require(None, "activity", script.activity, ACTIVITIES)
     demo = assess([demo_models()], demo_settings(settings), progress)
     activity = ACTIVITIES[script.activity](
-        renamed(demo, [entry.name.partition(".")[0] for entry in demo.entries]), progress
+        rename_models(demo, [entry.name.partition(".")[0] for entry in demo.entries]), progress
     )
     for step in script.steps:
         script.require(step.line, "scene", step.scene, activity.scenes)
-    values = activity.exhibit(script.steps[0].scene, activity.knobs, None, progress).values
-    for line, name in script.blanks:
+    values = activity.content(script.steps[0].scene, activity.initial_choices, None, progress).values
+    for line, name in script.placeholders:
         script.require(line, "value", name, sorted(values))
     return Lesson(script, activity)

@@ -6,18 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from qa_gui.arrays import Floats
+from qa_gui.evaluation import pearson
 from qa_gui.lessons.activity import (
     Activity,
     Buttons,
-    Exhibit,
-    Knobs,
+    Choices,
     Scene,
-    correlation,
-    own_column,
-    ranked,
-    truth_dots,
+    SceneContent,
+    lesson_column,
+    rank_by,
+    truth_scatter,
 )
-from qa_gui.lessons.boards import Bars, Board, Network
+from qa_gui.lessons.diagrams import BarChart, Diagram, NetworkDiagram
 from qa_gui.pipeline import Assessment, listed, with_native
 from qa_gui.progress import Progress
 from qa_gui.scores.papers import QUANTILES, SAMPLES, RbfNetwork, integrated_scores, network_inputs
@@ -26,7 +26,7 @@ _FEW, _MANY = 5, 300
 """The draws after which the ranks have begun to scatter, and to settle."""
 _ENDS = 3
 """Models at each end of the pool."""
-_LATEST = own_column("latest", "Latest blend", "The seven z-scores, summed with the weights that were drawn last.")
+_LATEST = lesson_column("latest", "Latest blend", "The seven z-scores, summed with the weights that were drawn last.")
 _COLUMNS = {
     "one": (_LATEST.name,),
     "hundreds": ("rank_median",),
@@ -37,9 +37,9 @@ _COLUMNS = {
 """For each scene. The first ranks the table."""
 
 
-def _draw(count: int) -> Callable[[Knobs], Knobs]:
+def _draw(count: int) -> Callable[[Choices], Choices]:
     """More than one draw stops at a round number."""
-    return lambda knobs: {"draws": min((knobs["draws"] // count + 1) * count, SAMPLES)}
+    return lambda choices: {"draws": min((choices["draws"] // count + 1) * count, SAMPLES)}
 
 
 class RankSampling(Activity):
@@ -50,7 +50,7 @@ class RankSampling(Activity):
         self._network = RbfNetwork.shipped("integrated_rbf", "network")
         one, again = {"Draw one": _draw(1)}, {"Start again": lambda _: {"draws": 1}}
         everything = {"draws": SAMPLES}
-        self.knobs = {"draws": 1}
+        self.initial_choices = {"draws": 1}
         self.scenes = {
             "one": Scene("table ranks / bars", (Buttons(one | again),), {"draws": 1}),
             "hundreds": Scene("table ranks / bars", (Buttons(one | {"Draw 100": _draw(100)} | again),)),
@@ -61,43 +61,43 @@ class RankSampling(Activity):
         middling = np.abs(pool.values["rank_median"] - len(pool) / 3) < len(pool) / 6
         self._disputed = int(np.where(middling, pool.values["f_top"], 1).argmin())
 
-    def exhibit(self, scene: str, knobs: Knobs, selected: int | None, progress: Progress) -> Exhibit:
-        draws = knobs["draws"]
+    def content(self, scene: str, choices: Choices, selected: int | None, progress: Progress) -> SceneContent:
+        draws = choices["draws"]
         sampling = replace(self._sampling, weights=self._sampling.weights[:draws])
         features = sampling.features()
         pool = replace(self.pool, sampling=sampling).adding(features | {"integrated_rbf": integrated_scores(features)})
-        pool = ranked(ranked(pool, _LATEST, sampling.z @ sampling.weights[-1]), _COLUMNS[scene][0])
+        pool = rank_by(rank_by(pool, _LATEST, sampling.z @ sampling.weights[-1]), _COLUMNS[scene][0])
         if scene == "peak":  # Without the truth, f_top and r_top are plotted against the table's ranks.
-            pool = ranked(listed(with_native(pool, None, progress)), pool.ranked_by)
+            pool = rank_by(listed(with_native(pool, None, progress)), pool.ranked_by)
         default = int(pool.order[0]) if scene == "result" else self._disputed
         model = default if selected is None else selected
-        boards: tuple[Board, ...] = ()
+        diagrams: tuple[Diagram, ...] = ()
         if scene in ("one", "hundreds"):
             titles = tuple(self.pool.column(name).title for name in sampling.names)
-            boards = (
-                Bars(f"The weights of draw {draws}", titles, sampling.weights[-1], 1, np.ones(len(titles), bool)),
+            diagrams = (
+                BarChart(f"The weights of draw {draws}", titles, sampling.weights[-1], 1, np.ones(len(titles), bool)),
             )
         elif scene == "network":
-            boards = (self._through_network(features, model),)
+            diagrams = (self._through_network(features, model),)
         elif scene == "result":
-            boards = (truth_dots(self.pool, "Integrated RBF", pool.values["integrated_rbf"]),)
+            diagrams = (truth_scatter(self.pool, "Integrated RBF", pool.values["integrated_rbf"]),)
         tried = draws >= {"one": _FEW, "hundreds": _MANY}.get(scene, 0)
-        return Exhibit(pool, model, self._values(pool, model), boards, _COLUMNS[scene], tried=tried)
+        return SceneContent(pool, model, self._values(pool, model), diagrams, _COLUMNS[scene], tried=tried)
 
-    def _through_network(self, features: Mapping[str, Floats], model: int) -> Network:
+    def _through_network(self, features: Mapping[str, Floats], model: int) -> NetworkDiagram:
         network, inputs = self._network, network_inputs(features)[[model]]
         responses = replace(network, weights=np.eye(len(network.weights)), offset=np.zeros(()))(inputs)[0]
         columns = map(self.pool.column, (*QUANTILES, "r_top", "f_top"))
         labels = tuple(f"{column.title} {column.text(features[column.name][model])}" for column in columns)
         caption = f"The network reads {self.pool.entries[model].name}"
-        return Network(caption, labels, responses, network.weights, float(network(inputs)[0]))
+        return NetworkDiagram(caption, labels, responses, network.weights, float(network(inputs)[0]))
 
     def _values(self, pool: Assessment, model: int) -> dict[str, str]:
         assert pool.sampling is not None
         values, ranks = pool.values, pool.sampling.ranks_of(model)
         by_rank, scores = np.argsort(values["rank_median"], kind="stable"), values["integrated_rbf"]
         f_top = values["f_top"][by_rank]
-        alone = np.array([correlation(z, self.gdt_ts) for z in self._sampling.z.T])
+        alone = np.array([pearson(z, self.gdt_ts) for z in self._sampling.z.T])
         own = {name: f"{values[name][model]:.0f}" for name in (*QUANTILES, "r_top")}
         return own | {
             "models": str(len(pool)),
@@ -112,8 +112,8 @@ class RankSampling(Activity):
             "score": f"{scores[model]:.2f}",
             "first_score": f"{scores[by_rank[0]]:.2f}",
             "last_score": f"{scores[by_rank[-1]]:.2f}",
-            "network_r": f"{correlation(scores, self.gdt_ts):.2f}",
-            "network_beats": str(np.count_nonzero(alone < correlation(scores, self.gdt_ts))),
+            "network_r": f"{pearson(scores, self.gdt_ts):.2f}",
+            "network_beats": str(np.count_nonzero(alone < pearson(scores, self.gdt_ts))),
             "pick_gdt": f"{self.gdt_ts[scores.argmax()]:.2f}",
             "best_gdt": f"{self.gdt_ts.max():.2f}",
         }

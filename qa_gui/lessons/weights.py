@@ -4,27 +4,27 @@ import numpy as np
 from scipy.optimize import nnls
 
 from qa_gui.arrays import Floats
+from qa_gui.evaluation import pearson
 from qa_gui.lessons.activity import (
     WRONG_FOLD,
     Activity,
     Buttons,
-    Exhibit,
-    Knobs,
+    Choices,
     Options,
     Scene,
+    SceneContent,
     Slider,
-    correlation,
-    own_column,
-    ranked,
+    lesson_column,
+    rank_by,
     ranks_of,
-    truth_dots,
+    truth_scatter,
 )
 from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
 
 _NOTCHES = 20
 """On a slider, from a weight of 0 to one of 1."""
-_BLEND = own_column("blend", "Blend", "The weighted sum of the seven z-scores.")
+_BLEND = lesson_column("blend", "Blend", "The weighted sum of the seven z-scores.")
 
 
 class Weights(Activity):
@@ -33,7 +33,7 @@ class Weights(Activity):
         assert pool.sampling is not None
         self._z, self._names = pool.sampling.z, pool.sampling.names
         self._titles = tuple(pool.column(name).title for name in self._names)
-        self._alone = np.array([correlation(z, self.gdt_ts) for z in self._z.T])
+        self._alone = np.array([pearson(z, self.gdt_ts) for z in self._z.T])
         self._ranks = np.column_stack([ranks_of(z) for z in self._z.T])
         wrong = np.flatnonzero(self.gdt_ts < WRONG_FOLD)
         self._impostor = int(wrong[self._ranks[wrong].min(axis=1).argmin()])
@@ -42,12 +42,12 @@ class Weights(Activity):
         self._fitted = self._set(fitted / fitted.max())
         self._equal = self._set(np.full(len(self._names), 0.5))
         only_fooled = self._set(np.eye(len(self._names))[self._fooled])
-        marks = tuple(f"{notch / _NOTCHES:.2f}" for notch in range(_NOTCHES + 1))
-        sliders = tuple(Slider(name, title, marks) for name, title in zip(self._names, self._titles, strict=True))
+        labels = tuple(f"{notch / _NOTCHES:.2f}" for notch in range(_NOTCHES + 1))
+        sliders = tuple(Slider(name, title, labels) for name, title in zip(self._names, self._titles, strict=True))
         equal = Buttons({"Equal weights": lambda _: self._equal})
-        fit = Buttons({**equal.moves, "Fit to the native": lambda _: self._fitted})
+        fit = Buttons({**equal.actions, "Fit to the native": lambda _: self._fitted})
         choice, layout = (Options("score", self._titles),), "table structure / dots"
-        self.knobs = {"score": 0, **self._equal}
+        self.initial_choices = {"score": 0, **self._equal}
         self.scenes = {
             "alone": Scene(layout, choice, {"score": 0}),
             "fooled": Scene(layout, choice, {"score": self._fooled}, native=True),
@@ -55,31 +55,31 @@ class Weights(Activity):
             "fit": Scene(layout, (*sliders, fit), self._equal),
         }
 
-    def exhibit(self, scene: str, knobs: Knobs, selected: int | None, progress: Progress) -> Exhibit:
+    def content(self, scene: str, choices: Choices, selected: int | None, progress: Progress) -> SceneContent:
         if scene in ("alone", "fooled"):
-            name, merit = self._names[knobs["score"]], self._z[:, knobs["score"]]
-            pool = ranked(self.pool, name)
+            name, merit = self._names[choices["score"]], self._z[:, choices["score"]]
+            pool = rank_by(self.pool, name)
         else:
-            merit = self._blend(knobs)
-            pool = ranked(self.pool, _BLEND, merit)
-        dots = truth_dots(pool, f"{pool.column(pool.ranked_by).title}: from worse to better", merit)
+            merit = self._blend(choices)
+            pool = rank_by(self.pool, _BLEND, merit)
+        dots = truth_scatter(pool, f"{pool.column(pool.ranked_by).title}: from worse to better", merit)
         tried = {
-            "alone": knobs["score"] != 0,
-            "fooled": knobs["score"] != self._fooled,
-            "blend": sum(knobs[name] > 0 for name in self._names) > 1,
-            "fit": any(knobs[name] != notch for name, notch in self._equal.items()),
+            "alone": choices["score"] != 0,
+            "fooled": choices["score"] != self._fooled,
+            "blend": sum(choices[name] > 0 for name in self._names) > 1,
+            "fit": any(choices[name] != notch for name, notch in self._equal.items()),
         }
         model = self._impostor if scene == "fooled" else int(pool.order[0])
-        return Exhibit(pool, model, self._values(merit), (dots,), (pool.ranked_by, "gdt_ts"), tried=tried[scene])
+        return SceneContent(pool, model, self._values(merit), (dots,), (pool.ranked_by, "gdt_ts"), tried=tried[scene])
 
-    def _set(self, weights: Floats) -> Knobs:
+    def _set(self, weights: Floats) -> Choices:
         return {name: round(weight * _NOTCHES) for name, weight in zip(self._names, weights.tolist(), strict=True)}
 
-    def _blend(self, knobs: Knobs) -> Floats:
-        return self._z @ np.array([knobs[name] for name in self._names]) / _NOTCHES
+    def _blend(self, choices: Choices) -> Floats:
+        return self._z @ np.array([choices[name] for name in self._names]) / _NOTCHES
 
     def _values(self, merit: Floats) -> dict[str, str]:
-        ranks, equal = self._ranks[self._impostor], correlation(self._blend(self._equal), self.gdt_ts)
+        ranks, equal = self._ranks[self._impostor], pearson(self._blend(self._equal), self.gdt_ts)
         return {
             "models": str(len(self.pool)),
             "winners": str(len(set(self._ranks.argmin(axis=0).tolist()))),
@@ -95,8 +95,8 @@ class Weights(Activity):
             "fooled_r": f"{self._alone[self._fooled]:.2f}",
             "wary": self._titles[self._wary],
             "wary_rank": f"{ranks.max():.0f}",
-            "your_r": f"{correlation(merit, self.gdt_ts):.2f}",
+            "your_r": f"{pearson(merit, self.gdt_ts):.2f}",
             "equal_r": f"{equal:.2f}",
             "equal_beats": str(np.count_nonzero(self._alone < equal)),
-            "fitted_r": f"{correlation(self._blend(self._fitted), self.gdt_ts):.2f}",
+            "fitted_r": f"{pearson(self._blend(self._fitted), self.gdt_ts):.2f}",
         }

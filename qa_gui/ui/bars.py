@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from qa_gui.pipeline import Assessment, verdict
 from qa_gui.ui.selection import Change
-from qa_gui.ui.widgets import Line, button, column, counted, literal, row, tooltip
+from qa_gui.ui.widgets import ElidedLabel, button, column, escape_ampersands, format_count, row, tooltip
 from qa_gui.ui.workbench import STILL_READING, Workbench
 
 _MESSAGE_MILLISECONDS = 8000
@@ -18,7 +18,11 @@ class Heading(QWidget):
         super().__init__()
         self._workbench = workbench
         self._shown: tuple[object, ...] = ()
-        self.title, self.facts, self.verdict = Line("strong", stretches=False), Line("muted"), Line()
+        self.title, self.facts, self.verdict = (
+            ElidedLabel("strong", stretches=False),
+            ElidedLabel("muted"),
+            ElidedLabel(),
+        )
         self.problems = button("", lambda: show_pane("files"), "See each file and the cause", flat=True)
         self.region = button(
             "",
@@ -44,7 +48,7 @@ class Heading(QWidget):
         self.title.setText(workbench.pool.title)
         self.facts.setText(" · ".join(self._facts(assessment)))
         stopped = not assessment.finished and not workbench.scoring
-        done = f"{int(assessment.scored.sum()):,} of {counted(len(assessment), 'model')}"
+        done = f"{int(assessment.scored.sum()):,} of {format_count(len(assessment), 'model')}"
         unfinished = f"Stopped after {done}." if stopped else f"Scored {done}."
         if assessment.finished:
             self.verdict.setText(verdict(assessment))
@@ -53,18 +57,20 @@ class Heading(QWidget):
         self.resume.setVisible(stopped)
         unread = sum(not problem.ranked for problem in assessment.problems)
         self.problems.setText(
-            f"⚠ {counted(unread, 'file')} not ranked" if unread else f"⚠ {counted(len(assessment.problems), 'warning')}"
+            f"⚠ {format_count(unread, 'file')} not ranked"
+            if unread
+            else f"⚠ {format_count(len(assessment.problems), 'warning')}"
         )
         self.problems.setVisible(bool(assessment.problems))
         region = assessment.settings.region or ""
-        self.region.setText(literal(f"Ranked by {region[:30]}{'…' * (len(region) > 30)}  ✕"))
+        self.region.setText(escape_ampersands(f"Ranked by {region[:30]}{'…' * (len(region) > 30)}  ✕"))
         self.region.setVisible(bool(region))
 
     def _facts(self, assessment: Assessment) -> list[str]:
         chains, groups = len(assessment.target.sequences), self._workbench.pool.groups
-        models = "the first " * (not assessment.all_read) + counted(len(assessment), "model")
-        facts = [models, counted(len(assessment.target), "residue")]
-        facts += [counted(chains, "chain")] * (chains > 1) + ["native given"] * (assessment.native is not None)
+        models = "the first " * (not assessment.all_read) + format_count(len(assessment), "model")
+        facts = [models, format_count(len(assessment.target), "residue")]
+        facts += [format_count(chains, "chain")] * (chains > 1) + ["native given"] * (assessment.native is not None)
         if assessment in groups and len(groups) > 1:
             facts.insert(0, f"sequence {groups.index(assessment) + 1} of {len(groups):,} ({assessment.label})")
         return facts + ["models generated from the native, not predicted"] * self._workbench.pool.is_demo
@@ -76,7 +82,7 @@ class StatusBar(QStatusBar):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(sizeGripEnabled=False)
         self._workbench = workbench
-        self.stage = Line(stretches=False)
+        self.stage = ElidedLabel(stretches=False)
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedWidth(200)
         self.cancel = button("Cancel", workbench.cancel, flat=True)
@@ -84,20 +90,20 @@ class StatusBar(QStatusBar):
         for widget in (self.stage, self.bar, self.cancel, self.priors):
             self.addPermanentWidget(widget)
         self.setMinimumHeight(self.cancel.sizeHint().height() + 4)
-        workbench.said.connect(lambda text: self.showMessage(text, _MESSAGE_MILLISECONDS))
+        workbench.message.connect(lambda text: self.showMessage(text, _MESSAGE_MILLISECONDS))
         workbench.state_changed.connect(self.refresh)
         workbench.selection.changed.connect(lambda changes: self.refresh() if changes & Change.SCORES else None)
         self.refresh()
 
     def refresh(self) -> None:
-        activity = self._workbench.activity
+        job = self._workbench.job_status
         for widget in (self.stage, self.bar, self.cancel):
-            widget.setVisible(activity is not None)
-        if activity is not None:
-            count = f"  {activity.done:,} / {activity.total:,}" if activity.total > 1 else "…"
-            self.stage.setText(activity.stage + count)
-            self.bar.setRange(0, activity.total if activity.total > 1 else 0)
-            self.bar.setValue(activity.done)
+            widget.setVisible(job is not None)
+        if job is not None:
+            count = f"  {job.done:,} / {job.total:,}" if job.total > 1 else "…"
+            self.stage.setText(job.stage + count)
+            self.bar.setRange(0, job.total if job.total > 1 else 0)
+            self.bar.setValue(job.done)
         self._show_priors(self._workbench.selection.assessment)
 
     def _show_priors(self, assessment: Assessment | None) -> None:
@@ -111,5 +117,5 @@ class StatusBar(QStatusBar):
             )
             source = assessment.priors_source + " (ESM-2 could not be had)" * bool(fell_back)
             lines += assessment.preparation_notes
-        self.priors.setText(literal(f"Priors: {source}"))
+        self.priors.setText(escape_ampersands(f"Priors: {source}"))
         self.priors.setToolTip(tooltip("\n".join(lines)))

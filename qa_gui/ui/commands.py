@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
-from qa_gui.ui.dialogs import ask, ask_for_files, ask_for_folder, ask_where_to_save, present
+from qa_gui.ui.dialogs import ask, ask_for_files, ask_for_folder, ask_where_to_save, open_dialog
 from qa_gui.ui.settings_dialog import SettingsDialog
-from qa_gui.ui.widgets import counted
+from qa_gui.ui.widgets import format_count
 from qa_gui.ui.workbench import Workbench
 
 _STRUCTURES = "*.pdb *.ent *.cif *.mmcif *.gz"
@@ -28,13 +28,13 @@ class Commands:
         ask_for_folder(self._window, "Open a folder of models", self.open_paths)
 
     def open_paths(self, paths: list[Path]) -> None:
-        self.after_keeping_marks(partial(self._workbench.open, paths))
+        self.ask_to_save_before(partial(self._workbench.open, paths))
 
     def open_demo(self) -> None:
-        self.after_keeping_marks(self._workbench.open_demo)
+        self.ask_to_save_before(self._workbench.open_demo)
 
     def close_pool(self) -> None:
-        self.after_keeping_marks(self._workbench.close_pool)
+        self.ask_to_save_before(self._workbench.close_pool)
 
     def add_files(self) -> None:
         ask_for_files(self._window, "Add models to this pool", _POOLS, self.add_paths, several=True)
@@ -49,9 +49,9 @@ class Commands:
             return with_paths(before, paths, progress)
 
         count = len(self._workbench.selection.assessment or ())
-        said = self._workbench.said
+        message = self._workbench.message
         self._workbench.revise(
-            "Add models", revision, lambda after: said.emit(f"Added {counted(len(after) - count, 'model')}.")
+            "Add models", revision, lambda after: message.emit(f"Added {format_count(len(after) - count, 'model')}.")
         )
 
     def open_or_add(self, dropped: list[Path]) -> None:
@@ -74,13 +74,13 @@ class Commands:
 
             return without_models(before, models, progress)
 
-        done = f"Removed {counted(len(models), 'model')} from the pool. No file was changed."
-        self._workbench.revise("Remove models", revision, lambda _: self._workbench.said.emit(done))
+        done = f"Removed {format_count(len(models), 'model')} from the pool. No file was changed."
+        self._workbench.revise("Remove models", revision, lambda _: self._workbench.message.emit(done))
 
     def show_settings(self) -> None:
         dialog = SettingsDialog(self._window, self._workbench)
         dialog.accepted.connect(self._workbench.state_changed)
-        present(dialog)
+        open_dialog(dialog)
 
     def choose_native(self) -> None:
         self._choose_setting("Compare with a native", "native", f"Structures ({_STRUCTURES});;All files (*)")
@@ -107,7 +107,7 @@ class Commands:
         kind, workbench = FORMATS[name], self._workbench
         assessment, models = workbench.selection.assessment, workbench.selection.models
         if assessment is None or (kind.one_model and not models):
-            workbench.said.emit("Select a model first.")
+            workbench.message.emit("Select a model first.")
             return
         stem = (
             f"{Path(assessment.entries[models[0]].name).stem}_quality" if kind.one_model else f"{self._stem()}_{name}"
@@ -126,11 +126,11 @@ class Commands:
 
         def write(path: Path) -> None:
             work = partial(export, name, assessment, path, chosen, marks)
-            workbench.run("Exporting", work, lambda _: workbench.said.emit(f"Saved {path}"))
+            workbench.run("Exporting", work, lambda _: workbench.message.emit(f"Saved {path}"))
 
         return write
 
-    def after_keeping_marks(self, action: Callable[[], object]) -> None:
+    def ask_to_save_before(self, action: Callable[[], object]) -> None:
         """Do something that ends the present pool, once the user has saved or given up its stars and notes."""
         if not self._workbench.pool.unsaved:
             action()

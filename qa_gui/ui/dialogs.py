@@ -14,7 +14,7 @@ from qa_gui.ui.preferences import recall, remember
 from qa_gui.ui.widgets import STRETCH, Listing, button, column, label, row
 
 
-def present(dialog: QDialog) -> None:
+def open_dialog(dialog: QDialog) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.open()
 
@@ -25,13 +25,13 @@ def ask_for_files(
     """`kinds` is a list of Qt's name filters, such as "Tables (*.csv)"."""
     dialog = _file_dialog(parent, title, kinds, chosen)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile)
-    present(dialog)
+    open_dialog(dialog)
 
 
 def ask_for_folder(parent: QWidget, title: str, chosen: Callable[[list[Path]], object]) -> None:
     dialog = _file_dialog(parent, title, "", chosen)
     dialog.setFileMode(QFileDialog.FileMode.Directory)
-    present(dialog)
+    open_dialog(dialog)
 
 
 def ask_where_to_save(
@@ -46,7 +46,7 @@ def ask_where_to_save(
     dialog.selectFile(
         "".join(letter if letter.isalnum() or letter in "-_" else "_" for letter in stem) + next(iter(kinds))
     )
-    present(dialog)
+    open_dialog(dialog)
 
 
 def ask(parent: QWidget, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
@@ -59,11 +59,11 @@ def ask(parent: QWidget, question: str, answers: Mapping[str, Callable[[], objec
         if not place:
             box.setDefaultButton(answer)
     box.addButton(QMessageBox.StandardButton.Cancel)
-    present(box)
+    open_dialog(box)
 
 
-def tell(parent: QWidget, text: str) -> None:
-    present(_message(parent, QMessageBox.Icon.NoIcon, text))
+def show_message(parent: QWidget, text: str) -> None:
+    open_dialog(_message(parent, QMessageBox.Icon.NoIcon, text))
 
 
 def show_table(parent: QWidget, title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -72,15 +72,15 @@ def show_table(parent: QWidget, title: str, header: Sequence[str], rows: Iterabl
     table.fill(rows)
     dialog.setLayout(column(table, row(STRETCH, button("Close", dialog.accept)), margin=12))
     dialog.resize(36 * parent.fontMetrics().height(), round(0.8 * parent.height()))
-    present(dialog)
+    open_dialog(dialog)
 
 
 def report_error(parent: QWidget, error: BaseException) -> None:
     """One sentence for a fault in the input or the disk; the details, to copy, for a fault of ours."""
     if isinstance(error, InputError | OSError):
-        present(_message(parent, QMessageBox.Icon.Warning, str(error)))
+        open_dialog(_message(parent, QMessageBox.Icon.Warning, str(error)))
     elif not any(dialog.isVisible() for dialog in parent.findChildren(ErrorDialog)):
-        present(ErrorDialog(parent, error))
+        open_dialog(ErrorDialog(parent, error))
 
 
 class ErrorDialog(QDialog):

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWi
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes import PANES, Corner, PaneKind
 from qa_gui.ui.selection import Change
-from qa_gui.ui.viewer import webgl_obstacle
+from qa_gui.ui.viewer import why_no_webgl
 from qa_gui.ui.workbench import Workbench
 
 _TOP, _BOTTOM = Qt.DockWidgetArea.TopDockWidgetArea, Qt.DockWidgetArea.BottomDockWidgetArea
@@ -36,7 +36,7 @@ class Dock(QDockWidget):
         self._pane: Pane | None = None
         self._no_title = _NoTitle(self)
         self.setWidget(QWidget())
-        self.visibilityChanged.connect(self._moved)
+        self.visibilityChanged.connect(self._visibility_changed)
         self.show_action = QAction(kind.title, self, statusTip=kind.description)
 
     @property
@@ -61,12 +61,12 @@ class Dock(QDockWidget):
         self.closed_by_user = True
         super().closeEvent(event)
 
-    def _moved(self, in_front: bool) -> None:
-        # Qt calls a new tab visible until it has laid the tabs out, so the pane waits for the dust to settle.
+    def _visibility_changed(self, in_front: bool) -> None:
+        # Qt calls a new tab visible until it has laid the tabs out, so the pane is told only after that.
         self.in_front = in_front
-        QTimer.singleShot(0, self, self.settle)
+        QTimer.singleShot(0, self, self._update_pane)
 
-    def settle(self) -> None:
+    def _update_pane(self) -> None:
         """The dock of a covered pane keeps the focus, until one of the panes that share its place takes it."""
         if not self.in_front and self._pane is None:
             return
@@ -92,15 +92,15 @@ class Docks(QMainWindow):
         self._needs_sizes = False
         self._group_count = 0
         self.docks = {kind.name: Dock(kind, workbench, self) for kind in PANES}
-        self._leaders: dict[Corner, Dock] = {}
+        self._first_in_corner: dict[Corner, Dock] = {}
         for name, dock in self.docks.items():
             dock.show_action.triggered.connect(lambda _=False, name=name: self.show_pane(name))
             dock.topLevelChanged.connect(lambda: self.set_movable(self._movable))
-            leader = self._leaders.setdefault(dock.kind.corner, dock)
-            if leader is dock:
+            first = self._first_in_corner.setdefault(dock.kind.corner, dock)
+            if first is dock:
                 self.addDockWidget(_TOP if dock.kind.corner in (Corner.TOP_LEFT, Corner.TOP_RIGHT) else _BOTTOM, dock)
             else:
-                self.tabifyDockWidget(leader, dock)
+                self.tabifyDockWidget(first, dock)
         self._default_state = self.saveState()
         self.reset_layout()
         workbench.selection.changed.connect(self._selection_changed)
@@ -118,8 +118,8 @@ class Docks(QMainWindow):
 
         The window handles events between the steps. The slowest, importing pyqtgraph, makes no Qt object.
         """
-        builders = [partial(self.pane, dock.kind.name) for dock in self._leaders.values()]
-        steps: list[Callable[[], object]] = [webgl_obstacle, *builders, then]
+        builders = [partial(self.pane, dock.kind.name) for dock in self._first_in_corner.values()]
+        steps: list[Callable[[], object]] = [why_no_webgl, *builders, then]
 
         def advance() -> None:
             steps.pop(0)()
@@ -154,13 +154,13 @@ class Docks(QMainWindow):
         for dock in self.docks.values():
             dock.closed_by_user = False
             dock.setVisible(dock.applies)
-        for dock in self._leaders.values():
+        for dock in self._first_in_corner.values():
             dock.raise_()
         self.set_movable(self._movable)
         self._needs_sizes = True
         if self.isVisible():
             self.layout().activate()  # type: ignore[union-attr]
-            self._share_out()
+            self._apply_default_sizes()
             self.show_pane("table")
 
     def layout_state(self) -> dict[str, object]:
@@ -179,7 +179,7 @@ class Docks(QMainWindow):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         if self._needs_sizes:
-            self._share_out()
+            self._apply_default_sizes()
         self._describe_tabs()
 
     def _restore(self, state: QByteArray) -> bool:
@@ -191,9 +191,9 @@ class Docks(QMainWindow):
     def _tab_bars(self) -> list[QTabBar]:
         return list(self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly))
 
-    def _share_out(self) -> None:
+    def _apply_default_sizes(self) -> None:
         self._needs_sizes = False
-        top_left, top_right, bottom_left, bottom_right = (self._leaders[corner] for corner in Corner)
+        top_left, top_right, bottom_left, bottom_right = (self._first_in_corner[corner] for corner in Corner)
         for docks, share, direction, room in (
             ([top_left, bottom_left], _TOP_SHARE, Qt.Orientation.Vertical, self.height()),
             ([top_left, top_right], _TOP_LEFT_SHARE, Qt.Orientation.Horizontal, self.width()),
@@ -203,16 +203,16 @@ class Docks(QMainWindow):
 
     def _selection_changed(self, changes: Change) -> None:
         if changes & Change.SCORES:
-            self._offer_what_applies()
+            self._show_applicable_panes()
 
     def _state_changed(self) -> None:
         count, self._group_count = self._group_count, len(self._workbench.pool.groups)
         if count != self._group_count:
-            self._offer_what_applies()
+            self._show_applicable_panes()
             if self._group_count > 1:
                 self.bring_forward("groups")
 
-    def _offer_what_applies(self) -> None:
+    def _show_applicable_panes(self) -> None:
         if (assessment := self._workbench.selection.assessment) is None:
             return
         self.layout().activate()  # type: ignore[union-attr]

@@ -21,7 +21,7 @@ _SLOW_COLLECTION_SECONDS = 0.01
 
 
 @dataclass(eq=False)
-class _Job:
+class _JobRequest:
     work: Callable[[Progress], Any]
     done: Callable[[Any], object]
     failed: Callable[[Exception], object]
@@ -30,13 +30,13 @@ class _Job:
 
 
 class Jobs:
-    """Each lane runs one job at a time. A new job in a lane cancels the one before it, whose answer is dropped."""
+    """Each job has a key. A new job cancels the one with the same key, whose answer is dropped, and starts after it."""
 
     def __init__(self, failed: Callable[[Exception], object]) -> None:
         self._failed = failed
-        self._courier = _courier()
-        self._running: dict[Hashable, tuple[_Job, Thread]] = {}
-        self._waiting: dict[Hashable, _Job] = {}
+        self._caller = _window_thread_caller()
+        self._running: dict[Hashable, tuple[_JobRequest, Thread]] = {}
+        self._waiting: dict[Hashable, _JobRequest] = {}
         self._closed = False
 
     @property
@@ -45,7 +45,7 @@ class Jobs:
 
     def start(
         self,
-        lane: Hashable,
+        key: Hashable,
         work: Callable[[Progress], T],
         done: Callable[[T], object],
         *,
@@ -55,33 +55,33 @@ class Jobs:
         """Call `work(progress)` on another thread. `done`, `failed` and `report` are called on this one."""
         if self._closed:
             return
-        self.cancel(lane)
-        self._waiting[lane] = _Job(work, done, failed or self._failed, report)
-        self._advance(lane)
+        self.cancel(key)
+        self._waiting[key] = _JobRequest(work, done, failed or self._failed, report)
+        self._start_waiting(key)
 
-    def relay(self, lane: Hashable, receiver: Callable[..., object]) -> Callable[..., None]:
-        """A function that a lane's running job can call to have `receiver` called on the window's thread."""
-        return lambda *arguments: self._send(self._running[lane][0], receiver, *arguments)
+    def callback(self, key: Hashable, receiver: Callable[..., object]) -> Callable[..., None]:
+        """A function by which the running job with this key has `receiver` called on the window's thread."""
+        return lambda *arguments: self._send(self._running[key][0], receiver, *arguments)
 
-    def cancel(self, lane: Hashable) -> None:
-        self._waiting.pop(lane, None)
-        if lane in self._running:
-            self._running[lane][0].stop.set()
+    def cancel(self, key: Hashable) -> None:
+        self._waiting.pop(key, None)
+        if key in self._running:
+            self._running[key][0].stop.set()
 
     def close(self) -> None:
         """Cancel everything, and start nothing more. Each thread ends at its next report of progress."""
         self._closed = True
-        for lane in self._running:
-            self.cancel(lane)
+        for key in self._running:
+            self.cancel(key)
 
-    def _advance(self, lane: Hashable) -> None:
-        if lane in self._waiting and lane not in self._running:
-            job = self._waiting.pop(lane)
-            thread = Thread(target=self._run, args=(lane, job), name="decoylens job")
-            self._running[lane] = job, thread
+    def _start_waiting(self, key: Hashable) -> None:
+        if key in self._waiting and key not in self._running:
+            job = self._waiting.pop(key)
+            thread = Thread(target=self._run, args=(key, job), name="decoylens job")
+            self._running[key] = job, thread
             thread.start()
 
-    def _run(self, lane: Hashable, job: _Job) -> None:
+    def _run(self, key: Hashable, job: _JobRequest) -> None:
         reported = "", 0.0
 
         def progress(stage: str, done: int, total: int) -> None:
@@ -97,32 +97,32 @@ class Jobs:
         except Exception as error:
             self._send(job, job.failed, error)
         finally:
-            self._courier.sent.emit(partial(self._retire, lane))
+            self._caller.requested.emit(partial(self._finish, key))
 
-    def _send(self, job: _Job, receiver: Callable[..., object], *arguments: Any) -> None:
-        self._courier.sent.emit(lambda: job.stop.is_set() or receiver(*arguments))
+    def _send(self, job: _JobRequest, receiver: Callable[..., object], *arguments: Any) -> None:
+        self._caller.requested.emit(lambda: job.stop.is_set() or receiver(*arguments))
 
-    def _retire(self, lane: Hashable) -> None:
-        self._running.pop(lane)[1].join()
-        self._advance(lane)
+    def _finish(self, key: Hashable) -> None:
+        self._running.pop(key)[1].join()
+        self._start_waiting(key)
 
 
-class _Courier(QObject):
+class _WindowThreadCaller(QObject):
     """Calls functions on the thread that made it."""
 
-    sent = Signal(object)
+    requested = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
-        self.sent.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self.requested.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
-    def _deliver(self, call: Callable[[], object]) -> None:
+    def _call(self, call: Callable[[], object]) -> None:
         call()
 
 
 @cache
-def _courier() -> _Courier:
-    return _Courier()
+def _window_thread_caller() -> _WindowThreadCaller:
+    return _WindowThreadCaller()
 
 
 def collect_garbage_on_this_thread() -> None:

@@ -7,13 +7,13 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
 from qa_gui.ui.commands import Commands
-from qa_gui.ui.dialogs import show_table, tell
+from qa_gui.ui.dialogs import show_message, show_table
 from qa_gui.ui.learn import LearnMenu
 from qa_gui.ui.open_pool import pool_title
 from qa_gui.ui.pane_window import PaneWindow
 from qa_gui.ui.preferences import recent_pools
 from qa_gui.ui.theme import appearance_menu
-from qa_gui.ui.widgets import literal
+from qa_gui.ui.widgets import escape_ampersands
 
 _Key = QKeySequence.StandardKey
 _GESTURES = (
@@ -107,7 +107,7 @@ class Menus:
         self._add(menu, "&Previous Model", lambda: self._window.pane("table").step(-1), "Ctrl+[", self._has_pool)
         self._add(menu, "F&ilter", self._focus_filter, _Key.Find, self._has_pool)
         self._add(menu, "C&lear Picked Residues", lambda: selection.pick_residues([]), "Esc", self._has_pool)
-        self._add(menu, "Cancel the &Work in Hand", workbench.cancel, "Ctrl+.", lambda: workbench.activity)
+        self._add(menu, "Cancel the &Work in Hand", workbench.cancel, "Ctrl+.", lambda: workbench.job_status)
 
     def _view_menu(self, menu: QMenu) -> None:
         docks = self._docks
@@ -126,12 +126,14 @@ class Menus:
         for action, when in self._conditions:
             action.setEnabled(bool(when()))
         history = self._workbench.pool.history
-        self._undo.setText(f"&Undo {literal(history[-1][0])}" if history else "&Undo")
+        self._undo.setText(f"&Undo {escape_ampersands(history[-1][0])}" if history else "&Undo")
 
     def _list_recent(self) -> None:
         self.recent.clear()
         for paths in recent_pools():
-            action = self.recent.addAction(literal(pool_title(paths)), partial(self._commands.open_paths, paths))
+            action = self.recent.addAction(
+                escape_ampersands(pool_title(paths)), partial(self._commands.open_paths, paths)
+            )
             action.setStatusTip(str(paths[0]))
         if self.recent.isEmpty():
             self.recent.addAction("None yet").setEnabled(False)
@@ -141,7 +143,7 @@ class Menus:
 
         if self.exports.isEmpty():
             for name, kind in FORMATS.items():
-                self._add(self.exports, f"{literal(kind.title)}…", partial(self._commands.export, name))
+                self._add(self.exports, f"{escape_ampersands(kind.title)}…", partial(self._commands.export, name))
             self.exports.addSeparator()
             self._add(self.exports, "Picture of the 3D View…", self._save_view)
 
@@ -164,4 +166,4 @@ class Menus:
     def _show_about(self) -> None:
         from qa_gui.pipeline import version
 
-        tell(self._window, f"DecoyLens {version()}\n\nMIT licence. The 3D view is 3Dmol.js (BSD licence).")
+        show_message(self._window, f"DecoyLens {version()}\n\nMIT licence. The 3D view is 3Dmol.js (BSD licence).")

@@ -24,27 +24,27 @@ class OpenPool:
     history: list[tuple[str, Groups, int]] = field(default_factory=list)
     """What can be undone, latest last: its title, the groups before it, and which of them was shown."""
     _saved_marks: Mapping[str, Mark] = field(default_factory=dict)
-    _made: frozenset[str] = frozenset()
+    _fileless: frozenset[str] = frozenset()
     """The names of the models that no file holds, such as grafts."""
-    _saved_made: frozenset[str] = frozenset()
+    _saved_fileless: frozenset[str] = frozenset()
 
     @property
     def unsaved(self) -> bool:
         """Whether closing would lose marks, or models that were made here."""
-        return self.marks != self._saved_marks or not (self.is_demo or self._made <= self._saved_made)
+        return self.marks != self._saved_marks or not (self.is_demo or self._fileless <= self._saved_fileless)
 
     def set_groups(self, groups: Groups) -> None:
-        self.groups, self._made = groups, _made_here(groups)
+        self.groups, self._fileless = groups, _fileless_models(groups)
 
     def load(self, groups: Groups, marks: Mapping[str, Mark]) -> None:
         """Take what has been read. Marks that were made meanwhile stay."""
         self.set_groups(groups)
-        self.marks, self._saved_marks, self._saved_made = {**marks, **self.marks}, marks, self._made
+        self.marks, self._saved_marks, self._saved_fileless = {**marks, **self.marks}, marks, self._fileless
 
-    def note_saved(self, path: Path, groups: Groups, marks: Mapping[str, Mark]) -> None:
-        self.project_path, self._saved_marks, self._saved_made = path, marks, _made_here(groups)
+    def record_save(self, path: Path, groups: Groups, marks: Mapping[str, Mark]) -> None:
+        self.project_path, self._saved_marks, self._saved_fileless = path, marks, _fileless_models(groups)
 
-    def note_revision(self, title: str, before: Groups, shown: int) -> None:
+    def record_revision(self, title: str, before: Groups, shown: int) -> None:
         self.history = [*self.history, (title, before, shown)][-_MOST_UNDONE:]
 
     def mark(self, name: str, **changes: Any) -> None:
@@ -61,5 +61,5 @@ def pool_title(paths: Sequence[Path]) -> str:
     return name if len(paths) == 1 else f"{name} and {len(paths) - 1:,} more"
 
 
-def _made_here(groups: Groups) -> frozenset[str]:
+def _fileless_models(groups: Groups) -> frozenset[str]:
     return frozenset(entry.name for group in groups for entry in group.entries if entry.origin is None)

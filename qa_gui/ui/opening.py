@@ -25,7 +25,7 @@ def read_paths(
         if not rows.scored.any():  # the kernels are loaded next, which would slow the window's listing
             time.sleep(len(rows) * _LISTING_SECONDS)
 
-    import_module("qa_gui.ui.viewer.staging")  # else it is imported while the window first draws a model
+    import_module("qa_gui.ui.viewer.superposing")  # else it is imported while the window first draws a model
     if any(map(find_projects, paths)):
         given = {name: value for name, value in vars(settings).items() if value != getattr(DEFAULTS, name)}
         project = open_paths(paths, {name: given[name] for name in given.keys() - set(LASTING_SETTINGS)}, progress)

@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
 from qa_gui.ui.selection import EVERYTHING, NOTHING, Change
-from qa_gui.ui.widgets import Part, column, label
+from qa_gui.ui.widgets import LayoutPart, column, label
 from qa_gui.ui.workbench import Workbench
 
 T = TypeVar("T")
 
 STILL_SCORING = "This appears when the whole pool has been scored."
-NO_MODEL = "Select a model in the table."
+_NO_MODEL = "Select a model in the table."
 AFTER_PAINTING = 10
 """Milliseconds. A timer of this length fires once the panes are painted, so that slow work does not delay them."""
 _LONGEST_PAINTING = 0.2
@@ -30,6 +30,9 @@ class Pane(QWidget):
 
     watches = Change.MODELS
     """The changes that redraw it, besides POOL, SCORES and THEME."""
+    needs_model = True
+    needs_final_scores = False
+    """Without these, it shows a notice in place of its widgets."""
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(autoFillBackground=True, enabled=False)
@@ -45,14 +48,14 @@ class Pane(QWidget):
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self._notice)
         self._pages.addWidget(self._body)
-        self.selection.changed.connect(self._note)
+        self.selection.changed.connect(self._request_refresh)
 
     @property
     def busy(self) -> bool:
         """Whether it is still drawing after `refresh` has returned."""
         return False
 
-    def arrange(self, *parts: Part, focus: QWidget | None = None) -> None:
+    def arrange(self, *parts: LayoutPart, focus: QWidget | None = None) -> None:
         """Lay these out from top to bottom. `focus` is the widget among them that takes the pane's keys."""
         self._body.setLayout(column(*parts, margin=8))
         if focus is not None:
@@ -65,9 +68,11 @@ class Pane(QWidget):
             return False
         return event.type() == QEvent.Type.KeyPress and isinstance(watched, QWidget) and not watched.isVisible()
 
-    def obstacle(self, assessment: Assessment) -> str | None:
+    def notice(self, assessment: Assessment) -> str | None:
         """A sentence to show instead of the pane, where it has nothing to draw."""
-        return None if self.selection.models else NO_MODEL
+        if self.needs_final_scores and not assessment.finished:
+            return STILL_SCORING
+        return _NO_MODEL if self.needs_model and not self.selection.models else None
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         """Draw. `changes` holds all that happened since the last call."""
@@ -89,22 +94,22 @@ class Pane(QWidget):
         self._in_front = in_front
         self.setEnabled(in_front)
         self.setUpdatesEnabled(in_front)  # or it would flash grey as its tab is chosen
-        self._note(NOTHING)
+        self._request_refresh(NOTHING)
 
-    def _note(self, changes: Change) -> None:
+    def _request_refresh(self, changes: Change) -> None:
         self._pending |= changes & (self.watches | _ALWAYS)
         if changes & (Change.POOL | Change.SCORES):
             self.workbench.jobs.cancel(self)
         if not self._in_front:
             self._pending &= ~Change.ZOOM
         elif self._pending:
-            self._catch_up()
+            self._refresh_pending()
 
-    def _catch_up(self) -> None:
+    def _refresh_pending(self) -> None:
         assessment = self.selection.assessment
-        obstacle = "No pool is open." if assessment is None else self.obstacle(assessment)
-        self._notice.setText(obstacle or "")
-        self._pages.setCurrentWidget(self._notice if obstacle else self._body)
-        if assessment is not None and not obstacle:
+        notice = "No pool is open." if assessment is None else self.notice(assessment)
+        self._notice.setText(notice or "")
+        self._pages.setCurrentWidget(self._notice if notice else self._body)
+        if assessment is not None and not notice:
             changes, self._pending = self._pending, NOTHING
             self.refresh(assessment, changes)

@@ -60,7 +60,7 @@ class PaneWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self._waits_to_close = self.workbench.writing
         if self._waits_to_close:
-            self.workbench.said.emit("The window will close when the file has been written.")
+            self.workbench.message.emit("The window will close when the file has been written.")
             event.ignore()
         elif self.prepare_to_close():
             self.workbench.jobs.close()

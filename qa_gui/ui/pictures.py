@@ -33,10 +33,10 @@ def plot_scale(path: Path) -> int:
     return 1 if path.suffix.lower() == ".svg" else _PNG_SCALE
 
 
-def plot_writer(plot: QGraphicsView, key: Legend, path: Path) -> Callable[[], None]:
+def plot_writer(plot: QGraphicsView, legend: Legend, path: Path) -> Callable[[], None]:
     """Draw the plot now, as SVG or PNG by the suffix. The function returned writes it, from any thread."""
     area = plot.viewport().rect()
-    size = area.size() + QSize(0, key.sizeHint().height() * 3 // 2 if key.ends or key.swatches else 0)
+    size = area.size() + QSize(0, legend.sizeHint().height() * 3 // 2 if legend.ends or legend.swatches else 0)
 
     def render(device: QImage | QSvgGenerator) -> None:
         with QPainter(device) as painter:
@@ -44,7 +44,7 @@ def plot_writer(plot: QGraphicsView, key: Legend, path: Path) -> Callable[[], No
             painter.fillRect(QRect(QPoint(), size), plot.backgroundBrush())
             QGraphicsView.render(plot, painter, QRectF(area), area)
             painter.translate(_MARGIN, area.height())
-            key.paint(painter, area.width() - _MARGIN)
+            legend.paint(painter, area.width() - _MARGIN)
 
     if plot_scale(path) == 1:
         buffer, drawing = QBuffer(), QSvgGenerator()

@@ -26,15 +26,14 @@ _NEAR_PIXELS = 10
 class Figure(pg.GraphicsLayoutWidget):
     """One or more plots that are saved as one picture."""
 
-    left = Signal()
-    """The pointer has left."""
+    pointer_left = Signal()
     _square = False
 
     def __init__(self, workbench: Workbench, name: str) -> None:
         super().__init__()
         self._workbench, self._name = workbench, name
         self._plots: list[Plot] = []
-        self.key = Legend()
+        self.legend = Legend()
         """For its pane to place and fill. A saved picture has it underneath."""
         self.setAccessibleName(name)
         self.setAcceptDrops(False)
@@ -79,12 +78,12 @@ class Figure(pg.GraphicsLayoutWidget):
             scaled = pg.mkPen(pen)
             scaled.setWidthF(scaled.widthF() * plot_scale(path) / self.devicePixelRatio())
             curve.setPen(scaled)
-        write = plot_writer(self, self.key, path)
+        write = plot_writer(self, self.legend, path)
         for curve, pen in curves.items():
             curve.setPen(pen)
-        self._workbench.run("Saving the plot", lambda _: write(), lambda _: self._workbench.said.emit(f"Saved {path}"))
+        self._workbench.write_file("Saving the plot", path, write)
 
-    def explain(self, text: str) -> None:
+    def show_tooltip(self, text: str) -> None:
         """Show plain text beside the pointer, or nothing."""
         QToolTip.showText(
             QCursor.pos(), tooltip(text).replace("<p>", "<p style='white-space:pre'>") if text else "", self
@@ -92,7 +91,7 @@ class Figure(pg.GraphicsLayoutWidget):
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
-        self.left.emit()
+        self.pointer_left.emit()
 
     def _moved(self, place: QPointF) -> None:
         for plot in self._plots:
@@ -100,10 +99,10 @@ class Figure(pg.GraphicsLayoutWidget):
                 point = plot.vb.mapSceneToView(place)
                 plot.vb.hovered.emit(point.x(), point.y())
                 return
-        self.left.emit()
+        self.pointer_left.emit()
 
 
-class Area(pg.ViewBox):
+class PlotArea(pg.ViewBox):
     """Reports the pointer in data coordinates. A double click undoes any zoom."""
 
     hovered = Signal(float, float)
@@ -114,19 +113,19 @@ class Area(pg.ViewBox):
     def __init__(self) -> None:
         super().__init__(enableMenu=False)
         self.drag_selects = False
-        self._home: dict[str, tuple[float, float]] = {}
+        self._extent: dict[str, tuple[float, float]] = {}
         self.setMouseEnabled(False, False)
         self.disableAutoRange()
 
     def set_extent(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         """The whole of the data. A direction in which it has not changed keeps the user's zoom."""
-        home = {"xRange": x, "yRange": y}
-        changed = {name: span for name, span in home.items() if span != self._home.get(name)}
-        self._home = home
+        extent = {"xRange": x, "yRange": y}
+        changed = {name: span for name, span in extent.items() if span != self._extent.get(name)}
+        self._extent = extent
         if not self.state["aspectLocked"]:
             self.setLimits(xMin=x[0], xMax=x[1], yMin=y[0], yMax=y[1])
         if changed:
-            self.setRange(**(home if self.state["aspectLocked"] else changed), padding=0)
+            self.setRange(**(extent if self.state["aspectLocked"] else changed), padding=0)
 
     def nearest(self, points: Floats, x: float, y: float) -> int | None:
         """Which of (n, 2) points is under the pointer."""
@@ -138,8 +137,8 @@ class Area(pg.ViewBox):
 
     def mouseClickEvent(self, event: Any) -> None:
         event.accept()
-        if event.double() and self._home:
-            self.setRange(**self._home, padding=0)
+        if event.double() and self._extent:
+            self.setRange(**self._extent, padding=0)
         elif event.button() == Qt.MouseButton.LeftButton:
             point = self.mapSceneToView(event.scenePos())
             self.clicked.emit(point.x(), point.y())
@@ -159,8 +158,8 @@ class Axis(pg.AxisItem):
 
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=3)
-        self.whole = False
-        self.highest = np.inf
+        self.integer_ticks = False
+        self.highest_tick = np.inf
         self._numbering: Numbering | None = None
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, hideOverlappingLabels=side == "bottom")
@@ -189,7 +188,7 @@ class Axis(pg.AxisItem):
             shown = np.arange(max(0, int(np.ceil(low))), min(len(self._numbering.number), int(high) + 1))
             ticks = shown[self._numbering.number[shown] % max(1, int(step)) == 0]
             return [(step, ticks[np.diff(ticks, prepend=-np.inf) >= 0.8 * step].tolist())]
-        step, high = max(step, 1) if self.whole else step, min(high, self.highest)
+        step, high = max(step, 1) if self.integer_ticks else step, min(high, self.highest_tick)
         return [(step, (np.arange(np.ceil(low / step), np.floor(high / step + 1e-9) + 1) * step + 0.0).tolist())]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
@@ -201,7 +200,9 @@ class Axis(pg.AxisItem):
 
 class Plot(pg.PlotItem):
     def __init__(self, bottom: str, left: str) -> None:
-        super().__init__(viewBox=Area(), axisItems={side: Axis(side) for side in ("bottom", "left")}, enableMenu=False)
+        super().__init__(
+            viewBox=PlotArea(), axisItems={side: Axis(side) for side in ("bottom", "left")}, enableMenu=False
+        )
         self.hideButtons()
         self.layout.setContentsMargins(0, 6, 6, 0)
         self.name_axes(bottom, left)
@@ -220,7 +221,7 @@ class Plot(pg.PlotItem):
             axis.label.setFont(small_font())
             axis.resizeEvent()
 
-    def write(self, text: str, x: float, y: float, anchor: tuple[float, float]) -> "Caption":
+    def add_text(self, text: str, x: float, y: float, anchor: tuple[float, float]) -> "Caption":
         caption = Caption()
         caption.put(text, x, y, anchor)
         self.addItem(caption, ignoreBounds=True)
@@ -261,7 +262,7 @@ def padded_range(values: Floats, share: float = 0.06) -> tuple[float, float]:
     return low - margin, high + margin
 
 
-def is_adding() -> bool:
+def click_adds_to_selection() -> bool:
     """Whether a click is meant to add to the selection."""
     keys = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
     return bool(QApplication.keyboardModifiers() & keys)

@@ -12,7 +12,7 @@ from qa_gui.pipeline import Settings
 from qa_gui.progress import Progress
 from qa_gui.ui.dialogs import ask_for_files, ask_for_folder, ask_where_to_save
 from qa_gui.ui.preferences import LASTING_SETTINGS, remember_settings
-from qa_gui.ui.widgets import Choice, button, column, counted, label, row, tooltip
+from qa_gui.ui.widgets import Choice, button, column, format_count, label, row, tooltip
 from qa_gui.ui.workbench import Workbench
 
 _PRIORS = (
@@ -121,8 +121,8 @@ class SettingsDialog(QDialog):
                 return build_library(folder, library, find_predictor(settings, progress).weights, progress)[1]
 
             def done(skipped: tuple[str, ...]) -> None:
-                remark = f" Skipped {counted(len(skipped), 'file')}, such as {skipped[0]}" if skipped else ""
-                workbench.said.emit(f"Saved {library}.{remark}")
+                remark = f" Skipped {format_count(len(skipped), 'file')}, such as {skipped[0]}" if skipped else ""
+                workbench.message.emit(f"Saved {library}.{remark}")
                 if isValid(self):
                     self.fault.setText(remark.strip())
                     self.paths["templates"].setText(str(library))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QWidget
 from qa_gui.ui.commands import Commands
 from qa_gui.ui.open_pool import pool_title
 from qa_gui.ui.preferences import recent_pools
-from qa_gui.ui.widgets import STRETCH, button, column, label, literal, row
+from qa_gui.ui.widgets import STRETCH, button, column, escape_ampersands, label, row
 
 _PURPOSE = "Which predicted protein models to trust, where they are wrong, and what to do about it."
 _HOW = "Drop files, folders or archives anywhere in this window."
@@ -50,7 +50,12 @@ class Welcome(QWidget):
             child.deleteLater()
         pools = recent_pools()[:_RECENT_SHOWN]
         links = [
-            button(literal(pool_title(paths)), partial(self._commands.open_paths, paths), str(paths[0]), flat=True)
+            button(
+                escape_ampersands(pool_title(paths)),
+                partial(self._commands.open_paths, paths),
+                str(paths[0]),
+                flat=True,
+            )
             for paths in pools
         ]
         layout = self._recent.layout()

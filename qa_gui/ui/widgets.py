@@ -23,7 +23,7 @@ STRETCH = None
 """In a `row` or a `column`: the spare room goes here."""
 SAVE_BUTTON = "save"
 """The object name of each `save_button`."""
-Part = QWidget | QLayout | None
+LayoutPart = QWidget | QLayout | None
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
@@ -33,7 +33,7 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     return widget
 
 
-class Line(QLabel):
+class ElidedLabel(QLabel):
     """One line of text that is cut short where there is no room, and whole in its tooltip."""
 
     def __init__(self, role: str = "", text: str = "", *, stretches: bool = True) -> None:
@@ -66,12 +66,12 @@ def tooltip(text: str, title: str = "") -> str:
     return f"<p><b>{escape(title)}</b><br>{body}</p>" if title else f"<p>{body}</p>"
 
 
-def literal(text: str) -> str:
+def escape_ampersands(text: str) -> str:
     """For a button or a menu, where & would otherwise mark a shortcut."""
     return " ".join(text.split()).replace("&", "&&")
 
 
-def counted(count: int, noun: str) -> str:
+def format_count(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + "s" * (count != 1)
 
 
@@ -151,15 +151,15 @@ class Listing(QTreeWidget):
         self.blockSignals(False)
 
 
-def row(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+def row(*parts: LayoutPart, margin: int = 0, spacing: int = 6) -> QBoxLayout:
     return _box(QHBoxLayout(), parts, margin, spacing)
 
 
-def column(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+def column(*parts: LayoutPart, margin: int = 0, spacing: int = 6) -> QBoxLayout:
     return _box(QVBoxLayout(), parts, margin, spacing)
 
 
-def _box(layout: QBoxLayout, parts: Iterable[Part], margin: int, spacing: int) -> QBoxLayout:
+def _box(layout: QBoxLayout, parts: Iterable[LayoutPart], margin: int, spacing: int) -> QBoxLayout:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
     for part in parts:

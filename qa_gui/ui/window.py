@@ -64,7 +64,7 @@ class MainWindow(PaneWindow):
 
     def prepare_to_close(self) -> bool:
         if self.workbench.pool.unsaved and not self._may_close:
-            self.commands.after_keeping_marks(self._close_anyway)
+            self.commands.ask_to_save_before(self._close_anyway)
             return False
         if self._remembers:
             remember("geometry", bytes(self.saveGeometry().toBase64().data()).decode())

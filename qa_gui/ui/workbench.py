@@ -15,7 +15,7 @@ from qa_gui.ui.jobs import Jobs
 from qa_gui.ui.open_pool import Groups, OpenPool, pool_title
 from qa_gui.ui.preferences import LASTING_SETTINGS
 from qa_gui.ui.selection import Change, Selection
-from qa_gui.ui.widgets import counted
+from qa_gui.ui.widgets import format_count
 
 if TYPE_CHECKING:
     from qa_gui.project import Project
@@ -25,27 +25,28 @@ Revision = Callable[[Assessment, Progress], Assessment]
 
 STILL_READING = "The other files are still being read. Scores, stars and notes come after that."
 
-_POOL = "pool"
-"""The lane of whatever replaces the pool's result."""
+_POOL_JOB = "pool"
+"""The key of the job that replaces the pool's result."""
 
 
 @dataclass(frozen=True)
-class Activity:
+class JobStatus:
     stage: str
     done: int = 0
     total: int = 0
 
 
-class _Writing:
-    """A lane of its own."""
+class _FileWritingKey:
+    """The key of one job that writes a file."""
 
 
 class Workbench(QObject):
     state_changed = Signal()
-    """The activity, the title, the groups, the history or what is unsaved."""
+    """The job's status, the title, the groups, the history or what is unsaved."""
     opened = Signal(list)
     """The paths of a pool or project of the user's, once they have been read or saved."""
-    said = Signal(str)
+    message = Signal(str)
+    """A sentence for the status bar."""
     failed = Signal(Exception)
 
     def __init__(self, settings: Settings) -> None:
@@ -56,48 +57,52 @@ class Workbench(QObject):
         self.jobs = Jobs(self.failed.emit)
         self.pool = OpenPool()
         self._about_to_replace = False
-        self._set_aside: tuple[Assessment | None, OpenPool] | None = None
-        self._activities: dict[object, Activity] = {}
+        self._before_preview: tuple[Assessment | None, OpenPool] | None = None
+        self._statuses: dict[object, JobStatus] = {}
         self.selection.changed.connect(self._make_way)
 
     @property
-    def activity(self) -> Activity | None:
+    def job_status(self) -> JobStatus | None:
         """The latest of the jobs that the user is waiting for."""
-        return next(reversed(self._activities.values()), None)
+        return next(reversed(self._statuses.values()), None)
 
     @property
     def scoring(self) -> bool:
-        return _POOL in self._activities
+        return _POOL_JOB in self._statuses
 
     @property
     def writing(self) -> bool:
-        return any(isinstance(lane, _Writing) for lane in self._activities)
+        return any(isinstance(key, _FileWritingKey) for key in self._statuses)
 
-    def run(self, stage: str, work: Callable[[Progress], T], done: Callable[[T], object], lane: object = None) -> None:
-        """A job with a progress bar and Cancel. One with no lane writes a file, and closing waits for it."""
-        lane = lane or _Writing()
+    def run(self, stage: str, work: Callable[[Progress], T], done: Callable[[T], object], key: object = None) -> None:
+        """A job with a progress bar and Cancel. One with no key writes a file, and closing waits for it."""
+        key = key or _FileWritingKey()
 
         def report(stage: str, done: int, total: int) -> None:
-            self._activities[lane] = Activity(stage, done, total)
+            self._statuses[key] = JobStatus(stage, done, total)
             self.state_changed.emit()
 
-        def ending(receiver: Callable[[Any], object]) -> Callable[[Any], None]:
+        def then_clear_status(receiver: Callable[[Any], object]) -> Callable[[Any], None]:
             def end(outcome: Any) -> None:
-                del self._activities[lane]
+                del self._statuses[key]
                 receiver(outcome)
                 self._end_preview()
                 self.state_changed.emit()
 
             return end
 
-        self.jobs.start(lane, work, ending(done), failed=ending(self.failed.emit), report=report)
+        self.jobs.start(key, work, then_clear_status(done), failed=then_clear_status(self.failed.emit), report=report)
         report(stage, 0, 0)
 
+    def write_file(self, stage: str, path: Path, write: Callable[[], object]) -> None:
+        """Run `write` as a job, and then say that the file is saved."""
+        self.run(stage, lambda _: write(), lambda _: self.message.emit(f"Saved {path}"))
+
     def cancel(self) -> None:
-        """Stop the activity that is shown."""
-        if self._activities:
-            self._stop(next(reversed(self._activities)))
-            self.said.emit("Cancelled.")
+        """Stop the job that is shown."""
+        if self._statuses:
+            self._stop(next(reversed(self._statuses)))
+            self.message.emit("Cancelled.")
 
     def warm_up(self) -> None:
         """Compile the kernels while the user looks for a pool. Opening one takes over."""
@@ -109,7 +114,7 @@ class Workbench(QObject):
             warm_up(make_plan(None), progress)
 
         if not self.scoring:
-            self.jobs.start(_POOL, work, lambda _: None)
+            self.jobs.start(_POOL_JOB, work, lambda _: None)
 
     def open(self, paths: Sequence[Path], settings: Settings | None = None) -> None:
         """Score models, or open a project. The present pool stays until the new one has been read."""
@@ -126,7 +131,7 @@ class Workbench(QObject):
             )
 
     def close_pool(self) -> None:
-        self._stop(_POOL)
+        self._stop(_POOL_JOB)
         self._clear("", demo=False)
         self.selection.show(None)
         self.state_changed.emit()
@@ -165,11 +170,11 @@ class Workbench(QObject):
         """Set `starred` or `note` on these models."""
         assert self.selection.assessment is not None
         if not self.selection.assessment.all_read:  # marks go by name, and these names may yet change
-            self.said.emit(STILL_READING)
+            self.message.emit(STILL_READING)
             return
         if self._about_to_replace and self.scoring:  # the pool being read would take these marks with it, unasked
-            self._stop(_POOL)
-            self.said.emit("Opening was cancelled, to keep what you have just marked.")
+            self._stop(_POOL_JOB)
+            self.message.emit("Opening was cancelled, to keep what you have just marked.")
         for index in indices:
             self.pool.mark(self.selection.assessment.entries[index].name, **changes)
         self.selection.changed.emit(Change.MARKS)
@@ -188,9 +193,9 @@ class Workbench(QObject):
             return save_project(Project(groups, marks), path, progress)
 
         def done(path: Path) -> None:
-            pool.note_saved(path, groups, marks)
+            pool.record_save(path, groups, marks)
             self.opened.emit([path])
-            self.said.emit(f"Saved {path}")
+            self.message.emit(f"Saved {path}")
             if then is not None:
                 then()
 
@@ -204,25 +209,25 @@ class Workbench(QObject):
     ) -> None:
         before = self.selection.assessment
         if before is None or not before.finished or self.scoring:
-            self.said.emit(f"{title}: wait until the pool has been scored.")
+            self.message.emit(f"{title}: wait until the pool has been scored.")
             return
         groups = self.pool.groups if before in self.pool.groups else (before,)  # a lesson shows pools of its own
         shown = groups.index(before)
 
         def done(revised: Groups) -> None:
-            self.pool.note_revision(title, groups, shown)
+            self.pool.record_revision(title, groups, shown)
             self._replace(revised, shown)
             after = revised[shown]
             if then is not None:
                 then(after)
             news = [note for note in after.notes if note not in before.notes]
             if (unread := len(after.problems) - len(before.problems)) > 0:
-                news.append(f"See the Files pane for {counted(unread, 'new problem')}.")
+                news.append(f"See the Files pane for {format_count(unread, 'new problem')}.")
             if news:
-                self.said.emit(" ".join(news))
+                self.message.emit(" ".join(news))
 
         self._about_to_replace = False
-        self.run(title, lambda progress: work(groups, shown, progress), done, _POOL)
+        self.run(title, lambda progress: work(groups, shown, progress), done, _POOL_JOB)
 
     def _open(self, paths: list[Path], settings: Settings, *, demo: bool, shown: bool = False) -> None:
         title, previewed = "Demo pool" if demo else pool_title(paths), False
@@ -248,7 +253,7 @@ class Workbench(QObject):
         def work(progress: Progress) -> "Project":
             from qa_gui.ui.opening import read_paths
 
-            return read_paths(paths, settings, progress, self.jobs.relay(_POOL, show))
+            return read_paths(paths, settings, progress, self.jobs.callback(_POOL_JOB, show))
 
         def done(project: "Project") -> None:
             from qa_gui.project import SUFFIX
@@ -257,34 +262,34 @@ class Workbench(QObject):
             self.pool.project_path = paths[0] if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX else None
 
         self._about_to_replace = not shown
-        self.run("Reading", work, done, _POOL)
+        self.run("Reading", work, done, _POOL_JOB)
 
     def _preview(self, first_models: Assessment, title: str) -> None:
         """Show a large pool's first models. The present pool returns if the reading is cancelled or fails."""
-        earlier = self._set_aside or (self.selection.assessment, self.pool)
+        earlier = self._before_preview or (self.selection.assessment, self.pool)
         self._clear(title, demo=False)
-        self._set_aside = earlier
+        self._before_preview = earlier
         self.selection.show(first_models)
         self.state_changed.emit()
 
     def _end_preview(self) -> None:
-        if self._set_aside and not self.scoring:
-            (assessment, self.pool), self._set_aside = self._set_aside, None
+        if self._before_preview and not self.scoring:
+            (assessment, self.pool), self._before_preview = self._before_preview, None
             self.selection.show(assessment)
 
     def _make_way(self, changes: Change) -> None:
         if self.scoring and self.selection.models and changes & (Change.SCORES | Change.MODELS):
             hold_back()
 
-    def _stop(self, lane: object) -> None:
-        self.jobs.cancel(lane)
-        self._activities.pop(lane, None)
+    def _stop(self, key: object) -> None:
+        self.jobs.cancel(key)
+        self._statuses.pop(key, None)
         self._end_preview()
         self.state_changed.emit()
 
     def _clear(self, title: str, *, demo: bool) -> None:
         self.pool = OpenPool(title, demo)
-        self._about_to_replace, self._set_aside = False, None
+        self._about_to_replace, self._before_preview = False, None
 
     def _replace(self, groups: Groups, shown: int) -> None:
         if self.selection.assessment in self.pool.groups:

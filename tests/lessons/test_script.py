@@ -5,7 +5,7 @@ import pytest
 
 from qa_gui.errors import InputError
 from qa_gui.lessons.lesson import prepare_lesson
-from qa_gui.lessons.script import filled, lesson_files, read_script
+from qa_gui.lessons.script import fill_in_values, lesson_files, read_script
 from tests.small_pools import OFFLINE
 
 GOOD = """# Mine
@@ -43,7 +43,7 @@ def test_a_file_means_the_same_however_it_is_typed_or_saved(tmp_path, text):
     script = read_script(written(tmp_path, text))
     (step,) = script.steps
     assert (script.title, script.activity, step.title, step.scene) == ("Mine", "weights", "Look", "alone")
-    texts = [filled(part, {"models": "40", "winners": "5"}) for part in step.text.values()]
+    texts = [fill_in_values(part, {"models": "40", "winners": "5"}) for part in step.text.values()]
     assert texts == ["There are 40 models.", "Press a button.\nThen another.", "5 winners."]
 
 

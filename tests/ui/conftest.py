@@ -53,7 +53,7 @@ def new_user(qtbot, monkeypatch):
 
     def new(*, webgl=False, **options):
         if not webgl:
-            monkeypatch.setattr(viewer_pane, "webgl_obstacle", lambda: "There is no WebGL in this test.")
+            monkeypatch.setattr(viewer_pane, "why_no_webgl", lambda: "There is no WebGL in this test.")
         window = MainWindow(Settings(priors="builtin", jobs=2), **options)
         window.resize(1366, 768)
         window.show()

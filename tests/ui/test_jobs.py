@@ -28,9 +28,9 @@ def test_work_runs_on_another_thread_and_answers_on_this_one(jobs, qtbot):
     assert seen[0] != seen[1] == threading.get_ident()
 
 
-def test_only_the_latest_job_of_a_lane_answers(jobs, qtbot):
+def test_only_the_latest_job_with_a_key_answers(jobs, qtbot):
     answers = []
-    jobs.start("other lane", lambda _: "other", answers.append)
+    jobs.start("other key", lambda _: "other", answers.append)
     jobs.start("a", until_cancelled, answers.append)
     for number in range(20):
         jobs.start("a", lambda _, number=number: number, answers.append)
@@ -40,7 +40,7 @@ def test_only_the_latest_job_of_a_lane_answers(jobs, qtbot):
 
 def test_an_answer_already_on_its_way_is_dropped_by_cancel(jobs, qtbot):
     answers, threads = [], set(threading.enumerate())
-    jobs.start("a", lambda _: jobs.relay("a", answers.append)("row"), answers.append)
+    jobs.start("a", lambda _: jobs.callback("a", answers.append)("row"), answers.append)
     for thread in set(threading.enumerate()) - threads:
         thread.join()
     jobs.cancel("a")

@@ -130,8 +130,8 @@ def test_a_native_brings_the_evaluation_and_the_true_ranks(user):
     assert cells(pane.table, 1)[row] == f"{truth[user.selection.models[0]]:.3f}"
     user.picks(pane.view, "truth").picks(pane.score, "goap")
     assert np.allclose(pane.chart.dots.points, np.column_stack([user.assessment.values["goap"], truth]))
-    for view in ("duel", "ranges"):
-        assert user.picks(pane.view, view).window.pane("evaluation").chart.key.swatches
+    for view in ("head_to_head", "ranges"):
+        assert user.picks(pane.view, view).window.pane("evaluation").chart.legend.swatches
     assert cells(user.picks(pane.view, "picks").window.pane("evaluation").table, 0)[0].endswith("Native")
     assert user.shows("pool_ranks").dots["f_top"].points[truth.argmax(), 0] == 1
     user.clicks(user.window.pane("structure").native)
@@ -141,7 +141,7 @@ def test_a_native_brings_the_evaluation_and_the_true_ranks(user):
 def test_a_chart_of_ranks_has_no_ticks_between_them(user):
     user.workbench.change_settings("Native", native=NATIVE)
     pane = user.waits().shows("evaluation")
-    for view, whole in (("duel", True), ("truth", False)):
+    for view, whole in (("head_to_head", True), ("truth", False)):
         user.picks(pane.view, view)
         for side in ("bottom", "left"):
             assert (pane.chart.plot.getAxis(side).tickValues(1, 2, 1000)[0][0] == 1) == whole

@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 from qa_gui.export.colours import scale_colours
 from qa_gui.structure.superposition import rmsd, superpose
 from qa_gui.ui.viewer.painted import PaintedView
-from qa_gui.ui.viewer.webgl import webgl_obstacle
+from qa_gui.ui.viewer.webgl import why_no_webgl
 from tests.small_pools import FIXTURES
 
 
@@ -31,8 +31,8 @@ def ask_page(user, script):
 
 @pytest.fixture
 def webgl_user(new_user, pool):
-    if obstacle := webgl_obstacle():
-        pytest.skip(obstacle)
+    if notice := why_no_webgl():
+        pytest.skip(notice)
     user = new_user(webgl=True).opens(pool)
     assert not isinstance(user.window.pane("structure").view, PaintedView)
     return user

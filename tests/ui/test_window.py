@@ -290,7 +290,7 @@ def test_the_download_shows_progress_and_can_be_cancelled_or_fail(new_user, pool
     user.workbench.open([pool / "model_01.pdb"], Settings(priors="esm", cache=False))
     user.qtbot.waitUntil(lambda: "120 / 595" in user.window.status.stage.text(), timeout=240_000)
     user.clicks(user.window.status.cancel)
-    assert user.workbench.activity is None
+    assert user.workbench.job_status is None
     cut.set()
     user.clicks(user.window.heading.resume)
     assert user.window.status.priors.text() == "Priors: builtin (ESM-2 could not be had)"
@@ -339,7 +339,7 @@ def test_a_remembered_pane_that_the_next_pool_lacks_gives_way_to_the_table(user,
 def test_a_pool_can_be_opened_while_the_kernels_warm_up(new_user, pool):
     user = new_user()
     user.workbench.warm_up()
-    assert user.workbench.activity is None
+    assert user.workbench.job_status is None
     assert user.opens(pool).assessment.finished
 
 

@@ -12,7 +12,7 @@ from qa_gui.errors import InputError
 from qa_gui.lessons import lesson_files, lesson_folder, read_script
 from qa_gui.ui.learn.presentation import is_presenting, set_presenting
 from qa_gui.ui.pane_window import PaneWindow
-from qa_gui.ui.widgets import literal
+from qa_gui.ui.widgets import escape_ampersands
 
 
 class LearnMenu(QMenu):
@@ -43,14 +43,14 @@ class LearnMenu(QMenu):
             action.deleteLater()
         self.lessons = []
         for number, path in enumerate(lesson_files(), 1):
-            action = QAction(f"&{number}  {literal(_title(path))}", self)
+            action = QAction(f"&{number}  {escape_ampersands(_title(path))}", self)
             action.triggered.connect(partial(self._choose, path))
             self.lessons.append(action)
         self.insertActions(self._end_of_lessons, self.lessons)
 
     def _show_folder(self) -> None:
         QDesktopServices.openUrl(QUrl.fromLocalFile(lesson_folder()))
-        self._window.workbench.said.emit(f"The lessons are the text files in {lesson_folder()}")
+        self._window.workbench.message.emit(f"The lessons are the text files in {lesson_folder()}")
 
 
 def _title(path: Path) -> str:

@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication, QLabel, QProgressBar, QScrollArea, QWidget
 
-from qa_gui.lessons import Exhibit, Script, Step, filled
+from qa_gui.lessons import SceneContent, Script, Step, fill_in_values
 from qa_gui.ui.learn.controls import Controls
 from qa_gui.ui.theme import current_theme, series_colour, translucent
-from qa_gui.ui.widgets import STRETCH, Line, button, column, label, row
+from qa_gui.ui.widgets import STRETCH, ElidedLabel, button, column, label, row
 
 _WIDTH_LINES = 28
 """The page's width, in heights of a line."""
@@ -23,12 +23,12 @@ QSlider::handle:hover, QSlider::handle:focus {{ background: {text}; }}
 """
 
 
-class Page(QWidget):
+class LessonPage(QWidget):
     def __init__(self, go: Callable[[int], object]) -> None:
         """`go` is told how many steps to move."""
         super().__init__(autoFillBackground=True)
         self.setBackgroundRole(QPalette.ColorRole.Base)
-        self.lesson, self.place, self.title = Line("muted"), label(role="muted"), label(wrap=True)
+        self.lesson, self.place, self.title = ElidedLabel("muted"), label(role="muted"), label(wrap=True)
         self._progress = QProgressBar(textVisible=False)
         self.texts = {part: QLabel(textFormat=Qt.TextFormat.MarkdownText, wordWrap=True) for part in _LEADS}
         self.controls = Controls((), {}, lambda _: None)
@@ -48,15 +48,15 @@ class Page(QWidget):
         heading = column(row(self.lesson, self.place), self._progress, spacing=5)
         self.setLayout(column(heading, self.scroll_area, row(self.back, STRETCH, self.next), margin=12, spacing=10))
 
-    def show_step(self, script: Script, number: int, controls: Controls, last_words: str) -> None:
-        """number: from 0. last_words: what the Next button says on the last step."""
+    def show_step(self, script: Script, number: int, controls: Controls, last_button_text: str) -> None:
+        """number: from 0. last_button_text: what the Next button says on the last step."""
         self.lesson.setText(script.title)
         self.place.setText(f"Step {number + 1} of {len(script.steps)}")
         self._progress.setRange(0, len(script.steps))
         self._progress.setValue(number + 1)
         self.title.setText(script.steps[number].title)
         self.back.setEnabled(number > 0)
-        self.next.setText("Next" if number + 1 < len(script.steps) else last_words)
+        self.next.setText("Next" if number + 1 < len(script.steps) else last_button_text)
         self.next.setShortcut("Alt+Right")  # a new text clears it
         for text in self.texts.values():
             text.hide()
@@ -68,12 +68,12 @@ class Page(QWidget):
         self.setTabOrder(self.scroll_area, controls)
         self.scroll_area.ensureVisible(0, 0)
 
-    def show_text(self, step: Step, exhibit: Exhibit) -> None:
+    def show_text(self, step: Step, content: SceneContent) -> None:
         """What to notice is held back until it is there to be seen."""
         for part, widget in self.texts.items():
-            text = filled(step.text[part], exhibit.values).replace("<", r"\<")
+            text = fill_in_values(step.text[part], content.values).replace("<", r"\<")
             widget.setText(_LEADS[part] + text)
-            widget.setVisible(bool(text) and (exhibit.tried or part != "notice"))
+            widget.setVisible(bool(text) and (content.tried or part != "notice"))
 
     def restyle(self, room: int) -> None:
         """room: the window's width."""

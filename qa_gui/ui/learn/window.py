@@ -8,12 +8,12 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
-from qa_gui.lessons import Exhibit, Knobs, Scene, lesson_files
+from qa_gui.lessons import Choices, Scene, SceneContent, lesson_files
 from qa_gui.progress import Progress
 from qa_gui.ui.learn.controls import Controls
 from qa_gui.ui.learn.menu import LearnMenu
-from qa_gui.ui.learn.page import Page
-from qa_gui.ui.learn.stage import Stage
+from qa_gui.ui.learn.page import LessonPage
+from qa_gui.ui.learn.scene_layout import SceneLayout
 from qa_gui.ui.pane_window import PaneWindow
 from qa_gui.ui.selection import Change
 from qa_gui.ui.theme import appearance_menu
@@ -42,23 +42,25 @@ class LessonWindow(PaneWindow):
         opener.destroyed.connect(self.close)
         self.path = Path()
         self.lesson: Lesson | None = None
-        self.exhibit: Exhibit | None = None
+        self.content: SceneContent | None = None
         self.step = 0
-        self._knobs: Knobs = {}
+        self._choices: Choices = {}
         self._clicked: int | None = None
-        self._entering = self._staging = self._working = self._outdated = False
-        self.page, self.stage = Page(self.go), Stage(self)
+        self._entering = self._updating_selection = self._working = self._outdated = False
+        self.page, self.scene_layout = LessonPage(self.go), SceneLayout(self)
         self.message = label(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.again = button("Try again", lambda: self.begin(self.path))
-        self._waiting, self._class, self._sides = QWidget(), QWidget(), QStackedWidget()
-        self._waiting.setLayout(column(STRETCH, self.message, row(STRETCH, self.again, STRETCH), STRETCH, margin=40))
+        self._waiting_page, self._lesson_page, self._pages = QWidget(), QWidget(), QStackedWidget()
+        self._waiting_page.setLayout(
+            column(STRETCH, self.message, row(STRETCH, self.again, STRETCH), STRETCH, margin=40)
+        )
         layout = row(self.page, self.docks, spacing=0)
         layout.setContentsMargins(6, 4, 0, 0)
-        self._class.setLayout(layout)
-        self._sides.addWidget(self._waiting)
-        self._sides.addWidget(self._class)
-        self.setCentralWidget(self._sides)
+        self._lesson_page.setLayout(layout)
+        self._pages.addWidget(self._waiting_page)
+        self._pages.addWidget(self._lesson_page)
+        self.setCentralWidget(self._pages)
         self.status.priors.hide()
         self._add_menus()
         self.selection.changed.connect(self._selection_changed)
@@ -74,14 +76,14 @@ class LessonWindow(PaneWindow):
             return prepare_lesson(path, settings, progress)
 
         def done(lesson: "Lesson") -> None:
-            self.lesson, self._knobs = lesson, lesson.activity.knobs
+            self.lesson, self._choices = lesson, lesson.activity.initial_choices
             self.workbench.pool.title = lesson.script.title
             self._enter(0)
 
-        self.path, self.lesson, self.exhibit, self._working = path, None, None, False
+        self.path, self.lesson, self.content, self._working = path, None, None, False
         self.message.setText(_PREPARING)
-        self._sides.setCurrentWidget(self._waiting)
-        self.workbench.jobs.cancel(self.stage)
+        self._pages.setCurrentWidget(self._waiting_page)
+        self.workbench.jobs.cancel(self.scene_layout)
         self.workbench.run("Preparing the lesson", work, done, self)
         self.show()
         self.raise_()
@@ -103,7 +105,7 @@ class LessonWindow(PaneWindow):
 
     def show_state(self) -> None:
         super().show_state()
-        stopped = self.lesson is None and self.workbench.activity is None
+        stopped = self.lesson is None and self.workbench.job_status is None
         self.again.setVisible(stopped)
         if stopped and self.message.text() == _PREPARING:
             self.message.setText("The lesson was not started.")
@@ -128,57 +130,57 @@ class LessonWindow(PaneWindow):
     def _enter(self, step: int) -> None:
         assert self.lesson is not None
         self.step, self._clicked, self._entering = step, None, True
-        self._knobs = {**self._knobs, **self._scene.start}
-        controls = Controls(self._scene.controls, self._knobs, self._turn)
+        self._choices = {**self._choices, **self._scene.start}
+        controls = Controls(self._scene.controls, self._choices, self._change_choices)
         self.page.show_step(self.lesson.script, step, controls, "Next lesson" if self._following() else "Finish")
         self._working = False
         self._request()
 
-    def _turn(self, changed: Knobs) -> None:
-        self._knobs = {**self._knobs, **changed}
-        self.page.controls.show_knobs(self._knobs)
+    def _change_choices(self, changed: Choices) -> None:
+        self._choices = {**self._choices, **changed}
+        self.page.controls.show_choices(self._choices)
         self._request()
 
-    def _request(self, *, moves_on: bool = True) -> None:
+    def _request(self, *, update_pool: bool = True) -> None:
         """While a slider is dragged, each answer is shown before the newest position is asked for."""
         assert self.lesson is not None
         self._outdated = self._working
         if not self._working:
             self._working, scene = True, self.lesson.script.steps[self.step].scene
-            work = partial(self.lesson.activity.exhibit, scene, self._knobs, self._clicked)
-            self.workbench.jobs.start(self.stage, work, partial(self._show, moves_on))
+            work = partial(self.lesson.activity.content, scene, self._choices, self._clicked)
+            self.workbench.jobs.start(self.scene_layout, work, partial(self._show, update_pool))
 
-    def _show(self, moves_on: bool, exhibit: Exhibit) -> None:
-        """moves_on: whether the pool and the selection are to follow, as they need not after a click on a model."""
+    def _show(self, update_pool: bool, content: SceneContent) -> None:
+        """update_pool: whether the pool and the selection are to follow, as they need not after a click on a model."""
         assert self.lesson is not None
-        self.exhibit, self._working, self._staging = exhibit, False, True
+        self.content, self._working, self._updating_selection = content, False, True
         if self.selection.assessment is None:
             self.docks.docks["table"].setFocus()
-        if moves_on:
-            self.stage.show_pool(exhibit, afresh=self._entering)
+        if update_pool:
+            self.scene_layout.show_pool(content, new_step=self._entering)
         if self._entering:
             self._entering = False
             self.workbench.state_changed.emit()
-            self._sides.setCurrentWidget(self._class)
-            self.stage.set_scene(self._scene)
+            self._pages.setCurrentWidget(self._lesson_page)
+            self.scene_layout.set_scene(self._scene)
             self._restyle()
-        self._staging = False
-        self.stage.show_boards(exhibit)
-        self.page.show_text(self.lesson.script.steps[self.step], exhibit)
+        self._updating_selection = False
+        self.scene_layout.show_diagrams(content)
+        self.page.show_text(self.lesson.script.steps[self.step], content)
         if self._outdated:
             self._request()
 
     def _selection_changed(self, changes: Change) -> None:
-        if self.exhibit is None or self._staging or self._entering:
+        if self.content is None or self._updating_selection or self._entering:
             return
         if changes & Change.THEME:
             self._restyle()
-            self.page.controls.show_knobs(self._knobs)
-            self.stage.show_boards(self.exhibit)
+            self.page.controls.show_choices(self._choices)
+            self.scene_layout.show_diagrams(self.content)
         elif changes & Change.MODELS and self.selection.models:
             self._clicked = self.selection.models[0]
-            self._request(moves_on=False)
+            self._request(update_pool=False)
 
     def _restyle(self) -> None:
         self.page.restyle(self.width())
-        QTimer.singleShot(0, self, self.stage.share_out)
+        QTimer.singleShot(0, self, self.scene_layout.apply_sizes)

@@ -8,14 +8,14 @@ from qa_gui.arrays import Ints
 from qa_gui.pipeline import PAIR_SCORES, Assessment
 from qa_gui.scores.interfaces import VALIDATION
 from qa_gui.structure import find_interfaces
-from qa_gui.ui.pane import STILL_SCORING, Pane
+from qa_gui.ui.pane import Pane
 from qa_gui.ui.selection import Change
-from qa_gui.ui.widgets import Line, Listing, button, counted, label, row
+from qa_gui.ui.widgets import ElidedLabel, Listing, button, format_count, label, row
 from qa_gui.ui.workbench import Workbench
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class ChainOrInterface:
     title: str
     region: str
     positions: Ints
@@ -24,18 +24,17 @@ class Part:
 
 
 class ChainsPane(Pane):
+    needs_final_scores = True
+
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
-        self.parts: list[Part] = []
+        self.parts: list[ChainOrInterface] = []
         self._chosen: str | None = None
         self.listing = Listing(("Part", "Score", "Detail"), self._choose)
         self.listing.setToolTip("A chain's score is its expected GDT_TS. An interface's runs from 0 to 1.")
         self.rank = button("Rank by this part", self._rank, "Rank the pool by the chosen chain or interface alone")
-        hint = Line("muted", "Click a chain or an interface to see it in 3D.")
+        hint = ElidedLabel("muted", "Click a chain or an interface to see it in 3D.")
         self.arrange(row(hint, self.rank), self.listing, label(VALIDATION, "warning", wrap=True), focus=self.listing)
-
-    def obstacle(self, assessment: Assessment) -> str | None:
-        return super().obstacle(assessment) if assessment.finished else STILL_SCORING
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.POOL:
@@ -44,7 +43,7 @@ class ChainsPane(Pane):
         index = self.selection.models[0]
         self.compute(lambda _: _parts(assessment, index), self._show)
 
-    def _show(self, parts: list[Part]) -> None:
+    def _show(self, parts: list[ChainOrInterface]) -> None:
         self.parts = parts
         regions = [part.region for part in parts]
         rows = [(part.title, f"{part.score:.2f}" if np.isfinite(part.score) else "", part.detail) for part in parts]
@@ -60,20 +59,22 @@ class ChainsPane(Pane):
         self.workbench.change_settings(f"Rank by {self._chosen}", region=self._chosen)
 
 
-def _parts(assessment: Assessment, index: int) -> list[Part]:
+def _parts(assessment: Assessment, index: int) -> list[ChainOrInterface]:
     """The model's interfaces, then its chains, under the pool's chain names."""
     model, names, values = assessment.entries[index].model, assessment.numbering.chain_names, assessment.values
     parts = []
     for interface in find_interfaces(model):
         region = "/".join(sorted(names[chain] for chain in interface.chains))
         score = values[PAIR_SCORES][index, *interface.chains] if PAIR_SCORES in values else np.nan
-        detail = f"{counted(len(interface.contacts), 'contact')} among {counted(len(interface.rows), 'residue')}"
-        parts.append(Part(f"Interface {region}", region, model.position[interface.rows], score, detail))
+        detail = (
+            f"{format_count(len(interface.contacts), 'contact')} among {format_count(len(interface.rows), 'residue')}"
+        )
+        parts.append(ChainOrInterface(f"Interface {region}", region, model.position[interface.rows], score, detail))
     for chain, name in sorted(enumerate(names), key=lambda item: item[1]):
         positions = model.position[model.chain == chain]
         score = values[f"chain_{name}"][index] if f"chain_{name}" in values else np.nan
-        detail = f"{len(positions):,} of {counted(len(assessment.target.sequences[chain]), 'residue')}"
+        detail = f"{len(positions):,} of {format_count(len(assessment.target.sequences[chain]), 'residue')}"
         if len(positions) and model.chain_names[chain].strip() not in ("", name):
             detail += f"; chain {model.chain_names[chain]} in this model's file"
-        parts.append(Part(f"Chain {name}", name, positions, score, detail))
+        parts.append(ChainOrInterface(f"Chain {name}", name, positions, score, detail))
     return parts

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFontMetrics
 from qa_gui.arrays import Floats
 from qa_gui.evaluation import Chart, Series
 from qa_gui.ui.panes.model_dots import ModelDots
-from qa_gui.ui.plots import Figure, is_adding, line_pen, padded_range, small_font
+from qa_gui.ui.plots import Figure, click_adds_to_selection, line_pen, padded_range, small_font
 from qa_gui.ui.theme import current_theme, series_colour
 from qa_gui.ui.workbench import Workbench
 
@@ -48,7 +48,7 @@ class ChartView(Figure):
         points = np.concatenate(every)
         extent = [padded_range(points.ravel() if chart.diagonal else points[:, axis]) for axis in (0, 1)]
         for side, values in zip(("bottom", "left"), points.T, strict=True):
-            self.plot.getAxis(side).whole = np.array_equal(values, values.round(), equal_nan=True)
+            self.plot.getAxis(side).integer_ticks = np.array_equal(values, values.round(), equal_nan=True)
         self.dots.draw(models)
         self.plot.vb.set_extent(*extent)
         if chart.diagonal:
@@ -60,7 +60,7 @@ class ChartView(Figure):
         self.plot.getAxis("left").setTicks([ticks] if sideways else None)
         self.plot.getAxis("left").setWidth(max(widths, default=None))
         self.restyle()
-        self.key.show_swatches(key)
+        self.legend.show_swatches(key)
 
     def _under(self, x: float, y: float) -> tuple[Series, int] | None:
         found = ((series, self.plot.vb.nearest(points, x, y)) for series, points in self._marked)
@@ -68,9 +68,9 @@ class ChartView(Figure):
 
     def _hover(self, x: float, y: float) -> None:
         if (found := self._under(x, y)) and found[0].names:
-            self.explain(f"{found[0].label}: {found[0].names[found[1]]}")
+            self.show_tooltip(f"{found[0].label}: {found[0].names[found[1]]}")
 
     def _click(self, x: float, y: float) -> None:
         found = self._under(x, y)
         if found and found[0].models is not None and self.dots.is_current() and self.dots.under(x, y) is None:
-            self._selection.click_model(int(found[0].models[found[1]]), adding=is_adding())
+            self._selection.click_model(int(found[0].models[found[1]]), adding=click_adds_to_selection())

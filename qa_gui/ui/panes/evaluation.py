@@ -26,13 +26,13 @@ from qa_gui.progress import Progress
 from qa_gui.ui.pane import STILL_SCORING, Pane
 from qa_gui.ui.panes.chart_view import ChartView
 from qa_gui.ui.selection import Change
-from qa_gui.ui.widgets import STRETCH, Choice, Line, Listing, row
+from qa_gui.ui.widgets import STRETCH, Choice, ElidedLabel, Listing, row
 from qa_gui.ui.workbench import Workbench
 
 _VIEWS = (
     ("table", "Accuracy of each score"),
     ("truth", "Score against the truth"),
-    ("duel", "Head to head"),
+    ("head_to_head", "Head to head"),
     ("ranges", "Range and picks"),
     ("picks", "Likeness of the picks"),
 )
@@ -40,7 +40,7 @@ _LEADING_SCORES = ("quality", "quality_single", "consensus", "integrated_rbf", "
 
 
 @dataclass(frozen=True)
-class _Table:
+class _TableContent:
     caption: str
     header: list[str]
     rows: list[list[str]]
@@ -54,20 +54,20 @@ class EvaluationPane(Pane):
         self._trials: list[Trial] = []
         """The shown pool's first."""
         self._row_models: list[int | None] = []
-        self.view = Choice("What to show", lambda _: self._ask(), _VIEWS)
+        self.view = Choice("What to show", lambda _: self._update_view(), _VIEWS)
         self.score, self.rival = (
-            Choice(tip, lambda _: self._ask()) for tip in ("The score", "The score to compare with")
+            Choice(tip, lambda _: self._update_view()) for tip in ("The score", "The score to compare with")
         )
         self.table, self.chart = Listing((), self._choose_row), ChartView(workbench)
-        self.caption, self._save = Line("muted"), self.chart.save_button()
+        self.caption, self._save = ElidedLabel("muted"), self.chart.save_button()
         self._views = QStackedWidget()
         self._views.addWidget(self.table)
         self._views.addWidget(self.chart)
         self.arrange(
-            row(self.view, self.score, self.rival, STRETCH, self._save), self.caption, self._views, self.chart.key
+            row(self.view, self.score, self.rival, STRETCH, self._save), self.caption, self._views, self.chart.legend
         )
 
-    def obstacle(self, assessment: Assessment) -> str | None:
+    def notice(self, assessment: Assessment) -> str | None:
         if not assessment.finished:
             return STILL_SCORING
         return None if _has_truth(assessment) else "This needs a native: see Pool > Compare with a Native."
@@ -77,32 +77,32 @@ class EvaluationPane(Pane):
             groups = self.workbench.pool.groups if assessment in self.workbench.pool.groups else ()
             pools = [assessment, *(group for group in groups if group is not assessment and _has_truth(group))]
             self._trials, self._row_models = [], []
-            self.compute(lambda _: oriented([trial_of(pool) for pool in pools]), self._offer)
+            self.compute(lambda _: oriented([trial_of(pool) for pool in pools]), self._list_scores)
         elif changes & Change.THEME:
-            self._ask()
+            self._update_view()
         else:
             self.chart.dots.show_selected()
 
-    def _offer(self, trials: list[Trial]) -> None:
+    def _list_scores(self, trials: list[Trial]) -> None:
         self._trials = trials
         titles = [(name, title) for name, title in score_titles(trials[:1]).items() if trials[0].ranks_by(name)]
         self.score.offer(titles)
         rivals = [*titles, (BEST_OF_SEVEN, "The best of the seven")]
         self.rival.offer(rivals, self.rival.currentData() or "dfire")
-        self._ask()
+        self._update_view()
 
-    def _ask(self) -> None:
+    def _update_view(self) -> None:
         view, assessment = self.view.currentData(), self.selection.assessment
-        self.score.setVisible(view in ("truth", "duel") or (view == "ranges" and len(self._trials) > 1))
-        self.rival.setVisible(view == "duel" or (view == "ranges" and len(self._trials) > 1))
+        self.score.setVisible(view in ("truth", "head_to_head") or (view == "ranges" and len(self._trials) > 1))
+        self.rival.setVisible(view == "head_to_head" or (view == "ranges" and len(self._trials) > 1))
         if self._trials and assessment is not None:
             scores = self.score.currentData(), self.rival.currentData()
             self.compute(partial(_evaluate, view, assessment, self._trials, *scores), self._show)
 
-    def _show(self, result: _Table | Chart) -> None:
+    def _show(self, result: _TableContent | Chart) -> None:
         self.caption.setText(result.caption)
         self._views.setCurrentWidget(self.chart if isinstance(result, Chart) else self.table)
-        for widget in (self.chart.key, self._save):
+        for widget in (self.chart.legend, self._save):
             widget.setVisible(isinstance(result, Chart))
         if isinstance(result, Chart):
             self.chart.draw(result)
@@ -126,7 +126,7 @@ def _has_truth(assessment: Assessment) -> bool:
 
 def _evaluate(
     view: str, assessment: Assessment, trials: list[Trial], score: str | None, rival: str, progress: Progress
-) -> _Table | Chart:
+) -> _TableContent | Chart:
     trial = trials[0]
     leading = [name for name in _LEADING_SCORES if trial.ranks_by(name)] or list(trial.scores)[: len(_LEADING_SCORES)]
     if view == "table" or score is None:
@@ -134,7 +134,7 @@ def _evaluate(
         picks = {name: trial.pick(name) for name in trial.scores if trial.ranks_by(name)}
         picks[TRUTH] = int(np.nanargmax(trial.gdt_ts))
         caption = "Each score judged by the true GDT_TS, best first. Click a row to select its pick."
-        return _Table(caption, table.header(), table.text_rows(), [picks.get(name) for name in table.scores])
+        return _TableContent(caption, table.header(), table.text_rows(), [picks.get(name) for name in table.scores])
     if view == "picks":
         found = pairwise_picks(assessment, trial, leading)
         rows = [
@@ -142,9 +142,9 @@ def _evaluate(
             for number, (title, values, name) in enumerate(zip(found.titles, found.gdt_ts, found.names, strict=True), 1)
         ]
         header = ["Pick of", *map(str, range(1, len(rows) + 1)), "Model"]
-        return _Table("GDT_TS between the models that the scores rank first.", header, rows, list(found.models))
+        return _TableContent("GDT_TS between the models that the scores rank first.", header, rows, list(found.models))
     if view == "truth":
         return score_against_truth(trial, score)
-    if view == "duel":
+    if view == "head_to_head":
         return head_to_head(trials, score, rival)
     return target_ranges(trials, leading if len(trials) == 1 else [score, rival])

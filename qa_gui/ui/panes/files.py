@@ -5,7 +5,7 @@ from collections import Counter
 from qa_gui.pipeline import Assessment
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.selection import Change
-from qa_gui.ui.widgets import STRETCH, Choice, Listing, counted, label, row
+from qa_gui.ui.widgets import STRETCH, Choice, Listing, format_count, label, row
 from qa_gui.ui.workbench import Workbench
 
 _B_READINGS = (
@@ -19,6 +19,8 @@ _MOST_LISTED, _MOST_NOTES = 1000, 5
 
 
 class FilesPane(Pane):
+    needs_model = False
+
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         self.b_column = Choice("What the B column holds", self._read_b_column_as, _B_READINGS)
@@ -31,9 +33,6 @@ class FilesPane(Pane):
             row(title, self.b_column, STRETCH), self.b_summary, self.b_model, self.notes, self._heading, self.problems
         )
 
-    def obstacle(self, assessment: Assessment) -> None:
-        return None
-
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         entries = [assessment.entries[index] for index in self.selection.models[:1]]
         self.b_model.setText("".join(f"Selected model: {entry.b_reading}" for entry in entries))
@@ -42,7 +41,7 @@ class FilesPane(Pane):
         self.b_column.offer(_B_READINGS, assessment.settings.b_column)
         self.b_column.setEnabled(assessment.finished)
         kinds = Counter(entry.b_kind for entry in assessment.entries).most_common()
-        readings = ", ".join(f"{_B_KINDS[kind]} in {counted(count, 'model')}" for kind, count in kinds)
+        readings = ", ".join(f"{_B_KINDS[kind]} in {format_count(count, 'model')}" for kind, count in kinds)
         self.b_summary.setText(f"It is {readings}. A predictor's confidence counts towards Quality.")
         notes = [*assessment.notes[:_MOST_NOTES]]
         notes += [f"… and {len(assessment.notes) - _MOST_NOTES:,} more."] * (len(assessment.notes) > _MOST_NOTES)
@@ -50,7 +49,7 @@ class FilesPane(Pane):
         self.notes.setVisible(bool(notes))
         problems = sorted(assessment.problems, key=lambda problem: problem.ranked)
         heading = (
-            f"{counted(len(problems), 'problem')} with the files"
+            f"{format_count(len(problems), 'problem')} with the files"
             if problems
             else "Every model was read without a problem"
         )

@@ -24,7 +24,7 @@ from qa_gui.ui.pane import Pane
 from qa_gui.ui.plots import Figure, line_pen
 from qa_gui.ui.selection import Change
 from qa_gui.ui.theme import current_theme
-from qa_gui.ui.widgets import Choice, Line, Listing, column, row
+from qa_gui.ui.widgets import Choice, ElidedLabel, Listing, column, row
 from qa_gui.ui.workbench import Workbench
 
 _ALL = "all"
@@ -50,13 +50,13 @@ class GeometryPane(Pane):
         self.plot.vb.set_extent((-180, 180), (-180, 180))
         self.plot.vb.hovered.connect(self._hover)
         self.plot.vb.clicked.connect(self._click)
-        self.figure.left.connect(lambda: self.selection.point_at(None))
+        self.figure.pointer_left.connect(lambda: self.selection.point_at(None))
         self._regions, self._dots, self._rings = pg.ImageItem(), pg.ScatterPlotItem(), pg.ScatterPlotItem()
         for item in (self._regions, self._dots, self._rings):
             self.plot.addItem(item)
         options = [(_ALL, "All residues"), *((str(kind), title) for kind, title in enumerate(CLASSES))]
         self.kind = Choice("The residues on the plot; each class has regions of its own", self._change_class, options)
-        self.summary, self.problems = Line("muted"), Listing(("Problem", "Where"), self._zoom)
+        self.summary, self.problems = ElidedLabel("muted"), Listing(("Problem", "Where"), self._zoom)
         beside = column(row(self.kind, self.summary, self.figure.save_button()), self.problems)
         self.arrange(row(self.figure, beside, spacing=12), focus=self.problems)
 
@@ -124,13 +124,13 @@ class GeometryPane(Pane):
     def _hover(self, x: float, y: float) -> None:
         row, assessment = self.plot.vb.nearest(self._points, x, y), self.selection.assessment
         if row is None or self._drawn is None or assessment is None:
-            self.figure.explain("")
+            self.figure.show_tooltip("")
             self.selection.point_at(None)
             return
         model, angles = self._drawn
         position, (phi, psi) = int(model.position[row]), self._points[row]
         verdict = f"{_REGIONS[angles.regions[row]]} ({CLASSES[angles.classes[row]].lower()})"
-        self.figure.explain(f"{residue_name(assessment, position)}: φ {phi:.0f}°, ψ {psi:.0f}°, {verdict}")
+        self.figure.show_tooltip(f"{residue_name(assessment, position)}: φ {phi:.0f}°, ψ {psi:.0f}°, {verdict}")
         self.selection.point_at(position)
 
     def _click(self, x: float, y: float) -> None:

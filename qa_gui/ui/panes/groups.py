@@ -20,7 +20,7 @@ class GroupsPane(Pane):
         self.listing = Listing(titles, lambda place: workbench.show_group(self._groups[self._order[place]]))
         self.arrange(label(_HINT, "muted", wrap=True), self.listing, focus=self.listing)
 
-    def obstacle(self, assessment: Assessment) -> str | None:
+    def notice(self, assessment: Assessment) -> str | None:
         return None if assessment in self.workbench.pool.groups else STILL_SCORING
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:

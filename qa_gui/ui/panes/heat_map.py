@@ -8,10 +8,10 @@ from qa_gui.pipeline import Assessment
 from qa_gui.ui.colouring import Colouring, colouring_of, colouring_options, residue_name
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes.residue_marks import ResidueMarks, mark_chain_ends, position_at
-from qa_gui.ui.plots import Figure, is_adding, line_pen
+from qa_gui.ui.plots import Figure, click_adds_to_selection, line_pen
 from qa_gui.ui.selection import Change
 from qa_gui.ui.theme import model_colour
-from qa_gui.ui.widgets import Choice, Line, row
+from qa_gui.ui.widgets import Choice, ElidedLabel, row
 from qa_gui.ui.workbench import Workbench
 
 _HINT = "Click to select a model and a residue. The wheel zooms."
@@ -21,6 +21,7 @@ _MOST_ROWS, _MOST_CELLS = 1000, 400_000
 
 class HeatMapPane(Pane):
     watches = Change.ROWS | Change.MODELS | Change.RESIDUES | Change.HOVER | Change.COLOURING
+    needs_model = False
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
@@ -28,11 +29,11 @@ class HeatMapPane(Pane):
         self.figure = Figure(workbench, "heat map")
         self.plot = self.figure.add_plot("Residue", "Rank")
         self.plot.invertY()
-        self.plot.getAxis("left").whole = True
+        self.plot.getAxis("left").integer_ticks = True
         self.plot.vb.setMouseEnabled(y=True)
         self.plot.vb.hovered.connect(self._hover)
         self.plot.vb.clicked.connect(self._click)
-        self.figure.left.connect(self._leave)
+        self.figure.pointer_left.connect(self._leave)
         self.image = pg.ImageItem()
         self.plot.vb.addItem(self.image, ignoreBounds=True)
         self.image.setZValue(-1)
@@ -40,11 +41,8 @@ class HeatMapPane(Pane):
         self._recolour = QTimer(self, singleShot=True, interval=30)
         self._recolour.timeout.connect(self._colour_view)
         self.plot.vb.sigYRangeChanged.connect(lambda: self._recolour.start())
-        self.colour, self.readout = Choice("Colour by", self.selection.colour_by), Line("muted", _HINT)
-        self.arrange(row(self.readout, self.colour), self.figure, row(self.figure.key, self.figure.save_button()))
-
-    def obstacle(self, assessment: Assessment) -> None:
-        return None
+        self.colour, self.readout = Choice("Colour by", self.selection.colour_by), ElidedLabel("muted", _HINT)
+        self.arrange(row(self.readout, self.colour), self.figure, row(self.figure.legend, self.figure.save_button()))
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.THEME:
@@ -53,7 +51,7 @@ class HeatMapPane(Pane):
             colouring = colouring_of(assessment, self.selection.colouring)
             self._drawn = assessment, colouring
             self.colour.offer(colouring_options(assessment), self.selection.colouring)
-            self.figure.key.show_colouring(colouring)
+            self.figure.legend.show_colouring(colouring)
             self.plot.getAxis("bottom").show_residues(assessment.numbering)
             self.plot.vb.set_extent((-0.5, len(assessment.target) - 0.5), (0.5, len(assessment) + 0.5))
             self._colour_view()
@@ -96,5 +94,5 @@ class HeatMapPane(Pane):
     def _click(self, x: float, y: float) -> None:
         if self._drawn is not None:
             model, position = self._cell(self._drawn[0], x, y)
-            self.selection.click_model(model, adding=is_adding())
+            self.selection.click_model(model, adding=click_adds_to_selection())
             self.selection.pick_residues([position])

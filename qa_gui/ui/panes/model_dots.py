@@ -4,7 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 
 from qa_gui.arrays import Floats, Ints
-from qa_gui.ui.plots import Figure, Plot, is_adding, line_pen, padded_range
+from qa_gui.ui.plots import Figure, Plot, click_adds_to_selection, line_pen, padded_range
 from qa_gui.ui.selection import Selection
 from qa_gui.ui.theme import current_theme, model_colour, translucent
 
@@ -17,7 +17,7 @@ class ModelDots:
         self._figure, self._plot, self._selection = figure, plot, selection
         self.points: Floats = np.zeros((0, 2))
         """(M, 2), NaN for a model with no dot."""
-        self._owner: object = None
+        self._drawn_for: object = None
         self._dots, self._rings = pg.ScatterPlotItem(), pg.ScatterPlotItem()
         for item in (self._dots, self._rings):
             plot.vb.addItem(item, ignoreBounds=True)
@@ -28,7 +28,7 @@ class ModelDots:
 
     def draw(self, points: Floats, colours: Ints | None = None) -> None:
         """For the selection's present assessment. colours: (M, 3), or the accent colour."""
-        assessment = self._owner = self._selection.assessment
+        assessment = self._drawn_for = self._selection.assessment
         assert assessment is not None
         self.points = np.where(np.isfinite(points).all(axis=1, keepdims=True), points, np.nan)
         order = assessment.order[np.isfinite(self.points[assessment.order, 0])]
@@ -54,7 +54,7 @@ class ModelDots:
                 )
 
     def is_current(self) -> bool:
-        return self._owner is self._selection.assessment
+        return self._drawn_for is self._selection.assessment
 
     def under(self, x: float, y: float) -> int | None:
         return self._plot.vb.nearest(self.points, x, y) if self.is_current() else None
@@ -62,10 +62,10 @@ class ModelDots:
     def _hover(self, x: float, y: float) -> None:
         assessment, index = self._selection.assessment, self.under(x, y)
         if assessment is None or index is None:
-            self._figure.explain("")
+            self._figure.show_tooltip("")
         else:
-            self._figure.explain(f"{assessment.entries[index].name}\nRank {assessment.values['rank'][index]:,.0f}")
+            self._figure.show_tooltip(f"{assessment.entries[index].name}\nRank {assessment.values['rank'][index]:,.0f}")
 
     def _click(self, x: float, y: float) -> None:
         if (index := self.under(x, y)) is not None:
-            self._selection.click_model(index, adding=is_adding())
+            self._selection.click_model(index, adding=click_adds_to_selection())

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit
 from qa_gui.pipeline import Assessment
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.selection import Change
-from qa_gui.ui.widgets import Line, row
+from qa_gui.ui.widgets import ElidedLabel, row
 from qa_gui.ui.workbench import STILL_READING, Workbench
 
 _HINT = "Write a note on this model. File > Save Project keeps it, and the CSV and the report include it."
@@ -16,7 +16,7 @@ class NotesPane(Pane):
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
-        self._name = Line("strong")
+        self._name = ElidedLabel("strong")
         self.star = QCheckBox("Starred")
         self.star.clicked.connect(lambda starred: workbench.mark(self.selection.models[:1], starred=starred))
         self.note = QPlainTextEdit(placeholderText=_HINT, tabChangesFocus=True)
@@ -24,8 +24,8 @@ class NotesPane(Pane):
         self.note.textChanged.connect(lambda: workbench.mark(self.selection.models[:1], note=self.note.toPlainText()))
         self.arrange(row(self._name, self.star), self.note, focus=self.note)
 
-    def obstacle(self, assessment: Assessment) -> str | None:
-        return super().obstacle(assessment) if assessment.all_read else STILL_READING
+    def notice(self, assessment: Assessment) -> str | None:
+        return super().notice(assessment) if assessment.all_read else STILL_READING
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         mark = self.workbench.mark_of(self.selection.models[0])

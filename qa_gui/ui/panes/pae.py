@@ -42,24 +42,24 @@ class PaePane(Pane):
         self.plot.vb.hovered.connect(self._hover)
         self.plot.vb.clicked.connect(lambda x, y: self._pick(QPointF(x, y), QPointF(x, y)))
         self.plot.vb.dragged.connect(self._pick)
-        self.figure.left.connect(lambda: self.selection.point_at(None))
+        self.figure.pointer_left.connect(lambda: self.selection.point_at(None))
         self.figure.keep_square()
         self.image = pg.ImageItem()
         self.image.setZValue(-1)
         self.plot.vb.addItem(self.image, ignoreBounds=True)
         self._marks = [ResidueMarks(self.plot, self.selection, way, _MARKS) for way in ("vertical", "horizontal")]
         self.figures, self.readout = label(role="strong", wrap=True), label(wrap=True)
-        self.figure.key.show_scale(("0 Å", f"{_LARGEST:.0f} Å"), _SHADES[::32])
+        self.figure.legend.show_scale(("0 Å", f"{_LARGEST:.0f} Å"), _SHADES[::32])
         side = QWidget(minimumWidth=17 * self.fontMetrics().height())
         side.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        footer = row(self.figure.key, self.figure.save_button())
+        footer = row(self.figure.legend, self.figure.save_button())
         side.setLayout(column(self.figures, label(_HINT, "muted", wrap=True), self.readout, STRETCH, footer, margin=6))
         self.arrange(row(self.figure, side))
 
-    def obstacle(self, assessment: Assessment) -> str | None:
+    def notice(self, assessment: Assessment) -> str | None:
         if self.selection.models and assessment.entries[self.selection.models[0]].pae_origin is None:
             return "The predictor left no PAE file for this model."
-        return super().obstacle(assessment)
+        return super().notice(assessment)
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.THEME:

@@ -10,12 +10,12 @@ from qa_gui.export import NO_VALUE, scale_colours
 from qa_gui.pipeline import Assessment
 from qa_gui.scores.agreement import PoolMap, map_pool
 from qa_gui.ui.colouring import rgb
-from qa_gui.ui.pane import STILL_SCORING, Pane
+from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes.model_dots import ModelDots
-from qa_gui.ui.plots import Figure, is_adding
+from qa_gui.ui.plots import Figure, click_adds_to_selection
 from qa_gui.ui.selection import Change
 from qa_gui.ui.theme import current_theme, series_colour
-from qa_gui.ui.widgets import Choice, Line, Listing, button, column, row
+from qa_gui.ui.widgets import Choice, ElidedLabel, Listing, button, column, row
 from qa_gui.ui.workbench import Workbench
 
 _HINT = "Like models lie close together. A number marks the heart of each cluster."
@@ -23,6 +23,9 @@ _COLOURINGS = ("cluster", "By cluster"), ("rank", "By rank")
 
 
 class PoolMapPane(Pane):
+    needs_model = False
+    needs_final_scores = True
+
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         self.map: PoolMap | None = None
@@ -37,14 +40,11 @@ class PoolMapPane(Pane):
         self.clusters.squeeze_first_column()
         self.clusters.setToolTip("Click a cluster to select its representative")
         self.compare = button("Compare representatives", self._compare, "Superpose one model of each cluster")
-        self._hint = Line("muted")
+        self._hint = ElidedLabel("muted")
         beside = column(self.clusters, self.compare)
         self.arrange(
-            row(self._hint, self.colour), row(self.figure, beside), row(self.figure.key, self.figure.save_button())
+            row(self._hint, self.colour), row(self.figure, beside), row(self.figure.legend, self.figure.save_button())
         )
-
-    def obstacle(self, assessment: Assessment) -> str | None:
-        return None if assessment.finished else STILL_SCORING
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.THEME:
@@ -75,15 +75,15 @@ class PoolMapPane(Pane):
         if self.colour.currentData() == "cluster":
             colours: Ints = np.array([*map(rgb, names), NO_VALUE])[pool_map.clusters]
             key = [(str(cluster), colour) for cluster, colour in enumerate(names, 1)]
-            self.figure.key.show_swatches([*key, ("in no cluster", pg.mkColor(NO_VALUE).name())])
+            self.figure.legend.show_swatches([*key, ("in no cluster", pg.mkColor(NO_VALUE).name())])
         else:
             colours = scale_colours((1 - (ranks - 1) / max(len(ranks) - 1, 1)).round(2))
-            self.figure.key.show_scale((f"rank {len(ranks):,}", "1"), scale_colours(np.linspace(0, 1, 9)))
+            self.figure.legend.show_scale((f"rank {len(ranks):,}", "1"), scale_colours(np.linspace(0, 1, 9)))
         self.dots.draw(pool_map.xy, colours)
         self.plot.clear()
         for cluster, (x, y) in enumerate(pool_map.xy[pool_map.representatives].tolist(), 1):
             self.plot.plot([x], [y], symbol="o", symbolSize=8, symbolBrush=None, symbolPen=current_theme().text)
-            self.plot.write(str(cluster), x, y, (-0.1, 0.9))
+            self.plot.add_text(str(cluster), x, y, (-0.1, 0.9))
         self.clusters.fill(
             (str(cluster + 1), f"{size:,}", f"{ranks[pool_map.clusters == cluster].min():,.0f}")
             for cluster, size in enumerate(pool_map.sizes)
@@ -91,7 +91,7 @@ class PoolMapPane(Pane):
 
     def _choose_cluster(self, cluster: int) -> None:
         if self.map is not None:
-            self.selection.click_model(int(self.map.representatives[cluster]), adding=is_adding())
+            self.selection.click_model(int(self.map.representatives[cluster]), adding=click_adds_to_selection())
 
     def _compare(self) -> None:
         if self.map is not None:

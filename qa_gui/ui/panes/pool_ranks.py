@@ -5,10 +5,10 @@ import numpy as np
 from qa_gui.pipeline import Assessment
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes.model_dots import ModelDots
-from qa_gui.ui.panes.ranks import sampling_obstacle
+from qa_gui.ui.panes.ranks import sampling_notice
 from qa_gui.ui.plots import Figure
 from qa_gui.ui.selection import Change
-from qa_gui.ui.widgets import Line, row
+from qa_gui.ui.widgets import ElidedLabel, row
 from qa_gui.ui.workbench import Workbench
 
 _HINT = "f_top is high where the scores agree, at both ends of the pool. r_top tells the two ends apart."
@@ -20,10 +20,10 @@ class PoolRanksPane(Pane):
         self.figure = Figure(workbench, "f_top and r_top")
         self.plots = {name: self.figure.add_plot(column=place) for place, name in enumerate(("f_top", "r_top"))}
         self.dots = {name: ModelDots(self.figure, plot, self.selection) for name, plot in self.plots.items()}
-        self.arrange(row(Line("muted", _HINT), self.figure.save_button()), self.figure)
+        self.arrange(row(ElidedLabel("muted", _HINT), self.figure.save_button()), self.figure)
 
-    def obstacle(self, assessment: Assessment) -> str | None:
-        return sampling_obstacle(assessment)
+    def notice(self, assessment: Assessment) -> str | None:
+        return sampling_notice(assessment)
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes == Change.MODELS:
@@ -36,7 +36,7 @@ class PoolRanksPane(Pane):
             title, ranks = "True rank, by GDT_TS", 1 + np.searchsorted(np.sort(truth), truth)
         for name, plot in self.plots.items():
             plot.name_axes(title, name)
-            plot.getAxis("bottom").whole = True
+            plot.getAxis("bottom").integer_ticks = True
             self.dots[name].draw(np.column_stack([ranks, assessment.values[name]]))
-        self.plots["r_top"].getAxis("left").whole = True
+        self.plots["r_top"].getAxis("left").integer_ticks = True
         self.figure.restyle()

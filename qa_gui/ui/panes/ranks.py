@@ -9,7 +9,7 @@ from qa_gui.ui.pane import STILL_SCORING, Pane
 from qa_gui.ui.plots import Caption, Figure, line_pen, round_step
 from qa_gui.ui.selection import Change
 from qa_gui.ui.theme import current_theme, translucent
-from qa_gui.ui.widgets import Line, counted, row, tooltip
+from qa_gui.ui.widgets import ElidedLabel, format_count, row, tooltip
 from qa_gui.ui.workbench import Workbench
 
 _MOST_BARS = 250
@@ -17,7 +17,7 @@ _FEWEST_RANKS = 10
 _NEGLIGIBLE = 0.03
 
 
-def sampling_obstacle(assessment: Assessment) -> str | None:
+def sampling_notice(assessment: Assessment) -> str | None:
     if not assessment.finished:
         return STILL_SCORING
     if len(assessment) == 1:
@@ -30,18 +30,18 @@ class RanksPane(Pane):
         super().__init__(workbench)
         self.figure = Figure(workbench, "sampled ranks")
         self.plot = self.figure.add_plot("Rank", "Share of weightings")
-        self.plot.getAxis("bottom").whole = True
-        self.plot.getAxis("left").highest = 1
+        self.plot.getAxis("bottom").integer_ticks = True
+        self.plot.getAxis("left").highest_tick = 1
         self.bars, self._peak = (pg.BarGraphItem(x=[0], height=[0], width=1, pen=pg.mkPen(None)) for _ in range(2))
         self._guides, self.r_top, self.f_top = pg.PlotCurveItem(), Caption(), Caption()
         for item in (self.bars, self._peak, self._guides, self.r_top, self.f_top):
             self.plot.addItem(item, ignoreBounds=True)
-        self.summary, self._remark = Line("muted"), Line("muted")
+        self.summary, self._remark = ElidedLabel("muted"), ElidedLabel("muted")
         self.arrange(row(self.summary, self.figure.save_button()), self.figure, self._remark)
         self._remark.hide()
 
-    def obstacle(self, assessment: Assessment) -> str | None:
-        return sampling_obstacle(assessment) or super().obstacle(assessment)
+    def notice(self, assessment: Assessment) -> str | None:
+        return sampling_notice(assessment) or super().notice(assessment)
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.THEME:
@@ -75,7 +75,7 @@ class RanksPane(Pane):
         middle = f"rank {low:,.0f}" if low == high else f"ranks {low:,.0f} to {high:,.0f}"
         self.summary.setText(f"Usually {middle} of {len(assessment):,}")
         missing = len(assessment.target) - len(assessment.entries[index].model)
-        self._remark.setText(f"These scores count its {counted(missing, 'missing residue')} against it.")
+        self._remark.setText(f"These scores count its {format_count(missing, 'missing residue')} against it.")
         self._remark.setVisible(missing > _NEGLIGIBLE * len(assessment.target))
         assert assessment.sampling is not None
         scores = ", ".join(assessment.column(name).title for name in assessment.sampling.names)

@@ -16,7 +16,7 @@ from qa_gui.ui.panes.residue_marks import position_at
 from qa_gui.ui.plots import Figure, small_font
 from qa_gui.ui.selection import Change
 from qa_gui.ui.theme import current_theme
-from qa_gui.ui.widgets import Line, label, row, tooltip
+from qa_gui.ui.widgets import ElidedLabel, label, row, tooltip
 from qa_gui.ui.workbench import Workbench
 
 if TYPE_CHECKING:
@@ -41,15 +41,15 @@ class ReasonsPane(Pane):
         self.plot = self.figure.add_plot()
         self.plot.invertY()
         self.plot.hideAxis("bottom")
-        self.plot.vb.hovered.connect(lambda _, y: self._say(y))
-        self.figure.left.connect(lambda: self._say(0))
-        self.heading, self.sentence = Line(), label(role="muted", wrap=True)
+        self.plot.vb.hovered.connect(lambda _, y: self._show_sentence(y))
+        self.figure.pointer_left.connect(lambda: self._show_sentence(0))
+        self.heading, self.sentence = ElidedLabel(), label(role="muted", wrap=True)
         self.arrange(row(self.heading, self.figure.save_button()), self.figure, self.sentence)
 
-    def obstacle(self, assessment: Assessment) -> str | None:
+    def notice(self, assessment: Assessment) -> str | None:
         if not assessment.finished:
             return STILL_SCORING
-        return super().obstacle(assessment) if "quality" in assessment.values else "Quality was not computed."
+        return super().notice(assessment) if "quality" in assessment.values else "Quality was not computed."
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.THEME:
@@ -81,14 +81,14 @@ class ReasonsPane(Pane):
         self.plot.addItem(pg.InfiniteLine(0, pen=current_theme().line))
         self.plot.addItem(pg.BarGraphItem(x0=0, x1=effects, y=places, height=0.62, brushes=brushes, pen=pg.mkPen(None)))
         for place, effect in enumerate(effects.tolist()):
-            self.plot.write(f"{round(effect, 2) + 0:+.2f}", 0, place, (int(effect > 0), 0.5))
+            self.plot.add_text(f"{round(effect, 2) + 0:+.2f}", 0, place, (int(effect > 0), 0.5))
         labels = [reason.label for reason in explanation.reasons]
         self.plot.getAxis("left").setTicks([list(enumerate(labels))])
         self.plot.getAxis("left").setWidth(max(map(QFontMetrics(small_font()).horizontalAdvance, labels)) + 14)
         self.plot.vb.set_extent((-reach, reach), (-0.6, len(effects) - 0.4))
-        self._say(0)
+        self._show_sentence(0)
 
-    def _say(self, place: float) -> None:
+    def _show_sentence(self, place: float) -> None:
         if self.explanation is not None:
             reasons = self.explanation.reasons
             self.sentence.setText(reasons[position_at(place, len(reasons))].sentence)

@@ -19,7 +19,7 @@ _HELIX, _STRAND = 0, 1
 _NARROWEST_LETTER = 4.8  # pixels
 
 
-class Bars(pg.GraphicsObject):
+class ResidueBars(pg.GraphicsObject):
     """One bar a position, each with its own colour. pyqtgraph's own are ten times slower to set."""
 
     def __init__(self, values: Floats, colours: Ints, base: float) -> None:

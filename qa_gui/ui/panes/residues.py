@@ -12,12 +12,12 @@ from qa_gui.pipeline import Assessment
 from qa_gui.structure import AMINO_ACIDS
 from qa_gui.ui.colouring import Colouring, colouring_of, residue_name
 from qa_gui.ui.pane import Pane
-from qa_gui.ui.panes.residue_items import Bars, Strip, Strips
+from qa_gui.ui.panes.residue_items import ResidueBars, Strip, Strips
 from qa_gui.ui.panes.residue_marks import ResidueMarks, mark_chain_ends, position_at, positions_between
-from qa_gui.ui.plots import Figure, Plot, is_adding, line_pen, padded_range
+from qa_gui.ui.plots import Figure, Plot, click_adds_to_selection, line_pen, padded_range
 from qa_gui.ui.selection import BY_CHAIN, Change
 from qa_gui.ui.theme import current_theme, model_colour
-from qa_gui.ui.widgets import Line, button, counted, row, tooltip
+from qa_gui.ui.widgets import ElidedLabel, button, format_count, row, tooltip
 from qa_gui.ui.workbench import Workbench
 
 _HINT = "Point at a residue to find it in 3D. Drag to pick a region."
@@ -62,15 +62,15 @@ class ResiduesPane(Pane):
             plot.vb.hovered.connect(lambda x, _: self.selection.point_at(position_at(x, self._positions)))
             plot.vb.clicked.connect(lambda x, _: self._pick(QPointF(x, 0), QPointF(x, 0)))
             plot.vb.dragged.connect(self._pick)
-            plot.vb.sigXRangeChanged.connect(self._keep_in_step)
+            plot.vb.sigXRangeChanged.connect(self._link_x_ranges)
             plot.showAxis("bottom", plot is self.strips)
         self.strips.invertY()
         self.strips.getAxis("left").setToolTip(tooltip(_STRIPS_HELP))
         self.strips.getAxis("left").setStyle(tickLength=0)
         self.figure.ci.layout.setRowStretchFactor(0, 5)
         self.figure.ci.layout.setRowStretchFactor(1, 3)
-        self.figure.left.connect(lambda: self.selection.point_at(None))
-        self.readout = Line("muted")
+        self.figure.pointer_left.connect(lambda: self.selection.point_at(None))
+        self.readout = ElidedLabel("muted")
         self.zoom = button(
             "Zoom in 3D", lambda: self.selection.pick_residues(self.selection.residues, zoom=True), flat=True
         )
@@ -78,7 +78,7 @@ class ResiduesPane(Pane):
             "Rank by this region", self._rank_by_region, "Rank the pool by the picked residues alone", flat=True
         )
         controls = row(self.readout, self.zoom, self.rank, self.figure.save_button(), spacing=0)
-        self.arrange(controls, self.figure, self.figure.key, focus=self.figure)
+        self.arrange(controls, self.figure, self.figure.legend, focus=self.figure)
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.THEME:
@@ -91,7 +91,7 @@ class ResiduesPane(Pane):
                 marks.show_picked()
         self.zoom.setVisible(len(self.selection.residues) > 0)
         self.rank.setVisible(len(self.selection.residues) > 1 and len(assessment) > 1 and assessment.finished)
-        self.readout.setText(self._reading(assessment))
+        self.readout.setText(self._readout_text(assessment))
 
     def _step(self, step: int, extending: bool) -> None:
         """Move the picked residue, or extend the picked region."""
@@ -129,8 +129,10 @@ class ResiduesPane(Pane):
         if self._shows_truth:
             truth = assessment.local[_TRUTH][compared[0]]
             self.upper.plot(truth, pen=line_pen(current_theme().text, width=1.2), connect="finite")
-        self.figure.key.show_swatches(key if len(key) > 1 else [(_TRUTH_KEY, current_theme().text)] * self._shows_truth)
-        self.figure.key.setVisible(len(key) > 1)
+        self.figure.legend.show_swatches(
+            key if len(key) > 1 else [(_TRUTH_KEY, current_theme().text)] * self._shows_truth
+        )
+        self.figure.legend.setVisible(len(key) > 1)
 
     def _draw_track(self, plot: Plot, colouring: Colouring) -> tuple[float, float]:
         """Gives the range of values to show."""
@@ -139,7 +141,9 @@ class ResiduesPane(Pane):
         if colouring.track.limits is None or colouring.track.better == "lower":
             low, high = padded_range(np.append(curves, colouring.limits), 0.03)
         if len(curves) == 1:
-            plot.addItem(Bars(curves[0], colouring.colours(curves[0]), float(np.clip(0, low, high))), ignoreBounds=True)
+            plot.addItem(
+                ResidueBars(curves[0], colouring.colours(curves[0]), float(np.clip(0, low, high))), ignoreBounds=True
+            )
         for place, curve in reversed(list(enumerate(curves))) if len(curves) > 1 else []:
             plot.plot(curve, pen=line_pen(model_colour(place), width=1.4), connect="finite")
         plot.getAxis("left").setToolTip(tooltip(colouring.track.description, colouring.track.title))
@@ -158,7 +162,7 @@ class ResiduesPane(Pane):
             strips.append(Strip("HMM state", states, assessment.track("hmm_state").letters, tinted=True))
         return strips
 
-    def _reading(self, assessment: Assessment) -> str:
+    def _readout_text(self, assessment: Assessment) -> str:
         picked, hover = self.selection.residues, self.selection.hover
         position = int(picked[0]) if hover is None and len(picked) == 1 else hover
         parts = [self._about_region(assessment)] if len(picked) > 1 else []
@@ -180,7 +184,7 @@ class ResiduesPane(Pane):
     def _about_region(self, assessment: Assessment) -> str:
         picked = self.selection.residues
         region = describe_region(picked, assessment.numbering)
-        parts = [region if len(region) < _LONGEST_REGION else counted(len(picked), "residue")]
+        parts = [region if len(region) < _LONGEST_REGION else format_count(len(picked), "residue")]
         for name in dict.fromkeys([*(colouring.track.name for colouring in self._colourings[:1]), "plddt", _TRUTH]):
             values = (
                 assessment.local[name][self.selection.models[0], picked] if name in assessment.local else np.zeros(0)
@@ -190,7 +194,7 @@ class ResiduesPane(Pane):
         return " · ".join(parts)
 
     def _pick(self, start: QPointF, end: QPointF) -> None:
-        kept = self.selection.residues.tolist() if is_adding() else []
+        kept = self.selection.residues.tolist() if click_adds_to_selection() else []
         self.selection.pick_residues([*kept, *positions_between(start.x(), end.x(), self._positions)])
 
     def _rank_by_region(self) -> None:
@@ -198,7 +202,7 @@ class ResiduesPane(Pane):
         region = describe_region(self.selection.residues, self.selection.assessment.numbering)
         self.workbench.change_settings("Rank by region", region=region)
 
-    def _keep_in_step(self, moved: pg.ViewBox, span: list[float]) -> None:
+    def _link_x_ranges(self, moved: pg.ViewBox, span: list[float]) -> None:
         """pyqtgraph's own link goes by where the plots lie on screen, and drifts when one is hidden."""
         for plot in self.plots:
             if not np.allclose(plot.vb.viewRange()[0], span):

@@ -33,9 +33,9 @@ class SegmentDetails(QWidget):
             lambda: self._segment and graft(self._segment),
             "Add a copy of the model with this segment replaced. No file is changed, and Undo takes it back.",
         )
-        self._donation = QWidget()
-        self._donation.setLayout(column(self.donors, self.offer, self.graft))
-        layout = row(self.reasons, self._donation, spacing=14)
+        self._donor_box = QWidget()
+        self._donor_box.setLayout(column(self.donors, self.offer, self.graft))
+        layout = row(self.reasons, self._donor_box, spacing=14)
         layout.setStretch(0, 4)
         layout.setStretch(1, 3)
         self.setLayout(layout)
@@ -51,7 +51,7 @@ class SegmentDetails(QWidget):
         donors, graft = segment.donors, segment.graft
         self.donors.fill(((donor.name, f"{donor.quality:.2f}") for donor in donors), 0 if donors else None)
         self.graft.setVisible(graft is not None)
-        self._donation.setVisible(bool(donors))
+        self._donor_box.setVisible(bool(donors))
         if graft is None:
             self.offer.setText(_NO_GAIN)
         else:

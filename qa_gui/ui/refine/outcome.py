@@ -12,7 +12,7 @@ from qa_gui.pipeline import Assessment
 from qa_gui.refine import Advice, Graft, span_label
 from qa_gui.ui.plots import Figure
 from qa_gui.ui.theme import current_theme, model_colour, translucent
-from qa_gui.ui.widgets import Line, Listing, button, column, row
+from qa_gui.ui.widgets import ElidedLabel, Listing, button, column, row
 from qa_gui.ui.workbench import Workbench
 
 _CHECKED = ("clashes", "chain_breaks")
@@ -20,7 +20,7 @@ _TRUE = ("lddt_ca", "gdt_ts")
 
 
 @dataclass(frozen=True, eq=False)
-class Grafted:
+class GraftOutcome:
     assessment: Assessment
     """With the hybrid as its last model."""
     advice: Advice
@@ -38,20 +38,20 @@ class Grafted:
 
 
 class OutcomeView(QWidget):
-    def __init__(self, workbench: Workbench, undo: Callable[[], object], go_on: Callable[[], object]) -> None:
+    def __init__(self, workbench: Workbench, undo: Callable[[], object], keep: Callable[[], object]) -> None:
         super().__init__()
-        self.heading = Line()
+        self.heading = ElidedLabel()
         self.undo = button("Undo", undo, "Take the hybrid out of the pool again")
-        self.keep = button("Keep it", go_on, "Leave the hybrid in the pool, and see the advice on it")
+        self.keep = button("Keep it", keep, "Leave the hybrid in the pool, and see the advice on it")
         self.figures = Listing(("", "Before", "After", "Change"))
         self.figure = Figure(workbench, "before and after")
         self.plot = self.figure.add_plot()
-        body = row(self.figures, column(self.figure, self.figure.key), spacing=14)
+        body = row(self.figures, column(self.figure, self.figure.legend), spacing=14)
         body.setStretch(0, 4)
         body.setStretch(1, 5)
         self.setLayout(column(row(self.heading, self.undo, self.keep), body))
 
-    def show_graft(self, grafted: Grafted) -> None:
+    def show_graft(self, grafted: GraftOutcome) -> None:
         assessment, model = grafted.assessment, grafted.advice.model
         donors = [graft.donor for graft in grafted.grafts]
         taken = ", ".join(f"{span_label(model, donor.start, donor.stop)} from {donor.name}" for donor in donors)
@@ -73,10 +73,10 @@ class OutcomeView(QWidget):
         self.plot.vb.set_extent((-0.5, len(assessment.target) - 0.5), (0, 1))
         self.figure.restyle()
         key = ("before", model_colour(1)), ("after", model_colour(0)), ("grafted", current_theme().highlight)
-        self.figure.key.show_swatches(key)
+        self.figure.legend.show_swatches(key)
 
 
-def _rows(grafted: Grafted) -> Iterator[tuple[str, str, str, str]]:
+def _rows(grafted: GraftOutcome) -> Iterator[tuple[str, str, str, str]]:
     """Both models are scored in the pool as it now is."""
     assessment, pair = grafted.assessment, list(reversed(grafted.models))
     local = assessment.local[str(assessment.main_track)][pair][:, np.concatenate(grafted.positions)]

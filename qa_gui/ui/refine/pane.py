@@ -13,11 +13,11 @@ from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
 from qa_gui.refine import Advice, Donor, Segment
 from qa_gui.ui.dialogs import ask, ask_for_folder
-from qa_gui.ui.pane import STILL_SCORING, Pane
+from qa_gui.ui.pane import Pane
 from qa_gui.ui.refine.details import SegmentDetails
-from qa_gui.ui.refine.outcome import Grafted, OutcomeView
+from qa_gui.ui.refine.outcome import GraftOutcome, OutcomeView
 from qa_gui.ui.selection import Change, Preview
-from qa_gui.ui.widgets import Line, Listing, button, column, counted, row
+from qa_gui.ui.widgets import ElidedLabel, Listing, button, column, format_count, row
 from qa_gui.ui.workbench import Workbench
 
 _EXPORT_TIP = (
@@ -26,20 +26,22 @@ _EXPORT_TIP = (
 
 
 class RefinePane(Pane):
+    needs_final_scores = True
+
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         self.advice: Advice | None = None
-        self._grafted: Grafted | None = None
-        self._own_pick: Ints | None = None
+        self._grafted: GraftOutcome | None = None
+        self._automatic_pick: Ints | None = None
         """What this pane picked unasked. It takes that back, but never what the user picked."""
-        self.summary = Line("muted")
+        self.summary = ElidedLabel("muted")
         self.graft_all = button("Graft all", partial(self.graft, None), "Add a model with every graft on offer")
         self.export = button("Export advice…", self._ask_where, _EXPORT_TIP, flat=True)
         self.segments = Listing(("Segment", "Quality", "Action"), self._choose_segment)
         self.segments.setToolTip("The most urgent first. Click a segment to find it in 3D.")
         self.segments.itemClicked.connect(lambda: self._choose_segment(self.segments.currentIndex().row()))
         self.details = SegmentDetails(self._preview, self.graft)
-        self.outcome = OutcomeView(workbench, self._undo, self._go_on)
+        self.outcome = OutcomeView(workbench, self._undo, self._keep_hybrid)
         self._findings, self._advice_page = QWidget(), QWidget()
         findings = row(self.segments, self.details, spacing=14)
         findings.setStretch(0, 1)
@@ -48,23 +50,20 @@ class RefinePane(Pane):
         page = column(row(self.summary, self.graft_all, self.export), self._findings)
         page.setStretch(1, 1)
         self._advice_page.setLayout(page)
-        self._sides = QStackedLayout()
-        self._sides.addWidget(self._advice_page)
-        self._sides.addWidget(self.outcome)
-        self.arrange(self._sides, focus=self.segments)
-
-    def obstacle(self, assessment: Assessment) -> str | None:
-        return super().obstacle(assessment) if assessment.finished else STILL_SCORING
+        self._advice_or_outcome = QStackedLayout()
+        self._advice_or_outcome.addWidget(self._advice_page)
+        self._advice_or_outcome.addWidget(self.outcome)
+        self.arrange(self._advice_or_outcome, focus=self.segments)
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         index, grafted = self.selection.models[0], self._grafted
         if grafted is not None and grafted.assessment is assessment and index in grafted.models:
             self.workbench.jobs.cancel(self)
             self.outcome.show_graft(grafted)
-            self._sides.setCurrentWidget(self.outcome)
+            self._advice_or_outcome.setCurrentWidget(self.outcome)
             return
         self._grafted = None
-        self._sides.setCurrentWidget(self._advice_page)
+        self._advice_or_outcome.setCurrentWidget(self._advice_page)
         if self.advice is not None and self.advice.index == index and not changes & Change.SCORES:
             self.workbench.jobs.cancel(self)
             self._show(self.advice)
@@ -84,14 +83,14 @@ class RefinePane(Pane):
     def set_in_front(self, in_front: bool) -> None:
         returning = in_front and not self._in_front
         if self._in_front and not in_front:
-            self._withdraw()
+            self._clear_highlights()
         super().set_in_front(in_front)
         if returning:
-            self._note(Change.MODELS)
+            self._request_refresh(Change.MODELS)
 
     def _show(self, found: Advice | str) -> None:
         """The advice, or a sentence on why there is none."""
-        self._withdraw()
+        self._clear_highlights()
         self.advice = advice = None if isinstance(found, str) else found
         segments = advice.segments if advice else ()
         self.summary.setText(found if isinstance(found, str) else _summary(found))
@@ -106,11 +105,11 @@ class RefinePane(Pane):
         self.segments.fill(map(_cells, segments), place)
         if self._in_front and not len(picked):
             self.selection.pick_residues(self._positions(segments[place]))
-            self._own_pick = self.selection.residues
+            self._automatic_pick = self.selection.residues
         self.details.show_segment(segments[place], advice.model)
 
-    def _withdraw(self) -> None:
-        if self._own_pick is self.selection.residues:
+    def _clear_highlights(self) -> None:
+        if self._automatic_pick is self.selection.residues:
             self.selection.pick_residues([])
         self._preview(None)
 
@@ -121,7 +120,7 @@ class RefinePane(Pane):
     def _choose_segment(self, place: int) -> None:
         if self.advice is not None:
             self.selection.pick_residues(self._positions(self.advice.segments[place]), zoom=True)
-            self._own_pick = self.selection.residues
+            self._automatic_pick = self.selection.residues
             self.details.show_segment(self.advice.segments[place], self.advice.model)
 
     def _preview(self, donor: Donor | None) -> None:
@@ -140,10 +139,12 @@ class RefinePane(Pane):
             return with_hybrid(before, advice, segment, progress)
 
         def done(after: Assessment) -> None:
-            self._grafted = Grafted(after, advice, (segment.graft,) if segment and segment.graft else advice.grafts)
+            self._grafted = GraftOutcome(
+                after, advice, (segment.graft,) if segment and segment.graft else advice.grafts
+            )
             self.selection.choose_models(self._grafted.models)
             self.selection.pick_residues(np.concatenate(self._grafted.positions))
-            self._own_pick = self.selection.residues
+            self._automatic_pick = self.selection.residues
 
         self.workbench.revise("Graft", revision, done)
 
@@ -153,11 +154,11 @@ class RefinePane(Pane):
         self.workbench.undo()
         self.selection.choose_models([parent])
 
-    def _go_on(self) -> None:
+    def _keep_hybrid(self) -> None:
         assert self._grafted is not None
         hybrid, self._grafted = self._grafted.models[0], None
         self.selection.choose_models([hybrid])
-        self._note(Change.MODELS)
+        self._request_refresh(Change.MODELS)
 
     def _ask_where(self) -> None:
         assessment, advice = self.selection.assessment, self.advice
@@ -170,8 +171,8 @@ class RefinePane(Pane):
 
                 return export_advice(assessment, advice, folder, graft=advice.hybrid is not None)
 
-            said = self.workbench.said
-            self.workbench.run("Exporting", work, lambda paths: said.emit(f"Saved {len(paths)} files in {folder}"))
+            message = self.workbench.message
+            self.workbench.run("Exporting", work, lambda paths: message.emit(f"Saved {len(paths)} files in {folder}"))
 
         def chosen(paths: list[Path]) -> None:
             folder = paths[0] / f"{safe_name(assessment, advice.index)}_advice"
@@ -186,8 +187,10 @@ class RefinePane(Pane):
 def _summary(advice: Advice) -> str:
     if not advice.segments:
         return "No segment of this model stands out as weak."
-    offer = f"{counted(len(advice.grafts), 'graft')} on offer, for an expected {advice.expected_gain:+.3f} in lDDT-CA"
-    found = f"{counted(len(advice.segments), 'weak segment')}, the most urgent first"
+    offer = (
+        f"{format_count(len(advice.grafts), 'graft')} on offer, for an expected {advice.expected_gain:+.3f} in lDDT-CA"
+    )
+    found = f"{format_count(len(advice.segments), 'weak segment')}, the most urgent first"
     return f"{found} · {offer if advice.grafts else 'no graft is expected to help'}"
 
 

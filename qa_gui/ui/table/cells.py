@@ -29,7 +29,7 @@ _LEFT, _RIGHT, _CENTRE = (
 )
 
 
-class Cells(QAbstractTableModel):
+class TableCells(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.assessment: Assessment | None = None
@@ -82,7 +82,7 @@ class Cells(QAbstractTableModel):
         is_copy = column.name == "model" and "copy_of" in self.values and self.values["copy_of"][model]
         return self.text(model, column) + "  (copy)" * bool(is_copy)
 
-    def telling_length(self, model: int) -> int:
+    def distinctive_length(self, model: int) -> int:
         """How much of its name tells a model from every other, carried on to the end of the next number."""
         name = str(self.values["model"][model])
         place = bisect_left(self._names, name)

@@ -20,7 +20,7 @@ from qa_gui.pipeline import (
     Column,
 )
 from qa_gui.ui.table.cells import describe_column
-from qa_gui.ui.widgets import literal
+from qa_gui.ui.widgets import escape_ampersands
 
 OVERVIEW, EVERY = "Overview", "All columns"
 _VIEWS = {
@@ -33,7 +33,7 @@ _VIEWS = {
     NATIVE: (NATIVE,),
     USER: (USER,),
 }
-_TELLING = (
+_OVERVIEW_COLUMNS = (
     "region",
     "quality",
     "gdt_ts",
@@ -46,7 +46,7 @@ _TELLING = (
     "ptm",
     "consensus",
 )
-_MEANWHILE = ("quality_single", "integrated_rbf", "hmm_z", "dfire", "rank_median")
+_FALLBACK_COLUMNS = ("quality_single", "integrated_rbf", "hmm_z", "dfire", "rank_median")
 """These fill the overview of a pool that has little else, such as one that is still being scored."""
 _FEWEST, _MOST = 3, 5
 _NEARLY_WHOLE = 0.95
@@ -64,11 +64,13 @@ def view_columns(assessment: Assessment, view: str) -> set[str]:
     names = {"rank", "model", assessment.ranked_by}
     if view != OVERVIEW:
         return names | {column.name for column in assessment.columns if column.group in _VIEWS.get(view, GROUPS)}
-    telling = [name for name in _TELLING if _tells(assessment, name)][:_MOST]
-    telling += [name for name in _MEANWHILE if _tells(assessment, name)][: max(0, _FEWEST - len(telling))]
-    users = [name for name in user_columns(assessment) if assessment.settings.columns or _tells(assessment, name)]
+    scores = [name for name in _OVERVIEW_COLUMNS if _is_informative(assessment, name)][:_MOST]
+    scores += [name for name in _FALLBACK_COLUMNS if _is_informative(assessment, name)][: max(0, _FEWEST - len(scores))]
+    users = [
+        name for name in user_columns(assessment) if assessment.settings.columns or _is_informative(assessment, name)
+    ]
     partial = ["coverage"] * bool(assessment.values["coverage"].min() < _NEARLY_WHOLE)
-    return names | {*telling, *partial, *users[:USERS_SHOWN]}
+    return names | {*scores, *partial, *users[:USERS_SHOWN]}
 
 
 def user_columns(assessment: Assessment) -> list[str]:
@@ -81,17 +83,17 @@ def fill_menu(menu: QMenu, assessment: Assessment, shown: set[str], toggle: Call
     menu.clear()
     for group in GROUPS:
         if columns := [column for column in assessment.columns if column.group == group and column.name != "model"]:
-            submenu = menu.addMenu(literal(group))
+            submenu = menu.addMenu(escape_ampersands(group))
             submenu.setToolTipsVisible(True)
             for column in columns:
-                action = submenu.addAction(literal(column.title))
+                action = submenu.addAction(escape_ampersands(column.title))
                 action.setCheckable(True)
                 action.setChecked(column.name in shown)
                 action.setToolTip(describe_column(column))
                 action.toggled.connect(lambda checked, column=column: toggle(column, checked))
 
 
-def _tells(assessment: Assessment, name: str) -> bool:
+def _is_informative(assessment: Assessment, name: str) -> bool:
     """Whether the column exists and says something: it has a value for most models, and not one text for all."""
     if not any(column.name == name for column in assessment.columns):
         return False

@@ -10,11 +10,11 @@ from qa_gui.export import text_cell
 from qa_gui.pipeline import Assessment, Column
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.selection import Change
-from qa_gui.ui.table.cells import NOTE_COLUMN, STAR_COLUMN, Cells
+from qa_gui.ui.table.cells import NOTE_COLUMN, STAR_COLUMN, TableCells
 from qa_gui.ui.table.columns import OVERVIEW, USERS_SHOWN, fill_menu, user_columns, view_columns, views
-from qa_gui.ui.table.rows import NOTE, STAR, matching, sorted_rows, stars_and_notes
-from qa_gui.ui.table.view import Table
-from qa_gui.ui.widgets import Choice, Line, button, row, tooltip
+from qa_gui.ui.table.rows import NOTE, STAR, filter_models, sorted_rows, stars_and_notes
+from qa_gui.ui.table.view import ModelTable
+from qa_gui.ui.widgets import Choice, ElidedLabel, button, row, tooltip
 from qa_gui.ui.workbench import Workbench
 
 _FILTER_HELP = (
@@ -28,21 +28,22 @@ _MOST_RANGES = 500
 
 class TablePane(Pane):
     watches = Change.ROWS | Change.MODELS | Change.MARKS
+    needs_model = False
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
-        self.cells = Cells()
+        self.cells = TableCells()
         self._toggled: dict[str, bool] = {}
         """The columns that the user has added to the view, or taken from it."""
         self._sort = "rank", False
-        self._following = False
+        self._showing_selection = False
         """The table is being made to match the selection, so its signals are not the user's."""
-        self._leading = False
+        self._sending_selection = False
         self._name_width = 0
         self.filter = QLineEdit(placeholderText="Filter: a name, or quality>0.6", clearButtonEnabled=True)
         self.filter.setToolTip(tooltip(_FILTER_HELP))
-        self.filter.textChanged.connect(lambda: self._list())
-        self.starred = button("★", self._list, "List only the starred models")
+        self.filter.textChanged.connect(lambda: self._update_rows())
+        self.starred = button("★", self._update_rows, "List only the starred models")
         self.starred.setCheckable(True)
         self.view = Choice("The set of columns", self.show_view)
         self._menu = QMenu(self)
@@ -51,18 +52,15 @@ class TablePane(Pane):
         more.setToolTip("Add or remove single columns")
         more.setProperty("role", "menu")
         more.setMenu(self._menu)
-        self.status = Line("warning")
+        self.status = ElidedLabel("warning")
         self.status.hide()
-        self.table = Table(self.cells)
+        self.table = ModelTable(self.cells)
         self.table.horizontalHeader().sectionClicked.connect(self.sort_by)
-        self.table.selectionModel().selectionChanged.connect(self._lead)
+        self.table.selectionModel().selectionChanged.connect(self._send_selection)
         self.table.clicked.connect(self._clicked)
         QShortcut(QKeySequence.StandardKey.Copy, self.table, self._copy, context=Qt.ShortcutContext.WidgetShortcut)
         self.filter.returnPressed.connect(self.table.setFocus)
         self.arrange(row(self.filter, self.starred, self.view, more), self.status, self.table, focus=self.table)
-
-    def obstacle(self, assessment: Assessment) -> None:
-        return None
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.POOL:
@@ -79,33 +77,33 @@ class TablePane(Pane):
             self.table.verticalHeader().setDefaultSectionSize(round(self.fontMetrics().height() * 1.6))
         if changes & ~Change.MODELS:
             self.view.offer(((view, view) for view in views(assessment)), OVERVIEW if changes & Change.POOL else None)
-            self._list(measure=bool(changes & (Change.POOL | Change.THEME)) or assessment.finished)
-        if not self._leading:
-            self._follow(
+            self._update_rows(measure=bool(changes & (Change.POOL | Change.THEME)) or assessment.finished)
+        if not self._sending_selection:
+            self._show_selection(
                 scroll=bool(changes & Change.MODELS) or (assessment.finished and bool(changes & Change.SCORES))
             )
 
     def show_view(self, view: str) -> None:
         self._toggled = {}
         self.view.setCurrentIndex(self.view.findData(view))
-        self._list()
+        self._update_rows()
 
     def show_columns(self, names: tuple[str, ...]) -> None:
         assert self.selection.assessment is not None
         self._toggled = {column.name: column.name in names for column in self.selection.assessment.columns}
-        self._list()
+        self._update_rows()
 
     def sort_by(self, section: int) -> None:
         """Best first, then the reverse."""
         column = self.cells.columns[section]
         name, descending = self._sort
         self._sort = column.name, not descending if name == column.name else column.better == "higher"
-        self._list()
+        self._update_rows()
         self.table.scrollToTop()
 
     def step(self, rows: int) -> None:
         """Select the model this many rows down."""
-        self._catch_up()
+        self._refresh_pending()
         order = self.cells.rows
         if len(order):
             here = np.flatnonzero(np.isin(order, self.selection.models[:1]))
@@ -122,12 +120,12 @@ class TablePane(Pane):
     def _fill_menu(self) -> None:
         def toggle(column: Column, shown: bool) -> None:
             self._toggled[column.name] = shown
-            self._list()
+            self._update_rows()
 
         if (assessment := self.selection.assessment) is not None:
             fill_menu(self._menu, assessment, self._shown(assessment), toggle)
 
-    def _list(self, *, measure: bool = False) -> None:
+    def _update_rows(self, *, measure: bool = False) -> None:
         assessment = self.selection.assessment
         if assessment is None:
             return
@@ -136,25 +134,25 @@ class TablePane(Pane):
         columns = [STAR_COLUMN, *(column for column in assessment.columns if column.name in shown)]
         columns += [NOTE_COLUMN] * any(mark.note for mark in self.workbench.pool.marks.values())
         try:
-            kept, fault = matching(assessment, values[NOTE], self.filter.text()), ""
+            kept, mistake = filter_models(assessment, values[NOTE], self.filter.text()), ""
         except InputError as error:
-            kept, fault = np.ones(len(assessment), bool), str(error)
+            kept, mistake = np.ones(len(assessment), bool), str(error)
         if self.starred.isChecked():
             kept &= values[STAR]
         if not any(column.name == self._sort[0] for column in columns):
             self._sort = "rank", False
         name, descending = self._sort
         rows = sorted_rows(assessment.order[kept[assessment.order]], values[name], descending)
-        self._following = True
+        self._showing_selection = True
         reshaped = self.cells.show(assessment, columns, values, rows)
-        self._following = False
+        self._showing_selection = False
         self.cells.mark_sorted(name, descending)
         if reshaped or measure:
             self._measure_columns()
-        self.status.setText(fault or f"{len(rows):,} of {len(assessment):,} models are listed.")
-        self.status.setVisible(bool(fault) or len(rows) < len(assessment))
-        if not self._leading:
-            self._follow(scroll=False)
+        self.status.setText(mistake or f"{len(rows):,} of {len(assessment):,} models are listed.")
+        self.status.setVisible(bool(mistake) or len(rows) < len(assessment))
+        if not self._sending_selection:
+            self._show_selection(scroll=False)
 
     def _measure_columns(self) -> None:
         """From a sample of rows: Qt's own measure asks for a thousand."""
@@ -181,32 +179,32 @@ class TablePane(Pane):
             room = self.width() - 16 - self.table.verticalScrollBar().sizeHint().width() - others
             self.table.setColumnWidth(section, max(room, min(self._name_width, 10 * self.fontMetrics().height())))
 
-    def _follow(self, *, scroll: bool) -> None:
+    def _show_selection(self, *, scroll: bool) -> None:
         chosen = np.isin(self.cells.rows, self.selection.models)
         edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
         ranges = QItemSelection()
         for start, stop in edges[:_MOST_RANGES].tolist():
             ranges.select(self.cells.index(start, 0), self.cells.index(stop - 1, len(self.cells.columns) - 1))
-        self._following = True
+        self._showing_selection = True
         self.table.setAutoScroll(scroll)
         flags = QItemSelectionModel.SelectionFlag
         for place in np.flatnonzero(np.isin(self.cells.rows, self.selection.models[:1])).tolist():
             self.table.selectionModel().setCurrentIndex(self.cells.index(place, 0), flags.NoUpdate)
         self.table.selectionModel().select(ranges, flags.ClearAndSelect)
         self.table.setAutoScroll(True)
-        self._following = False
+        self._showing_selection = False
 
-    def _lead(self) -> None:
+    def _send_selection(self) -> None:
         """Models stay in the order in which they were chosen, so adding one recolours none of the others."""
-        if self._following:
+        if self._showing_selection:
             return
         chosen = [
             model for span in self.table.selected_spans() for model in self.cells.rows[span.start : span.stop].tolist()
         ]
         members = set(chosen)
-        self._leading = True
+        self._sending_selection = True
         self.selection.choose_models([*(model for model in self.selection.models if model in members), *chosen])
-        self._leading = False
+        self._sending_selection = False
 
     def _clicked(self, index: QModelIndex) -> None:
         if self.cells.columns[index.column()] is STAR_COLUMN:

@@ -28,7 +28,7 @@ def stars_and_notes(assessment: Assessment, marks: Mapping[str, Mark]) -> dict[s
     return {STAR: stars, NOTE: notes}
 
 
-def matching(assessment: Assessment, notes: Strings, query: str) -> Bools:
+def filter_models(assessment: Assessment, notes: Strings, query: str) -> Bools:
     """(M,): the models that meet every comparison, such as `quality>0.6`, and hold every other word in some text."""
     kept = np.ones(len(assessment), bool)
     for name, sign, number in _COMPARISON.findall(query):

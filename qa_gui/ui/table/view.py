@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QTableView
 
 from qa_gui.export import scale_colours
 from qa_gui.pipeline import Column
-from qa_gui.ui.table.cells import STAR_COLUMN, Cells
+from qa_gui.ui.table.cells import STAR_COLUMN, TableCells
 from qa_gui.ui.table.rows import STAR
 from qa_gui.ui.theme import current_theme
 
@@ -18,8 +18,8 @@ _STAR_COLOUR = "#e0a010"
 _PADDING = 4
 
 
-class Table(QTableView):
-    def __init__(self, cells: Cells) -> None:
+class ModelTable(QTableView):
+    def __init__(self, cells: TableCells) -> None:
         super().__init__(showGrid=False)
         self.setTabKeyNavigation(False)
         self.setAccessibleName("Models")
@@ -69,7 +69,7 @@ class Table(QTableView):
         painter.setPen(QColor(colour))
         text, metrics = cells.shown_text(model, column), self.fontMetrics()
         if column.name == "model" and metrics.horizontalAdvance(text) > box.width():
-            text = self._shortened(text, cells.telling_length(model), box.width())
+            text = self._shortened(text, cells.distinctive_length(model), box.width())
         text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
         painter.drawText(box, cells.alignment(column), text)
         if cells.has_interval(column):
@@ -78,10 +78,10 @@ class Table(QTableView):
                 painter, track, *(cells.values[name][model] for name in ("quality_low", "quality", "quality_high"))
             )
 
-    def _shortened(self, name: str, telling: int, width: int) -> str:
-        """A name loses what all start with, and then what follows its first `telling` characters."""
+    def _shortened(self, name: str, distinctive: int, width: int) -> str:
+        """A name loses what all start with, and then what follows its first `distinctive` characters."""
         metrics, shared = self.fontMetrics(), self._cells.shared_start
-        head, tail = name[:telling], name[telling:]
+        head, tail = name[:distinctive], name[distinctive:]
         if len(shared) > 2:
             head = "…" + head.removeprefix(shared)
         room = width - metrics.horizontalAdvance(head) - 1

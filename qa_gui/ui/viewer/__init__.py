@@ -6,6 +6,6 @@ from qa_gui.faces import offer_lazily
 
 if TYPE_CHECKING:
     from qa_gui.ui.viewer.painted import PaintedView
-    from qa_gui.ui.viewer.webgl import webgl_obstacle
+    from qa_gui.ui.viewer.webgl import why_no_webgl
 
 offer_lazily(__name__)

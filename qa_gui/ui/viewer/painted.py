@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from qa_gui.arrays import Floats, Ints
 from qa_gui.ui.colouring import rgb
 from qa_gui.ui.theme import current_theme
-from qa_gui.ui.viewer.scene import Framing, Scene, Shape
+from qa_gui.ui.viewer.scene import DrawnModel, Framing, Scene3D
 
 _PICK_PIXELS = 16
 _MOST_SEGMENTS = 3000
@@ -26,14 +26,14 @@ class PaintedView(QWidget):
 
     def __init__(self) -> None:
         super().__init__(mouseTracking=True)
-        self._scene: Scene | None = None
+        self._scene: Scene3D | None = None
         self._framing = Framing((0, 0, 0), (20, 20), 20, True)
         self._turn = QQuaternion()
         self._zoom = 1.0
         self._pointed: tuple[int | None, str] = None, ""
         self._pressed = self._last = QPointF()
 
-    def draw(self, scene: Scene, framing: Framing | None = None) -> None:
+    def draw(self, scene: Scene3D, framing: Framing | None = None) -> None:
         self._scene = scene
         if framing is not None:
             self._framing, self._zoom = framing, 1.0
@@ -140,7 +140,7 @@ class PaintedView(QWidget):
             painter.drawLine(QLineF(*line))
 
 
-def _spline(shape: Shape, steps: int) -> tuple[Floats, Ints]:
+def _spline(shape: DrawnModel, steps: int) -> tuple[Floats, Ints]:
     """(segments, 2, 3) along a Catmull-Rom curve through the CA atoms, and each segment's nearest row."""
     ca, linked = shape.model.ca, np.append(shape.model.linked, False)
     second = np.flatnonzero(linked)

@@ -23,9 +23,9 @@ from qa_gui.ui.pictures import write_image
 from qa_gui.ui.selection import MOST_COMPARED, Change, Preview
 from qa_gui.ui.theme import current_theme, model_colour
 from qa_gui.ui.viewer.painted import PaintedView
-from qa_gui.ui.viewer.scene import STYLES, Framing, Scene, Shape, frame_part, frame_whole
-from qa_gui.ui.viewer.webgl import webgl_obstacle
-from qa_gui.ui.widgets import Choice, Line, button, column, row, save_button
+from qa_gui.ui.viewer.scene import STYLES, DrawnModel, Framing, Scene3D, frame_part, frame_whole
+from qa_gui.ui.viewer.webgl import why_no_webgl
+from qa_gui.ui.widgets import Choice, ElidedLabel, button, column, row, save_button
 from qa_gui.ui.workbench import Workbench
 
 if TYPE_CHECKING:
@@ -42,25 +42,27 @@ class StructurePane(Pane):
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
-        self.scene: Scene | None = None
-        self._shapes: tuple[Shape, ...] = ()
+        self.scene: Scene3D | None = None
+        self._shapes: tuple[DrawnModel, ...] = ()
         """Empty while those of the selection are being made."""
-        self._staged: tuple[object, ...] = ()
-        self._anchor: Model | None = None
+        self._requested: tuple[object, ...] = ()
+        self._reference: Model | None = None
         self._framing: Callable[[], Framing] | None = None
-        self._soon = QTimer(self, singleShot=True, interval=AFTER_PAINTING)  # software WebGL takes every processor
-        self._soon.timeout.connect(self._draw)
+        # Software WebGL takes every processor, so the other panes are painted first.
+        self._draw_timer = QTimer(self, singleShot=True, interval=AFTER_PAINTING)
+        self._draw_timer.timeout.connect(self._draw)
         self.colour = Choice("Colour by", self.selection.colour_by)
         self.drawing_style = Choice("Style", lambda _: self._draw(), STYLES)
         self.native = QCheckBox("Native")
         self.native.setToolTip("Superpose the experimental structure, as a thin line")
-        self.native.toggled.connect(lambda: self._note(Change.MODELS))
-        self.legend, self._key, self._caption, self._remark = Legend(), Legend(), Line("strong"), Line("muted")
+        self.native.toggled.connect(lambda: self._request_refresh(Change.MODELS))
+        self.legend, self._others_legend = Legend(), Legend()
+        self._caption, self._remark = ElidedLabel("strong"), ElidedLabel("muted")
         self._remark.hide()
         self._slot = column()
         self.view: PaintedView | WebView
-        if obstacle := webgl_obstacle():
-            self._install(PaintedView(), obstacle)
+        if reason := why_no_webgl():
+            self._install(PaintedView(), reason)
         else:
             web = import_module("qa_gui.ui.viewer.web").WebView()
             web.failed.connect(self._fall_back)
@@ -68,15 +70,16 @@ class StructurePane(Pane):
         reset = button("Reset view", self.reset_view, "Bring everything into view", flat=True)
         save = save_button(self.ask_for_picture, "Save this view as a PNG at print resolution")
         controls = row(self._caption, self.native, self.colour, self.drawing_style)
-        self.arrange(controls, self._slot, self._remark, self._key, row(self.legend, reset, save, spacing=0))
+        self.arrange(controls, self._slot, self._remark, self._others_legend, row(self.legend, reset, save, spacing=0))
 
     @property
     def busy(self) -> bool:
-        return self._soon.isActive() or self.view.busy
+        return self._draw_timer.isActive() or self.view.busy
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
-        if changes & Change.POOL or (changes & Change.SCORES and self.selection.follows_best and self._restages()):
-            self._anchor, self._staged = None, ()
+        new_best = changes & Change.SCORES and self.selection.follows_best and self._shapes_outdated()
+        if changes & Change.POOL or new_best:
+            self._reference, self._requested = None, ()
         if changes & Change.ZOOM:
             self._framing = self._frame_picked
         if changes & ~Change.HOVER:
@@ -85,11 +88,11 @@ class StructurePane(Pane):
             extra = len(self.selection.models) - MOST_COMPARED
             name = assessment.entries[self.selection.models[0]].name
             self._caption.setText(f"{name}  ({extra:,} more not drawn)" if extra > 0 else name)
-            if self._restages() or not self._shapes:
-                self._stage(assessment)
-            elif not self._soon.isActive():
-                self._soon.start()
-        self._point()
+            if self._shapes_outdated() or not self._shapes:
+                self._superpose(assessment)
+            elif not self._draw_timer.isActive():
+                self._draw_timer.start()
+        self._label_residue()
 
     def reset_view(self) -> None:
         self._framing = self._frame_all
@@ -97,17 +100,14 @@ class StructurePane(Pane):
 
     def save_picture(self, path: Path) -> None:
         def write(image: QImage) -> None:
-            said = self.workbench.said
-            self.workbench.run(
-                "Saving the view", lambda _: write_image(image, path), lambda _: said.emit(f"Saved {path}")
-            )
+            self.workbench.write_file("Saving the view", path, partial(write_image, image, path))
 
         self.view.picture(PRINT_PIXELS, write)
 
     def ask_for_picture(self) -> None:
         ask_where_to_save(self, "Save the 3D view", "structure", {".png": "PNG picture"}, self.save_picture)
 
-    def _install(self, view: "PaintedView | WebView", obstacle: str = "") -> None:
+    def _install(self, view: "PaintedView | WebView", reason: str = "") -> None:
         self.view = view
         view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         view.setMinimumSize(120, 80)
@@ -115,8 +115,8 @@ class StructurePane(Pane):
         view.hovered.connect(lambda row: self.selection.point_at(next(iter(self._positions(row)), None)))
         view.clicked.connect(lambda row: self.selection.pick_residues(self._positions(row)))
         self._slot.addWidget(view, 1)
-        if obstacle:
-            self._remark.setText(f"A plain trace is drawn. {obstacle}")
+        if reason:
+            self._remark.setText(f"A plain trace is drawn. {reason}")
             self._remark.show()
             self.drawing_style.hide()
 
@@ -134,33 +134,33 @@ class StructurePane(Pane):
         models = [self.selection.assessment.entries[index].model for index in self.selection.compared]
         return *models, *self.selection.previews, self.native.isChecked() and self.selection.assessment.native
 
-    def _restages(self) -> bool:
-        return self._wanted() != self._staged
+    def _shapes_outdated(self) -> bool:
+        return self._wanted() != self._requested
 
-    def _stage(self, assessment: Assessment) -> None:
-        request = assessment, self.selection.compared, self.selection.previews, self.native.isChecked(), self._anchor
-        self._shapes, self._staged = (), self._wanted()
+    def _superpose(self, assessment: Assessment) -> None:
+        request = assessment, self.selection.compared, self.selection.previews, self.native.isChecked(), self._reference
+        self._shapes, self._requested = (), self._wanted()
 
-        self.compute(partial(_stage, *request), self._show_shapes)
+        self.compute(partial(_superpose, *request), self._show_shapes)
 
-    def _show_shapes(self, shapes: tuple[Shape, ...]) -> None:
+    def _show_shapes(self, shapes: tuple[DrawnModel, ...]) -> None:
         self._shapes = shapes
-        if self._anchor is None:
-            self._anchor, self._framing = shapes[0].model, self._framing or self._frame_all
-            self._rehearse_fitting()
+        if self._reference is None:
+            self._reference, self._framing = shapes[0].model, self._framing or self._frame_all
+            self._compile_fit()
         self._draw()
-        self._point()
+        self._label_residue()
 
-    def _rehearse_fitting(self) -> None:
+    def _compile_fit(self) -> None:
         """The first model needs no fit. Without this, the first click on another would wait for the fit to compile."""
         assessment = self.selection.assessment
         if assessment is not None and assessment.finished:
-            work = partial(_stage, assessment, (0,), (), False, self._anchor)
-            self.workbench.jobs.start("rehearsal", work, lambda _: None)
+            work = partial(_superpose, assessment, (0,), (), False, self._reference)
+            self.workbench.jobs.start("compiling", work, lambda _: None)
 
     def _draw(self) -> None:
         assessment = self.selection.assessment
-        if assessment is None or not self._shapes or self._restages():
+        if assessment is None or not self._shapes or self._shapes_outdated():
             return
         current, *others = self._shapes
         colouring = colouring_of(assessment, self.selection.colouring)
@@ -177,19 +177,19 @@ class StructurePane(Pane):
             np.full((len(shape.model), 3), rgb(colour), np.uint8) for shape, colour in zip(others, plain, strict=True)
         ]
         sticks = picked[: len(picked) * (len(picked) <= _MOST_STICKS)]
-        self.scene = Scene(self._shapes, (colours, *filled), self.drawing_style.currentData(), sticks)
+        self.scene = Scene3D(self._shapes, (colours, *filled), self.drawing_style.currentData(), sticks)
         framing, self._framing = self._framing, None
         self.view.draw(self.scene, framing() if framing else None)
         self.legend.show_colouring(colouring)
-        self._key.show_swatches([(shape.name, colour) for shape, colour in zip(others, plain, strict=True)])
-        self._key.setVisible(bool(others))
+        self._others_legend.show_swatches([(shape.name, colour) for shape, colour in zip(others, plain, strict=True)])
+        self._others_legend.setVisible(bool(others))
 
-    def _point(self) -> None:
+    def _label_residue(self) -> None:
         assessment, position = self.selection.assessment, self.selection.hover
         if position is None and len(self.selection.residues) == 1:
             position = int(self.selection.residues[0])
         rows = np.flatnonzero(self._shapes[0].model.position == position).tolist() if self._shapes else []
-        if assessment is None or position is None or not rows or self._restages():
+        if assessment is None or position is None or not rows or self._shapes_outdated():
             self.view.point_at(None, "")
             return
         value = colouring_of(assessment, self.selection.colouring).describe(self.selection.models[0], position)
@@ -206,14 +206,14 @@ class StructurePane(Pane):
         return frame_part(ca[rows], ca) if len(rows) else frame_whole(ca)
 
 
-def _stage(
+def _superpose(
     assessment: Assessment,
     models: tuple[int, ...],
     previews: tuple[Preview, ...],
     native: bool,
-    anchor: Model | None,
+    fit_on: Model | None,
     progress: Progress,
-) -> tuple[Shape, ...]:
-    from qa_gui.ui.viewer.staging import stage  # it brings numba, so it is imported on the worker
+) -> tuple[DrawnModel, ...]:
+    from qa_gui.ui.viewer.superposing import superpose_models  # it brings numba, so it is imported on the worker
 
-    return stage(assessment, models, previews, native, anchor)
+    return superpose_models(assessment, models, previews, native, fit_on)

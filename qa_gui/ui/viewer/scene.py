@@ -16,7 +16,7 @@ _CLOSEST = 9.0  # Å: half the height of the nearest view
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class DrawnModel:
     """One structure, moved into the scene's frame."""
 
     name: str
@@ -30,8 +30,8 @@ class Shape:
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
-    shapes: tuple[Shape, ...]
+class Scene3D:
+    shapes: tuple[DrawnModel, ...]
     """The current model first."""
     colours: tuple[Ints, ...]
     """(L, 3) uint8 for each shape."""

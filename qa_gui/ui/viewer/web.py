@@ -15,7 +15,7 @@ from PySide6.QtWebEngineWidgets import QWebEngineView
 
 from qa_gui.storage import resource_path
 from qa_gui.ui.theme import current_theme
-from qa_gui.ui.viewer.scene import Framing, Scene, Shape
+from qa_gui.ui.viewer.scene import DrawnModel, Framing, Scene3D
 
 _MOST_RESTARTS = 3
 """In a row, with no scene drawn in between."""
@@ -63,7 +63,7 @@ class WebView(QWebEngineView):
         super().__init__()
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setAcceptDrops(False)  # a dropped file is for the window, not a page to visit
-        self._scene: Scene | None = None
+        self._scene: Scene3D | None = None
         self._framing: Framing | None = None
         self._restarts = 0
         channel = QWebChannel(self)
@@ -78,7 +78,7 @@ class WebView(QWebEngineView):
     def busy(self) -> bool:
         return self._drawing
 
-    def draw(self, scene: Scene, framing: Framing | None = None) -> None:
+    def draw(self, scene: Scene3D, framing: Framing | None = None) -> None:
         """While the page is drawing, only the latest scene waits."""
         self._scene = scene
         if framing is not None:
@@ -108,7 +108,7 @@ class WebView(QWebEngineView):
 
     def _load(self) -> None:
         self._ready, self._drawing, self._framed = False, True, False
-        self._sent: Scene | None = None
+        self._sent: Scene3D | None = None
         self._sent_theme: tuple[str, ...] = ()
         self.load(QUrl.fromLocalFile(resource_path("viewer", "page.html")))
 
@@ -141,7 +141,7 @@ class WebView(QWebEngineView):
         self.page().runJavaScript(f"try {{ {''.join(script)} }} catch (error) {{ bridge.drawn(); throw error; }}")
 
 
-def _structures(shapes: tuple[Shape, ...]) -> str:
+def _structures(shapes: tuple[DrawnModel, ...]) -> str:
     view = py3Dmol.view()
     view.removeAllModels()
     for shape in shapes:
@@ -155,11 +155,11 @@ def _structures(shapes: tuple[Shape, ...]) -> str:
     return _commands(view) + "".join(annotations)
 
 
-def _secondary_letters(shape: Shape) -> str:
+def _secondary_letters(shape: DrawnModel) -> str:
     return "".join(np.array(list("hsc"))[shape.secondary])
 
 
-def _styles(scene: Scene) -> str:
+def _styles(scene: Scene3D) -> str:
     view = py3Dmol.view()
     for index, shape in enumerate(scene.shapes):
         if scene.style == "sticks":

@@ -14,7 +14,7 @@ _EGL_PLATFORM_SURFACELESS = 0x31DD
 
 
 @cache
-def webgl_obstacle() -> str | None:
+def why_no_webgl() -> str | None:
     """Why the painted view must serve, if it must."""
     if not resource_path("viewer", "3Dmol-min.js").is_file():
         return "3Dmol.js is missing: install DecoyLens with pip, which fetches it."

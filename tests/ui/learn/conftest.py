@@ -54,8 +54,8 @@ class Student(User):
         pattern = re.escape(sentence).replace(r"\#", r"(-?[\d,]*\.?\d+)").replace("@", r"([\w-]+)")
         found = re.search(pattern, self.text)
         assert found, f"{sentence!r} is not in {self.text!r}"
-        blanks = zip(re.findall("[#@]", sentence), found.groups(), strict=True)
-        values = [float(text.replace(",", "")) if kind == "#" else text for kind, text in blanks]
+        placeholders = zip(re.findall("[#@]", sentence), found.groups(), strict=True)
+        values = [float(text.replace(",", "")) if kind == "#" else text for kind, text in placeholders]
         return values[0] if len(values) == 1 else values
 
     def presses(self, title, times=1):
@@ -74,10 +74,10 @@ class Student(User):
     def is_at_the_end(self):
         return self.has_notice and self.window.page.next.text() != "Next"
 
-    def board(self, name):
-        view = self.window.stage.views[name]
+    def diagram(self, name):
+        view = self.window.scene_layout.views[name]
         assert view.isVisible()
-        return view.board
+        return view.diagram
 
     def numbers(self, name):
         """A column of the table, top down."""

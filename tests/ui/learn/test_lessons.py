@@ -57,7 +57,7 @@ def test_what_makes_a_model_good(takes_lesson):
         red, _, blue = drawn(student).colours[0].T
         assert (within, every) == (np.sum(blue > red), len(model))
         shares.append(within / every)
-        assert student.board("bars").heights[: len(shares)] == pytest.approx(shares)
+        assert student.diagram("bars").heights[: len(shares)] == pytest.approx(shares)
     assert student.reads("The mean of #, #, #, # is #.") == about([*shares, np.mean(shares)])
     assert np.mean(shares) == about(b)
 
@@ -68,7 +68,7 @@ def test_what_makes_a_model_good(takes_lesson):
         assert kept == about(100 * np.mean(changes < limit), 0)
     lddt = np.mean([changes < limit for limit in (0.5, 1, 2, 4)])
     assert student.reads("the model's lDDT, #.") == about(lddt)
-    assert student.board("bars").heights[-1] == about(lddt)
+    assert student.diagram("bars").heights[-1] == about(lddt)
 
     student.goes_on()
     agreement = pearsonr(student.numbers("gdt_ts"), student.numbers("lddt_ca")).statistic
@@ -123,7 +123,7 @@ def test_sampling(takes_lesson):
     z, name = np.array(list(scores.values())), student.reads("We follow @.")
     index, ranks = pool.index(name), []
     for draw in range(1, 7):
-        ranks.append(rankdata(-student.board("bars").heights @ z)[index])
+        ranks.append(rankdata(-student.diagram("bars").heights @ z)[index])
         assert student.reads("Draw # ranks the model number #.") == [draw, ranks[-1]]
         assert student.column("model").index(name) + 1 == ranks[-1]
         student.presses("Draw one", draw < 6)
@@ -149,7 +149,7 @@ def test_sampling(takes_lesson):
     student.goes_on()
     networks = []
     for row in (0, len(pool) - 1):
-        networks.append(network := student.clicks_cell(row).board("network"))
+        networks.append(network := student.clicks_cell(row).diagram("network"))
         assert student.reads(f"{student.column('model')[row]} scores #.") == about(network.output)
         assert student.numbers("integrated_rbf")[row] == about(network.output, 3)
     first, last = networks
@@ -184,7 +184,7 @@ def test_the_hmm(takes_lesson):
     student.goes_on()
     assert len(student.controls.buttons) == 17
     states = student.reads("Go from state @ to state @,")
-    traces = [student.presses(state).board("trace").atoms for state in states]
+    traces = [student.presses(state).diagram("trace").atoms for state in states]
     twists = [student.reads(f"state {state} twists by #°") for state in states]
     assert twists == about([np.degrees(biotite.dihedral(*atoms)) for atoms in traces], 0)
     curled, stretched = (np.linalg.norm(atoms[3] - atoms[0]) for atoms in traces)
@@ -194,12 +194,12 @@ def test_the_hmm(takes_lesson):
 
     student.goes_on()
     state = next(letter for letter in "QPON" if student.presses(letter).has_notice)
-    bars = student.board("bars")
+    bars = student.diagram("bars")
     assert bars.names[bars.heights.argmax()] == "Gly"
     assert student.reads(f"State {state} gives glycine # times") == about(bars.heights.max(), 1)
 
     student.goes_on()
-    chances = dict(zip(student.board("bars").names, student.board("bars").heights, strict=True))
+    chances = dict(zip(student.diagram("bars").names, student.diagram("bars").heights, strict=True))
     *onward, share = student.presses(states[1]).reads(f"After {states[0]}, the chance of @, @ and @ together is #%")
     assert onward == helical
     assert share == about(100 * sum(chances[letter] for letter in helical), 0)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QPushButton
 from qa_gui.ui.learn.presentation import set_presenting
 from qa_gui.ui.legend import Legend
 from qa_gui.ui.plots import small_font
-from qa_gui.ui.widgets import Line
+from qa_gui.ui.widgets import ElidedLabel
 
 
 def is_cut(legend):
@@ -19,7 +19,7 @@ def is_cut(legend):
 
 def clipped(window):
     """What cannot be seen whole."""
-    for line in window.findChildren(Line):
+    for line in window.findChildren(ElidedLabel):
         if line.isVisible() and line.sizeHint().width() > line.width() and "WebGL" not in line.text():
             yield line.text()
     for legend in window.findChildren(Legend):
@@ -32,7 +32,7 @@ def clipped(window):
             yield "the table's last column"
         if not 0 <= table.rowViewportPosition(table.currentIndex().row()) < table.viewport().height():
             yield "the selected row"
-    if (bars := window.stage.views["bars"]).isVisible():
+    if (bars := window.scene_layout.views["bars"]).isVisible():
         axis = bars.plot.getAxis("bottom")
         if axis.height() < QFontMetrics(small_font()).height() + axis.style["tickLength"]:
             yield "the names of the bars"

@@ -109,7 +109,12 @@ def test_presentation_mode_enlarges_type_in_every_window_and_still_fits_a_projec
     for _ in range(2):
         student.clicks(student.window.page.next)
     page, table = student.presses("Equal weights").window.page, student.window.pane("table").table
-    widgets = user.window.pane("table").table, table, page.texts["body"], student.window.stage.views["dots"].caption
+    widgets = (
+        user.window.pane("table").table,
+        table,
+        page.texts["body"],
+        student.window.scene_layout.views["dots"].caption,
+    )
 
     def sizes():
         student.waits()

@@ -1,18 +1,19 @@
-"""Setting a scene: which of the window's panes are seen, beside which of the lesson's own pictures."""
+"""Laying out a scene: which of the window's panes are seen, beside which of the lesson's own diagrams."""
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QPushButton, QWidget
 
-from qa_gui.lessons import Exhibit, Scene
-from qa_gui.ui.learn.boards import BarsView, BoardView, DotsView, NetworkView
+from qa_gui.lessons import BarChart, NetworkDiagram, Scene, SceneContent, StateShape, TruthScatter
+from qa_gui.ui.learn.diagrams import BarChartView, DiagramView, NetworkView, TruthScatterView
 from qa_gui.ui.learn.presentation import is_presenting
-from qa_gui.ui.learn.trace import TraceView
+from qa_gui.ui.learn.state_shape import StateShapeView
 from qa_gui.ui.pane_window import PaneWindow
 from qa_gui.ui.viewer import PaintedView
 from qa_gui.ui.widgets import SAVE_BUTTON
 
-_VIEWS = {"bars": BarsView, "dots": DotsView, "network": NetworkView, "trace": TraceView}
-"""By the name of the kind of board that each draws."""
+_VIEWS = {"bars": BarChartView, "dots": TruthScatterView, "network": NetworkView, "trace": StateShapeView}
+_VIEW_NAMES = {BarChart: "bars", TruthScatter: "dots", NetworkDiagram: "network", StateShape: "trace"}
+"""What a scene's layout calls each kind of diagram."""
 _AREAS = Qt.DockWidgetArea.TopDockWidgetArea, Qt.DockWidgetArea.BottomDockWidgetArea
 _TOP_SHARE = 0.58
 _TABLE_SHARE = 0.42
@@ -22,10 +23,10 @@ _ARROW_PIXELS = 40
 """A drop-down list's arrow and padding."""
 
 
-class Stage:
+class SceneLayout:
     def __init__(self, window: PaneWindow) -> None:
         self._window, self._selection, self._area = window, window.selection, window.docks
-        self.views: dict[str, BoardView] = {name: view(window.workbench) for name, view in _VIEWS.items()}
+        self.views: dict[str, DiagramView] = {name: view(window.workbench) for name, view in _VIEWS.items()}
         self._docks: dict[str, QDockWidget] = dict(window.docks.docks)
         for name, view in self.views.items():
             self._docks[name] = dock = QDockWidget(self._area)
@@ -53,7 +54,7 @@ class Stage:
         structure.native.setChecked(scene.native)
         structure.reset_view()
 
-    def share_out(self) -> None:
+    def apply_sizes(self) -> None:
         """The top row is a little the taller. A row's panes are equally wide, but the table takes what it needs."""
         self._show_tools(not is_presenting())
         if len(self._rows) > 1:
@@ -68,27 +69,27 @@ class Stage:
             self._area.resizeDocks(row, widths, Qt.Orientation.Horizontal)
         QTimer.singleShot(0, self._area, self._scroll_to_model)  # once the table has its new height
 
-    def show_pool(self, exhibit: Exhibit, *, afresh: bool) -> None:
-        """afresh: later models are superposed on this one, and not on one from an earlier step."""
-        self._selection.show(exhibit.assessment, same_pool=not afresh)
-        self._selection.choose_models([exhibit.model])
-        self._selection.pick_residues(exhibit.picked)
-        shown, self._model = self._model, exhibit.assessment.entries[exhibit.model].name
+    def show_pool(self, content: SceneContent, *, new_step: bool) -> None:
+        """new_step: later models are superposed on this one, and not on one from an earlier step."""
+        self._selection.show(content.assessment, same_pool=not new_step)
+        self._selection.choose_models([content.model])
+        self._selection.pick_residues(content.picked)
+        shown, self._model = self._model, content.assessment.entries[content.model].name
         structure = self._window.pane("structure")
-        if exhibit.columns and shown != self._model and structure.native.isChecked():
+        if content.columns and shown != self._model and structure.native.isChecked():
             structure.reset_view()  # a wrong fold and the native together outgrow the last winner's frame
-        if exhibit.columns:
+        if content.columns:
             pane = self._window.pane("table")
             pane.set_in_front(True)  # or it would catch up later, and go back to its usual columns
-            pane.show_columns(("rank", "model", *exhibit.columns))
+            pane.show_columns(("rank", "model", *content.columns))
             pane.table.hideColumn(0)  # the stars
-            if self._fit_columns() > pane.width() and not afresh:
-                self.share_out()
+            if self._fit_columns() > pane.width() and not new_step:
+                self.apply_sizes()
             self._scroll_to_model()
 
-    def show_boards(self, exhibit: Exhibit) -> None:
-        for board in exhibit.boards:
-            self.views[type(board).__name__.lower()].show_board(board)
+    def show_diagrams(self, content: SceneContent) -> None:
+        for diagram in content.diagrams:
+            self.views[_VIEW_NAMES[type(diagram)]].show_diagram(diagram)
 
     def _show_tools(self, shown: bool) -> None:
         """No step needs these, and in large type they crowd out the captions and the keys."""

@@ -10,21 +10,21 @@ from qa_gui.matching import match_chains
 from qa_gui.pipeline import Assessment
 from qa_gui.structure import Model, Transform, assign_secondary, fit_onto, with_backbone
 from qa_gui.ui.selection import Preview
-from qa_gui.ui.viewer.scene import Role, Shape
+from qa_gui.ui.viewer.scene import DrawnModel, Role
 
 _LARGEST_NUMBER = 9999
 
 
-def stage(
-    assessment: Assessment, models: tuple[int, ...], previews: tuple[Preview, ...], native: bool, anchor: Model | None
-) -> tuple[Shape, ...]:
-    """The first model is fitted on `anchor`, so that the camera can hold still, and the rest are fitted on it."""
+def superpose_models(
+    assessment: Assessment, models: tuple[int, ...], previews: tuple[Preview, ...], native: bool, fit_on: Model | None
+) -> tuple[DrawnModel, ...]:
+    """The first model is fitted on `fit_on`, so that the camera can hold still, and the rest are fitted on it."""
     entry = assessment.entries[models[0]]
 
     def fit(model: Model, reference: Model) -> Transform:
         return fit_onto(match_chains(model, reference, assessment.target), reference)
 
-    move = _broadside(entry.model) if anchor is None else fit(entry.model, anchor)
+    move = _principal_axes_frame(entry.model) if fit_on is None else fit(entry.model, fit_on)
     current = move.move(entry.model)
 
     def fitted(model: Model) -> Model:
@@ -41,7 +41,7 @@ def stage(
     return tuple(shapes)
 
 
-def _broadside(model: Model) -> Transform:
+def _principal_axes_frame(model: Model) -> Transform:
     """Turns a model so that it is widest across the screen and thinnest into it."""
     centre = model.ca.mean(axis=0)
     axes = np.linalg.eigh((model.ca - centre).T @ (model.ca - centre))[1].T[::-1]
@@ -61,10 +61,10 @@ def _secondary(assessment: Assessment, index: int) -> Ints | None:
     return assessment.local["secondary"][index, assessment.entries[index].model.position] if known else None
 
 
-def _shape(name: str, role: Role, model: Model, secondary: Ints | None = None) -> Shape:
+def _shape(name: str, role: Role, model: Model, secondary: Ints | None = None) -> DrawnModel:
     if secondary is None:
         secondary = assign_secondary(model).states
     # The page finds residues by their order, and the cartoon needs them numbered without gaps.
     number = (np.arange(len(model)) % _LARGEST_NUMBER + 1).astype(np.int32)
     drawn = replace(with_backbone(model), number=number, insertion=np.full(len(model), ""))
-    return Shape(name, role, model, secondary, pdb_text(drawn))
+    return DrawnModel(name, role, model, secondary, pdb_text(drawn))

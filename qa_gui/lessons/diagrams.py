@@ -6,7 +6,7 @@ from qa_gui.arrays import Bools, Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Bars:
+class BarChart:
     caption: str
     names: tuple[str, ...]
     heights: Floats
@@ -19,7 +19,7 @@ class Bars:
 
 
 @dataclass(frozen=True, eq=False)
-class Dots:
+class TruthScatter:
     """A dot for each model: a score against the true GDT_TS."""
 
     caption: str
@@ -33,7 +33,7 @@ class Dots:
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class NetworkDiagram:
     """One model's way through an RBF network of H nodes."""
 
     caption: str
@@ -47,7 +47,7 @@ class Network:
 
 
 @dataclass(frozen=True, eq=False)
-class Trace:
+class StateShape:
     """The four CA atoms that make one of the HMM's shapes."""
 
     caption: str
@@ -57,4 +57,4 @@ class Trace:
     """(3,) degrees: the first bend, the twist and the second bend."""
 
 
-Board = Bars | Dots | Network | Trace
+Diagram = BarChart | TruthScatter | NetworkDiagram | StateShape

@@ -7,12 +7,12 @@ import pyqtgraph as pg
 from PySide6.QtGui import QFontMetrics, QPalette
 from PySide6.QtWidgets import QWidget
 
-from qa_gui.lessons import Bars, Dots, Network
+from qa_gui.lessons import BarChart, NetworkDiagram, TruthScatter
 from qa_gui.ui.colouring import rgb
 from qa_gui.ui.panes import ModelDots
 from qa_gui.ui.plots import Figure, small_font
 from qa_gui.ui.theme import current_theme, series_colour, translucent
-from qa_gui.ui.widgets import Line, column, row
+from qa_gui.ui.widgets import ElidedLabel, column, row
 from qa_gui.ui.workbench import Workbench
 
 _MOST_LABELLED = 8
@@ -21,95 +21,96 @@ _NAMES_LINES, _TITLED_LINES = 1.3, 2.9
 """An axis's depth in heights of a line, without and with a title. pyqtgraph's own measure cuts large type."""
 
 
-class BoardView(QWidget):
+class DiagramView(QWidget):
     """A picture under its caption."""
 
     def __init__(self, picture: QWidget, *key: QWidget) -> None:
         super().__init__(autoFillBackground=True)
         self.setBackgroundRole(QPalette.ColorRole.Base)
-        self.board: Any = None
-        self.caption = Line("strong")
+        self.diagram: Any = None
+        self.caption = ElidedLabel("strong")
         layout = column(row(self.caption, *key), picture, margin=8)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
-    def show_board(self, board: Any) -> None:
-        self.board = board
-        self.caption.setText(board.caption)
-        self.draw(board)
+    def show_diagram(self, diagram: Any) -> None:
+        self.diagram = diagram
+        self.caption.setText(diagram.caption)
+        self.draw(diagram)
 
-    def draw(self, board: Any) -> None:
+    def draw(self, diagram: Any) -> None:
         raise NotImplementedError
 
 
-class BarsView(BoardView):
+class BarChartView(DiagramView):
     def __init__(self, workbench: Workbench) -> None:
         self.figure = Figure(workbench, "bars")
         super().__init__(self.figure)
         self.plot = self.figure.add_plot()
         self.plot.hideAxis("left")
 
-    def draw(self, board: Bars) -> None:
-        theme, places = current_theme(), np.flatnonzero(np.isfinite(board.heights))
-        brushes = [pg.mkBrush(translucent(theme.accent, 1 if strong else 0.4)) for strong in board.strong[places]]
+    def draw(self, diagram: BarChart) -> None:
+        theme, places = current_theme(), np.flatnonzero(np.isfinite(diagram.heights))
+        brushes = [pg.mkBrush(translucent(theme.accent, 1 if strong else 0.4)) for strong in diagram.strong[places]]
         self.plot.clear()
         self.plot.addItem(
-            pg.BarGraphItem(x=places, height=board.heights[places], width=0.7, brushes=brushes, pen=pg.mkPen(None))
+            pg.BarGraphItem(x=places, height=diagram.heights[places], width=0.7, brushes=brushes, pen=pg.mkPen(None))
         )
-        for place in places[board.strong[places] | (len(board.names) <= _MOST_LABELLED)]:
-            self.plot.write(format(board.heights[place], board.form), place, board.heights[place], (0.5, 1))
-        self.plot.getAxis("bottom").setTicks([list(enumerate(board.names))])
+        for place in places[diagram.strong[places] | (len(diagram.names) <= _MOST_LABELLED)]:
+            self.plot.add_text(format(diagram.heights[place], diagram.form), place, diagram.heights[place], (0.5, 1))
+        self.plot.getAxis("bottom").setTicks([list(enumerate(diagram.names))])
         self.plot.getAxis("bottom").setHeight(_NAMES_LINES * self.fontMetrics().height())
-        self.plot.vb.set_extent((-0.6, len(board.names) - 0.4), (0, 1.2 * board.top))
+        self.plot.vb.set_extent((-0.6, len(diagram.names) - 0.4), (0, 1.2 * diagram.top))
         self.figure.restyle()
 
 
-class DotsView(BoardView):
+class TruthScatterView(DiagramView):
     def __init__(self, workbench: Workbench) -> None:
         self.figure = Figure(workbench, "score against the truth")
-        super().__init__(self.figure, self.figure.key)
+        super().__init__(self.figure, self.figure.legend)
         self.plot = self.figure.add_plot()
         self.dots = ModelDots(self.figure, self.plot, workbench.selection)
 
-    def draw(self, board: Dots) -> None:
+    def draw(self, diagram: TruthScatter) -> None:
         usual, wrong = current_theme().accent, series_colour(7)
         self.dots.draw(
-            np.column_stack([board.scores, board.truth]), np.array([rgb(usual), rgb(wrong)])[board.marked.astype(int)]
+            np.column_stack([diagram.scores, diagram.truth]),
+            np.array([rgb(usual), rgb(wrong)])[diagram.marked.astype(int)],
         )
-        self.plot.name_axes(board.title, "True GDT_TS")
+        self.plot.name_axes(diagram.title, "True GDT_TS")
         self.plot.getAxis("left").setWidth(_TITLED_LINES * self.fontMetrics().height())
-        self.figure.key.show_swatches([("wrong fold", wrong), ("other models", usual)])
+        self.figure.legend.show_swatches([("wrong fold", wrong), ("other models", usual)])
         self.figure.restyle()
 
 
-class NetworkView(BoardView):
+class NetworkView(DiagramView):
     """The inputs lie at x = 0, the nodes around x = 1 and the output at x = 2."""
 
     def __init__(self, workbench: Workbench) -> None:
         self.figure = Figure(workbench, "RBF network")
         super().__init__(self.figure)
-        self.layout().addWidget(self.figure.key)  # type: ignore[union-attr]
+        self.layout().addWidget(self.figure.legend)  # type: ignore[union-attr]
         self.plot = self.figure.add_plot()
         for side in ("bottom", "left"):
             self.plot.hideAxis(side)
         self.plot.vb.sigResized.connect(self._fit_labels)
 
-    def draw(self, board: Network) -> None:
+    def draw(self, diagram: NetworkDiagram) -> None:
         theme, em = current_theme(), self.fontMetrics().height()
         raises, lowers = theme.accent, series_colour(7)
-        inputs, count = np.linspace(0.9, 0.1, len(board.inputs)), len(board.weights)
+        inputs, count = np.linspace(0.9, 0.1, len(diagram.inputs)), len(diagram.weights)
         nodes = np.column_stack([1 + 0.16 * (np.arange(count) % 3 - 1), np.linspace(0.97, 0.03, count)])
-        order = np.argsort(-board.weights)
-        shares = np.abs(board.responses * board.weights)
+        order = np.argsort(-diagram.weights)
+        shares = np.abs(diagram.responses * diagram.weights)
         self.plot.clear()
         wires = np.array([[(0, y), node] for y in inputs for node in nodes]).reshape(-1, 2)
         self.plot.plot(wires, connect="pairs", pen=pg.mkPen(translucent(theme.muted, 0.1)))
-        colours = [raises if weight > 0 else lowers for weight in board.weights[order]]
+        colours = [raises if weight > 0 else lowers for weight in diagram.weights[order]]
         for node, colour, share in zip(nodes, colours, (shares / shares.max())[order].tolist(), strict=True):
             pen = pg.mkPen(translucent(colour, 0.1 + 0.8 * share), width=1 + 3 * share)
             self.plot.plot([node[0], 2], [node[1], 0.5], pen=pen)
         fills = [
-            translucent(colour, min(1, float(r))) for colour, r in zip(colours, board.responses[order], strict=True)
+            translucent(colour, min(1, float(r))) for colour, r in zip(colours, diagram.responses[order], strict=True)
         ]
         for x, y, size, pen, brush in (
             (*nodes.T, 0.85 * em, None, theme.base),
@@ -118,17 +119,17 @@ class NetworkView(BoardView):
             ([2], [0.5], 3 * em, theme.text, theme.base),
         ):
             self.plot.addItem(pg.ScatterPlotItem(x, y, size=size, pen=pen, brush=brush))
-        for text, y in zip(board.inputs, inputs, strict=True):
-            self.plot.write(f"{text} ", 0, y, (1, 0.5))
-        self.plot.write(f"{board.output:.2f}", 2, 0.5, (0.5, 0.5))
-        self.figure.key.show_swatches([("node that raises the score", raises), ("lowers it", lowers)])
+        for text, y in zip(diagram.inputs, inputs, strict=True):
+            self.plot.add_text(f"{text} ", 0, y, (1, 0.5))
+        self.plot.add_text(f"{diagram.output:.2f}", 2, 0.5, (0.5, 0.5))
+        self.figure.legend.show_swatches([("node that raises the score", raises), ("lowers it", lowers)])
         self.figure.restyle()
         self._fit_labels()
 
     def _fit_labels(self) -> None:
         """The labels' widths are in pixels, so the room for them depends on the plot's."""
-        if self.board is not None:
+        if self.diagram is not None:
             metrics = QFontMetrics(small_font())
-            left, right = max(map(metrics.horizontalAdvance, self.board.inputs)) + 16, 2 * metrics.height()
+            left, right = max(map(metrics.horizontalAdvance, self.diagram.inputs)) + 16, 2 * metrics.height()
             unit = max(self.plot.vb.width() - left - right, 40) / 2
             self.plot.vb.set_extent((-left / unit, 2 + right / unit), (0, 1))

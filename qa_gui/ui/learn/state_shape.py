@@ -5,21 +5,21 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QQuaternion, QRadialGradient, QVector3D
 from PySide6.QtWidgets import QWidget
 
-from qa_gui.lessons import Trace
-from qa_gui.ui.learn.boards import BoardView
+from qa_gui.lessons import StateShape
+from qa_gui.ui.learn.diagrams import DiagramView
 from qa_gui.ui.theme import current_theme, series_colour
 from qa_gui.ui.workbench import Workbench
 
 _REACH, _BOND, _BALL, _STICK, _CAMERA = 5.6, 3.8, 0.62, 0.3, 22.0  # Å
 
 
-class TraceView(BoardView):
+class StateShapeView(DiagramView):
     def __init__(self, workbench: Workbench) -> None:
         self.picture = _Atoms()
         super().__init__(self.picture)
 
-    def draw(self, board: Trace) -> None:
-        self.picture.trace = board
+    def draw(self, diagram: StateShape) -> None:
+        self.picture.trace = diagram
         self.picture.update()
 
 
@@ -30,7 +30,7 @@ class _Atoms(QWidget):
         super().__init__(accessibleName="The state's shape in 3D")
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setMinimumSize(120, 80)
-        self.trace: Trace | None = None
+        self.trace: StateShape | None = None
         self.turn = QQuaternion.fromEulerAngles(-20, 25, 0)
         self._last = QPointF()
 
