@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(one_line(evaluation.heading(name)))
         for rows in filter(None, ([table.header(), *table.text_rows()], table.further_rows())):
             print(_aligned(rows), end="\n\n")
-    if len(evaluation.trials) > 1:
+    if len(evaluation.pools) > 1:
         print("± is half the width of the 95% bootstrap interval over targets.")
     if arguments.out:
         print(f"The tables and figures are in {one_line(str(arguments.out / PAGE))}.")

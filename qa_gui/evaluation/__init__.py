@@ -6,11 +6,11 @@ from qa_gui.faces import offer_lazily
 
 if TYPE_CHECKING:
     from qa_gui.evaluation.accuracy import TRUTH, accuracy_table
+    from qa_gui.evaluation.benchmark_pool import BenchmarkPool, orient_scores, score_titles, to_benchmark_pool
     from qa_gui.evaluation.charts import BEST_OF_SEVEN, Chart, Series, head_to_head, score_against_truth, target_ranges
     from qa_gui.evaluation.metrics import PAPER_METRICS, mean_ranks, pearson
     from qa_gui.evaluation.picks import pairwise_picks
     from qa_gui.evaluation.report import PAGE, TABLES, write_report
     from qa_gui.evaluation.run import evaluate
-    from qa_gui.evaluation.trial import Trial, oriented, score_titles, trial_of
 
 offer_lazily(__name__)

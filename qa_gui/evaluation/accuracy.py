@@ -1,4 +1,4 @@
-"""The papers' tables: each score's figures, averaged over targets, with bootstrap intervals."""
+"""The papers' tables: each score's metrics, averaged over targets, with bootstrap intervals."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from qa_gui.arrays import Floats
-from qa_gui.evaluation.metrics import FURTHER_METRICS, METRICS, PAPER_METRICS, ranking_figures
-from qa_gui.evaluation.trial import Trial, oriented, score_titles
+from qa_gui.evaluation.benchmark_pool import BenchmarkPool, orient_scores, score_titles
+from qa_gui.evaluation.metrics import FURTHER_METRICS, METRICS, PAPER_METRICS, ranking_metrics
 
 TRUTH = "gdt_ts"
 """The first row: what a perfect score would reach."""
@@ -17,7 +17,7 @@ CONFIDENCE = 0.95
 
 @dataclass(frozen=True)
 class Mean:
-    """A figure averaged over targets. The interval is NaN where a set has only one."""
+    """A metric averaged over targets. The interval is NaN where a set has only one."""
 
     value: float
     low: float
@@ -31,10 +31,11 @@ class Mean:
 
 
 def mean_over_targets(values: Floats, groups: Sequence[str]) -> Mean | None:
-    """Each set of pools counts equally, and is resampled by itself. NaN is a target without the figure."""
+    """values: (T,), NaN for none. groups: each target's set. Each set counts equally, and is resampled by itself."""
     known = np.isfinite(values)
     sets = [values[known & (np.array(groups) == group)] for group in dict.fromkeys(groups)]
-    if not (sets := [each for each in sets if len(each)]):
+    sets = [each for each in sets if len(each)]
+    if not sets:
         return None
     low = high = np.nan
     if min(map(len, sets)) > 1:
@@ -52,7 +53,7 @@ class AccuracyTable:
     """Each score's, by name: the truth, then the highest Spearman first."""
     groups: tuple[str, ...]
     """(T,): each target's set."""
-    figures: Mapping[str, Mapping[str, Floats]]
+    values: Mapping[str, Mapping[str, Floats]]
     """By score and metric: (T,), NaN for none."""
 
     @property
@@ -60,22 +61,24 @@ class AccuracyTable:
         return tuple(self.titles)
 
     def mean(self, score: str, metric: str) -> Mean | None:
-        return mean_over_targets(self.figures[score][metric], self.groups)
+        return mean_over_targets(self.values[score][metric], self.groups)
 
     def difference(self, score: str, rival: str, metric: str) -> Mean | None:
         """The score less its rival, target by target. This interval, not those of the two, tells if they differ."""
-        return mean_over_targets(self.figures[score][metric] - self.figures[rival][metric], self.groups)
+        return mean_over_targets(self.values[score][metric] - self.values[rival][metric], self.groups)
 
     def header(self, metrics: Iterable[str] = PAPER_METRICS) -> list[str]:
-        return ["Score", *["Targets"] * (len(self.groups) > 1), *(METRICS[metric].title for metric in metrics)]
+        titles = [METRICS[metric].title for metric in metrics]
+        return ["Score", "Targets", *titles] if len(self.groups) > 1 else ["Score", *titles]
 
     def text_rows(self, metrics: Iterable[str] = PAPER_METRICS, *, intervals: bool = True) -> list[list[str]]:
         """One for each of `scores`, under `header`."""
         rows = []
         for score, title in self.titles.items():
             means = [self.mean(score, metric) for metric in metrics]
-            targets = [str(max((mean.targets for mean in means if mean), default=0))] * (len(self.groups) > 1)
-            rows.append([title, *targets, *(mean.text(interval=intervals) if mean else "" for mean in means)])
+            cells = [mean.text(interval=intervals) if mean else "" for mean in means]
+            targets = max((mean.targets for mean in means if mean), default=0)
+            rows.append([title, str(targets), *cells] if len(self.groups) > 1 else [title, *cells])
         return rows
 
     def further_rows(self) -> list[list[str]]:
@@ -85,17 +88,17 @@ class AccuracyTable:
         return [self.header(metrics), *rows] if metrics else []
 
 
-def accuracy_table(trials: Sequence[Trial]) -> AccuracyTable:
-    trials = oriented(trials)
-    titles = {TRUTH: "True GDT_TS"} | score_titles(trials)
-    found = {TRUTH: [ranking_figures(trial.gdt_ts, trial.gdt_ts) for trial in trials]}
+def accuracy_table(pools: Sequence[BenchmarkPool]) -> AccuracyTable:
+    pools = orient_scores(pools)
+    titles = {TRUTH: "True GDT_TS"} | score_titles(pools)
+    found = {TRUTH: [ranking_metrics(pool.gdt_ts, pool.gdt_ts) for pool in pools]}
     for score in list(titles)[1:]:
-        found[score] = [trial.figures(score) if score in trial.scores else {} for trial in trials]
-    figures = {
+        found[score] = [pool.metrics(score) if score in pool.scores else {} for pool in pools]
+    values = {
         score: {metric: np.array([each.get(metric, np.nan) for each in targets]) for metric in METRICS}
         for score, targets in found.items()
     }
-    groups = tuple(trial.group for trial in trials)
-    spearman = {score: mean_over_targets(figures[score]["spearman"], groups) for score in titles}
+    groups = tuple(pool.group for pool in pools)
+    spearman = {score: mean_over_targets(values[score]["spearman"], groups) for score in titles}
     order = sorted(titles, key=lambda score: -mean.value if (mean := spearman[score]) else np.inf)
-    return AccuracyTable({score: titles[score] for score in (TRUTH, *order)}, groups, figures)
+    return AccuracyTable({score: titles[score] for score in (TRUTH, *order)}, groups, values)

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from qa_gui.errors import InputError
+from qa_gui.evaluation.benchmark_pool import PEER
 from qa_gui.evaluation.tables import model_table, ranking_table, residue_table
-from qa_gui.evaluation.trial import PEER
 from qa_gui.io import is_hidden, natural_order
 from qa_gui.matching import read_native
 from qa_gui.pipeline import (

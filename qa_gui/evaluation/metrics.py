@@ -52,21 +52,24 @@ def mean_ranks(values: Floats) -> Floats:
     return (counts.cumsum() - (counts - 1) / 2)[which]
 
 
-def ranking_figures(merit: Floats, gdt_ts: Floats) -> dict[str, float]:
-    """Over the models that have both. Where scores tie, a figure is its mean over all the orders of those models."""
+def ranking_metrics(merit: Floats, gdt_ts: Floats) -> dict[str, float]:
+    """From (M,) arrays, over the models that have both. Higher merit is better.
+
+    Where scores tie, a metric is its mean over all the orders of those models.
+    """
     known = np.isfinite(merit + gdt_ts)
     merit, gdt_ts = merit[known], gdt_ts[known]
-    top1, better = _first(merit, gdt_ts, 1)[0], gdt_ts >= np.median(gdt_ts)
-    mean5, best5 = _first(merit, gdt_ts, TOP)
-    figures = {"top1": top1, "best5": best5, "mean5": mean5, "loss": float(gdt_ts.max()) - top1}
+    top1, better = _expected_top(merit, gdt_ts, 1)[0], gdt_ts >= np.median(gdt_ts)
+    mean5, best5 = _expected_top(merit, gdt_ts, TOP)
+    metrics = {"top1": top1, "best5": best5, "mean5": mean5, "loss": float(gdt_ts.max()) - top1}
     if np.ptp(gdt_ts):
-        figures["pearson"] = pearson(merit, gdt_ts)
-        figures["spearman"] = pearson(mean_ranks(merit), mean_ranks(gdt_ts))
-        figures["top_half"] = pearson(merit[better], gdt_ts[better])
-    return figures
+        metrics["pearson"] = pearson(merit, gdt_ts)
+        metrics["spearman"] = pearson(mean_ranks(merit), mean_ranks(gdt_ts))
+        metrics["top_half"] = pearson(merit[better], gdt_ts[better])
+    return metrics
 
 
-def _first(merit: Floats, gdt_ts: Floats, count: int) -> tuple[float, float]:
+def _expected_top(merit: Floats, gdt_ts: Floats, count: int) -> tuple[float, float]:
     """The expected mean and the expected highest GDT_TS of the first `count` models."""
     count = min(count, len(merit))
     last = np.sort(merit)[-count]
@@ -78,7 +81,7 @@ def _first(merit: Floats, gdt_ts: Floats, count: int) -> tuple[float, float]:
     return float(sure.sum() + len(drawn) * tied.mean()) / count, float(highest)
 
 
-def local_figures(track: Floats, lddt: Floats) -> dict[str, float]:
+def local_metrics(track: Floats, lddt: Floats) -> dict[str, float]:
     """From (models, positions) arrays, over the residues that have both."""
     judged = np.flatnonzero(np.isfinite(track + lddt).any(axis=1))
     if not len(judged):
@@ -90,11 +93,15 @@ def local_figures(track: Floats, lddt: Floats) -> dict[str, float]:
 def calibration(
     estimate: Floats, gdt_ts: Floats, interval: Sequence[Floats], residues: tuple[Floats, Floats] | None
 ) -> dict[str, float]:
-    """interval: the low and high ends, if there are any. residues: the estimated and the true lDDT-CA."""
+    """How near an (M,) estimate of GDT_TS is to the truth.
+
+    interval: its (M,) low and high ends, if there are any. residues: the (M, N) estimated and true lDDT-CA.
+    """
     gaps = {"error": np.abs(estimate - gdt_ts)}
     if residues:
         gaps["local_error"] = np.abs(residues[0] - residues[1])
     if len(interval) == 2:
         low, high = interval
-        gaps |= {"covered": ((low <= gdt_ts) & (gdt_ts <= high)) + 0 * gdt_ts, "width": high - low}
+        gaps["covered"] = np.where(np.isnan(gdt_ts), np.nan, (low <= gdt_ts) & (gdt_ts <= high))
+        gaps["width"] = high - low
     return {name: float(np.nanmean(values)) for name, values in gaps.items() if np.isfinite(values).any()}

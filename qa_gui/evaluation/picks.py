@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from qa_gui.arrays import Floats
-from qa_gui.evaluation.trial import Trial
+from qa_gui.evaluation.benchmark_pool import BenchmarkPool
 from qa_gui.matching import match_chains
 from qa_gui.pipeline import Assessment
 from qa_gui.structure import compare
@@ -27,17 +27,17 @@ class Picks:
     """(K, K), symmetric. Each is over the residues of whichever structure comes first."""
 
 
-def pairwise_picks(assessment: Assessment, trial: Trial, scores: Sequence[str]) -> Picks:
-    """`trial` is that of the assessment. A score that ranks no model is left out."""
+def pairwise_picks(assessment: Assessment, pool: BenchmarkPool, scores: Sequence[str]) -> Picks:
+    """`pool` is that of the assessment. A score that ranks no model is left out."""
     picks: dict[str, int | None] = {"native": None} if assessment.native else {}
-    picks |= {score: trial.pick(score) for score in scores if trial.ranks_by(score)}
+    picks |= {score: pool.pick(score) for score in scores if pool.ranks_by(score)}
 
     @cache
     def likeness(reference: int | None, index: int | None) -> float:
         if reference == index or index is None:
             return 1.0
         if reference is None:
-            return float(trial.gdt_ts[index])
+            return float(pool.gdt_ts[index])
         fixed, model = assessment.entries[reference].model, assessment.entries[index].model
         return compare(model, match_chains(fixed, model, assessment.target)).gdt_ts
 
@@ -45,6 +45,6 @@ def pairwise_picks(assessment: Assessment, trial: Trial, scores: Sequence[str]) 
     gdt_ts = np.ones((len(picks), len(picks)))
     for first, second in zip(*np.triu_indices(len(picks), 1), strict=True):
         gdt_ts[first, second] = gdt_ts[second, first] = likeness(models[first], models[second])
-    names = tuple("" if index is None else trial.models[index] for index in models)
-    titles = tuple("Native" if index is None else trial.title(score) for score, index in picks.items())
+    names = tuple("" if index is None else pool.models[index] for index in models)
+    titles = tuple("Native" if index is None else pool.title(score) for score, index in picks.items())
     return Picks(tuple(picks), titles, models, names, gdt_ts)

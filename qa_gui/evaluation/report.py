@@ -11,14 +11,15 @@ from xml.etree.ElementTree import Element, tostring
 import numpy as np
 
 from qa_gui.evaluation.accuracy import TRUTH, AccuracyTable, Mean, accuracy_table
+from qa_gui.evaluation.benchmark_pool import BenchmarkPool
 from qa_gui.evaluation.charts import BEST_OF_SEVEN, Chart, head_to_head, score_against_truth, target_ranges
 from qa_gui.evaluation.metrics import METRICS
 from qa_gui.evaluation.picks import Picks
 from qa_gui.evaluation.svg import add, svg_text
-from qa_gui.evaluation.trial import Trial
 from qa_gui.export import Cell, write_csv
 from qa_gui.progress import Progress, silent
 from qa_gui.storage import write_text
+from qa_gui.wording import format_count
 
 PAGE = "evaluation.html"
 ALL_SETS = "all sets"
@@ -35,10 +36,10 @@ Writers = dict[Path, Callable[[Path], None]]
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    trials: Sequence[Trial]
-    """`oriented`."""
+    pools: Sequence[BenchmarkPool]
+    """Each score has its direction."""
     picks: Sequence[Picks]
-    """One for each trial."""
+    """One for each pool."""
     compared: Sequence[str]
     """The scores in the figures. The first is set against the others."""
     notes: Sequence[str]
@@ -46,25 +47,24 @@ class Evaluation:
     """A line for each pool that is left out."""
 
     @cached_property
-    def sets(self) -> dict[str, list[Trial]]:
-        """The trials by set, then all together if there are several sets."""
-        sets: dict[str, list[Trial]] = {}
-        for trial in self.trials:
-            sets.setdefault(trial.group or "pools", []).append(trial)
-        return sets | {ALL_SETS: list(self.trials)} if len(sets) > 1 else sets
+    def sets(self) -> dict[str, list[BenchmarkPool]]:
+        """The pools by set, then all together if there are several sets."""
+        sets: dict[str, list[BenchmarkPool]] = {}
+        for pool in self.pools:
+            sets.setdefault(pool.group or "pools", []).append(pool)
+        return sets | {ALL_SETS: list(self.pools)} if len(sets) > 1 else sets
 
     @cached_property
     def tables(self) -> dict[str, AccuracyTable]:
-        return {name: accuracy_table(trials) for name, trials in self.sets.items()}
+        return {name: accuracy_table(pools) for name, pools in self.sets.items()}
 
     def heading(self, name: str) -> str:
         """Says what a set's table is of."""
-        trials = self.sets[name]
-        count = sum(len(trial.models) for trial in trials)
-        models = f"{count:,} model{'s' * (count != 1)}"
-        if len(trials) == 1:
-            return f"{trials[0].label}: {models}"
-        return f"{name}: {len(trials):,} targets, {models}" + ", each set counting equally" * (name == ALL_SETS)
+        pools = self.sets[name]
+        models = format_count(sum(len(pool.models) for pool in pools), "model")
+        if len(pools) == 1:
+            return f"{pools[0].label}: {models}"
+        return f"{name}: {len(pools):,} targets, {models}" + ", each set counting equally" * (name == ALL_SETS)
 
 
 def write_report(evaluation: Evaluation, folder: Path, progress: Progress = silent) -> None:
@@ -101,14 +101,14 @@ def _files(evaluation: Evaluation) -> Writers:
             _add_table(body, further[0], further[1:])
         show(body, Path(name), dict(_set_charts(evaluation.sets[name], evaluation.compared)))
     add(body, "h2", "Each target")
-    for trial, picks in zip(evaluation.trials, evaluation.picks, strict=True):
+    for pool, picks in zip(evaluation.pools, evaluation.picks, strict=True):
         details = add(body, "details")
-        add(details, "summary", trial.label)
+        add(details, "summary", pool.label)
         cells = zip(picks.titles, picks.names, picks.gdt_ts, strict=True)
         rows = [[title, model, *(f"{value:.3f}" for value in values)] for title, model, values in cells]
         _add_table(details, ["GDT_TS between the picks", "Model", *picks.titles], rows)
-        charts = {score: score_against_truth(trial, score) for score in evaluation.compared if trial.ranks_by(score)}
-        show(details, Path(trial.group or "pools", trial.name), charts)
+        charts = {score: score_against_truth(pool, score) for score in evaluation.compared if pool.ranks_by(score)}
+        show(details, Path(pool.group or "pools", pool.name), charts)
     add(body, "h2", "The columns")
     add(body, "p", "± is half the width of the 95% bootstrap interval over targets.")
     for metric in METRICS.values():
@@ -121,14 +121,14 @@ def _write_chart(chart: Chart, path: Path) -> None:
     write_text(path, svg_text(chart))
 
 
-def _set_charts(trials: Sequence[Trial], compared: Sequence[str]) -> Iterator[tuple[str, Chart]]:
-    scores = [score for score in compared if any(trial.ranks_by(score) for trial in trials)]
-    yield "ranges", target_ranges(trials, scores)
+def _set_charts(pools: Sequence[BenchmarkPool], compared: Sequence[str]) -> Iterator[tuple[str, Chart]]:
+    scores = [score for score in compared if any(pool.ranks_by(score) for pool in pools)]
+    yield "ranges", target_ranges(pools, scores)
     pairs = [(scores[0], rival) for rival in scores[1:]]
-    if "integrated_rbf" in scores and len(trials) > 1:
+    if "integrated_rbf" in scores and len(pools) > 1:
         pairs.append(("integrated_rbf", BEST_OF_SEVEN))
     for score, rival in pairs:
-        yield f"{score}-against-{rival}", head_to_head(trials, score, rival)
+        yield f"{score}-against-{rival}", head_to_head(pools, score, rival)
 
 
 def _add_table(parent: Element, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -158,20 +158,20 @@ def _difference_rows(evaluation: Evaluation) -> Iterator[list[Cell]]:
 
 
 def _target_rows(evaluation: Evaluation) -> Iterator[list[Cell]]:
-    for name, trials in evaluation.sets.items():
+    for name, pools in evaluation.sets.items():
         table = evaluation.tables[name]
-        for index, trial in enumerate(trials if name != ALL_SETS else ()):
-            for score in (score for score in table.scores if score in (TRUTH, *trial.scores)):
-                pick = trial.models[trial.pick(score)] if trial.ranks_by(score) else None
-                figures = [round(table.figures[score][metric][index], _DECIMALS) for metric in METRICS]
-                yield [name, trial.name, score, pick, *figures]
+        for index, pool in enumerate(pools if name != ALL_SETS else ()):
+            for score in (score for score in table.scores if score in (TRUTH, *pool.scores)):
+                pick = pool.models[pool.pick(score)] if pool.ranks_by(score) else None
+                figures = [round(table.values[score][metric][index], _DECIMALS) for metric in METRICS]
+                yield [name, pool.name, score, pick, *figures]
 
 
 def _pick_rows(evaluation: Evaluation) -> Iterator[list[Cell]]:
-    for trial, picks in zip(evaluation.trials, evaluation.picks, strict=True):
+    for pool, picks in zip(evaluation.pools, evaluation.picks, strict=True):
         for a, b in zip(*np.triu_indices(len(picks.titles), 1), strict=True):
             pair = picks.scores[a], picks.names[a], picks.scores[b], picks.names[b]
-            yield [trial.group or "pools", trial.name, *pair, round(picks.gdt_ts[a, b], _DECIMALS)]
+            yield [pool.group or "pools", pool.name, *pair, round(picks.gdt_ts[a, b], _DECIMALS)]
 
 
 TABLES = {

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from qa_gui.errors import InputError
+from qa_gui.evaluation.benchmark_pool import orient_scores, score_titles, to_benchmark_pool
 from qa_gui.evaluation.labelled import LAYOUT, find_labelled, open_labelled, scored_pool
 from qa_gui.evaluation.picks import pairwise_picks
 from qa_gui.evaluation.report import Evaluation
-from qa_gui.evaluation.trial import oriented, score_titles, trial_of
 from qa_gui.export import refuse_input
 from qa_gui.pipeline import Assessment, Settings, make_plan, settings_of, within
 from qa_gui.progress import Progress, silent
@@ -46,14 +46,14 @@ def evaluate(
         if not path.exists():
             raise InputError(f"{path}: there is no such file or folder.")
     make_plan(Settings(**choices).scores)
-    trials, picks, failures = [], [], []
+    pools, picks, failures = [], [], []
     notes: list[str] = []
     priors: Counter[str] = Counter()
     sources = list(_sources(paths, choices, ranked, notes))
     for done, source in enumerate(sources):
         try:
             assessment = source.load(within(progress, f"{source.name} ({done + 1} of {len(sources)})"))
-            [trial] = oriented([unoriented := trial_of(assessment, source.name, source.group)])
+            unoriented = to_benchmark_pool(assessment, source.name, source.group)
         except InputError as error:
             if len(sources) == 1:
                 raise
@@ -61,24 +61,25 @@ def evaluate(
             continue
         for path in outputs:
             refuse_input(assessment, path)
-        trials.append(unoriented)
-        picks.append(pairwise_picks(assessment, trial, [name for name, each in trial.scores.items() if each.ours]))
+        pools.append(unoriented)
+        [pool] = orient_scores([unoriented])
+        picks.append(pairwise_picks(assessment, pool, [name for name, each in pool.scores.items() if each.ours]))
         priors[assessment.priors_source] += assessment.priors is not None
-        notes += [f"{trial.label}: {p.name} is not judged: {p.cause}" for p in assessment.problems if not p.ranked]
-        notes += [f"{trial.label}: {note}" for note in assessment.reading_notes]
+        notes += [f"{pool.label}: {p.name} is not judged: {p.cause}" for p in assessment.problems if not p.ranked]
+        notes += [f"{pool.label}: {note}" for note in assessment.reading_notes]
         notes += assessment.preparation_notes
         if region := assessment.settings.region:
             notes.append(f"The ranks are those of the region {region}, but GDT_TS is that of the whole model.")
-    if not trials:
+    if not pools:
         raise InputError(f"No pool could be judged. {failures[0]}")
     if ranked:
         notes.insert(0, f"The scores are those in {ranked}.")
     elif +priors:
         notes.insert(0, f"Sequence predictions: {'; '.join(f'{name} ({n})' for name, n in (+priors).items())}.")
-    trials = oriented(trials)
-    usable = [name for name in score_titles(trials) if any(trial.ranks_by(name) for trial in trials)]
+    pools = orient_scores(pools)
+    usable = [name for name in score_titles(pools) if any(pool.ranks_by(name) for pool in pools)]
     notes = list(dict.fromkeys(notes))
-    return Evaluation(trials, picks, _compared(compared, usable), notes, failures)
+    return Evaluation(pools, picks, _compared(compared, usable), notes, failures)
 
 
 def _compared(named: Sequence[str], usable: list[str]) -> list[str]:
@@ -104,16 +105,16 @@ def _sources(
     elif settings.native:
         yield _Source(paths[0].resolve().name, "", partial(scored_pool, paths, settings, ranked))
     else:
-        pools, others = find_labelled(paths)
+        found, others = find_labelled(paths)
         if others:
             notes.append(
                 f"Passed over {', '.join(str(folder) for folder in others[:3])}{' and more' * (len(others) > 3)}."
             )
             notes.append(LAYOUT)
-        for pool in pools:
-            results = ranked and pool.results_in(ranked, alone=len(pools) == 1)
-            load = partial(open_labelled, pool, settings_of(pool.folder, settings), results)
-            yield _Source(pool.folder.name, pool.group, load)
+        for labelled in found:
+            results = ranked and labelled.results_in(ranked, alone=len(found) == 1)
+            load = partial(open_labelled, labelled, settings_of(labelled.folder, settings), results)
+            yield _Source(labelled.folder.name, labelled.group, load)
 
 
 def _first_group(project: Path, choices: Mapping[str, Any], progress: Progress) -> Assessment:

@@ -133,8 +133,3 @@ def lesson_column(name: str, title: str, description: str, digits: int = 2) -> C
 def ranks_of(merit: Floats) -> Floats:
     """(M,): 1 for the highest."""
     return 1.0 + np.argsort(np.argsort(-merit, kind="stable"))
-
-
-def join_words(words: Sequence[str]) -> str:
-    """As in "H, I and K"."""
-    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)

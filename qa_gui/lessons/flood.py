@@ -15,7 +15,7 @@ from qa_gui.lessons.activity import (
     rank_by,
     truth_scatter,
 )
-from qa_gui.modelling import Templates, damaged
+from qa_gui.modelling import Templates, damaged_model
 from qa_gui.pipeline import Assessment, with_models, without_models
 from qa_gui.progress import Progress
 from qa_gui.scores.agreement import References
@@ -57,7 +57,7 @@ class Flood(Activity):
             variants = {}
             for number in range(most):
                 progress("Making wrong models", number, most)
-                variants[f"flood_{number + 1:02}"] = damaged(source, templates, rng, damage)
+                variants[f"flood_{number + 1:02}"] = damaged_model(source, templates, rng, damage)
             self._pools[damage, most] = _with_plain(with_models(pool, variants, progress))
 
     def content(self, scene: str, choices: Choices, selected: int | None, progress: Progress) -> SceneContent:

@@ -14,7 +14,6 @@ from qa_gui.lessons.activity import (
     Scene,
     SceneContent,
     Slider,
-    join_words,
     rank_by,
     select_models,
     truth_scatter,
@@ -25,6 +24,7 @@ from qa_gui.pipeline import Assessment, Track, subject_of
 from qa_gui.progress import Progress
 from qa_gui.scores.papers.hmm import SCORE, STATE_LETTERS, State, describe_states, shipped_hmm
 from qa_gui.structure import AMINO_ACIDS, GLY, HELIX, RESIDUE_NAMES, STRAND, backbone_torsions
+from qa_gui.wording import join_words
 
 _TWISTS = tuple(range(0, 121, 10))
 """Degrees, taken from the psi of each residue of the segment."""

@@ -6,10 +6,10 @@ from qa_gui.faces import offer_lazily
 
 if TYPE_CHECKING:
     from qa_gui.modelling.closure import close_chain
-    from qa_gui.modelling.decoys.generator import damaged, wrong_fold
+    from qa_gui.modelling.decoys.generator import damaged_model, wrong_fold
     from qa_gui.modelling.decoys.templates import Templates
-    from qa_gui.modelling.grafting import follows, graft
-    from qa_gui.modelling.placement import extend, squared_distances
+    from qa_gui.modelling.grafting import follows_previous, graft
+    from qa_gui.modelling.placement import place_atom, squared_distances
     from qa_gui.modelling.stereochemistry import CELLS, backbone_cells
     from qa_gui.modelling.stretches import runs
     from qa_gui.modelling.torsions import set_torsions

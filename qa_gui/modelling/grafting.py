@@ -22,7 +22,7 @@ _CLASH_ALLOWANCE = 1.5
 """Å of summed overlap that a graft may add."""
 
 
-def follows(model: Model) -> Bools:
+def follows_previous(model: Model) -> Bools:
     """(L + 1,): whether a row is next in sequence to the row before it, bonded or not. False at both ends."""
     return np.concatenate([[False], (np.diff(model.position) == 1) & (np.diff(model.chain) == 0), [False]])
 
@@ -33,7 +33,7 @@ def graft(host: Model, start: int, stop: int, piece: Model) -> Model | None:
     piece: those residues with their backbone, laid over the host, and the adjoining residue on each side that has one.
     The result has the host's numbering, B column and level of detail. Residues away from the graft do not move.
     """
-    full, joined = with_backbone(host), follows(host)
+    full, joined = with_backbone(host), follows_previous(host)
     xyz, present = full.xyz.copy(), full.present.copy()
     before, after = xyz[start - 1] if joined[start] else None, xyz[stop] if joined[stop] else None
     xyz[start:stop] = close_chain(piece.xyz, before, after)
@@ -48,7 +48,7 @@ def graft(host: Model, start: int, stop: int, piece: Model) -> Model | None:
     site = replace(full, xyz=xyz, present=present).take(rows)
     grafted, stems = (rows >= start) & (rows < stop), (rows >= start - _STEM) & (rows < stop + _STEM)
     hold = np.select([grafted, stems], [_GRAFT_HOLD, _STEM_HOLD], FIXED)
-    site = _settled(site, hold, linked[rows] & follows(site)[:-1], side_chains=host.has_side_chains)
+    site = _relax_site(site, hold, linked[rows] & follows_previous(site)[:-1], side_chains=host.has_side_chains)
 
     xyz[rows], present[rows] = site.xyz, site.present
     kept = host.present.copy()
@@ -59,17 +59,17 @@ def graft(host: Model, start: int, stop: int, piece: Model) -> Model | None:
     return None if clashing or _breaks_chain(host, hybrid, linked) else hybrid
 
 
-def _settled(site: Model, hold: Floats, linked: Bools, *, side_chains: bool) -> Model:
+def _relax_site(site: Model, hold: Floats, linked: Bools, *, side_chains: bool) -> Model:
     """Relax the free residues, letting whatever they run into give way too."""
     free = hold != FIXED
     if side_chains:
         incomplete = (site.present != HAS_SLOT[site.types]).any(axis=1)
-        site = pack_side_chains(site, (free & incomplete) | _in_the_way(site, free))
-    hold = np.where(_in_the_way(site, free) & ~free, _NEIGHBOUR_HOLD, hold)
+        site = pack_side_chains(site, (free & incomplete) | _clashing_with(site, free))
+    hold = np.where(_clashing_with(site, free) & ~free, _NEIGHBOUR_HOLD, hold)
     return relax(site, hold=hold, linked=linked, steps=150)
 
 
-def _in_the_way(site: Model, free: Bools) -> Bools:
+def _clashing_with(site: Model, free: Bools) -> Bools:
     pairs = find_clashes(site).rows
     return np.isin(np.arange(len(site)), pairs[free[pairs].any(axis=1)])
 

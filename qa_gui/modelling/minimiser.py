@@ -20,7 +20,7 @@ _POLAR_RADIUS = 1.6
 """Å. Only nitrogen and oxygen are smaller."""
 
 
-class Terms(NamedTuple):
+class EnergyTerms(NamedTuple):
     """An energy over A atoms that are grouped in residues. Integers are int64 and the rest float64."""
 
     pairs: Ints
@@ -41,40 +41,39 @@ class Terms(NamedTuple):
     """(A, 2): bonds from an atom to the previous residue's C (large if not linked), and to its own residue's C."""
 
 
-def minimise(xyz: Floats, terms: Terms, steps: int, repulsion: float) -> Floats:
+def minimise(xyz: Floats, terms: EnergyTerms, steps: int, repulsion: float) -> Floats:
     """The (A, 3) coordinates after so many evaluations of the energy."""
     x = np.array(xyz, np.float64).reshape(-1)
     watched = np.empty((len(xyz) * _PAIRS_PER_ATOM, 2), np.int64), np.empty(len(xyz) * _PAIRS_PER_ATOM)
     history, vectors = np.zeros((2, _MEMORY, len(x))), np.zeros((5, len(x)))
-    _descend(
-        x, terms, steps, repulsion, *watched, history, vectors, np.zeros((2, _MEMORY)), np.zeros(len(terms.starts))
-    )
+    scalars, reach = np.zeros((2, _MEMORY)), np.zeros(len(terms.starts))
+    _descend(x, terms, steps, repulsion, *watched, history, vectors, scalars, reach)
     return x.reshape(-1, 3)
 
 
 @kernel
-def _squared(x: Floats, i: int, j: int) -> float:
+def _squared_distance(x: Floats, i: int, j: int) -> float:
     dx, dy, dz = x[3 * i] - x[3 * j], x[3 * i + 1] - x[3 * j + 1], x[3 * i + 2] - x[3 * j + 2]
     return dx * dx + dy * dy + dz * dz
 
 
 @kernel
-def _watch(x: Floats, terms: Terms, pairs: Ints, contacts: Floats, reach: Floats) -> int:
+def _list_near_pairs(x: Floats, terms: EnergyTerms, pairs: Ints, contacts: Floats, reach: Floats) -> int:
     """List the pairs of atoms, more than three bonds apart, that are nearly touching."""
     starts, radii, depths, tethers = terms.starts, terms.radii, terms.depths, terms.tethers
     residues, count = len(starts) - 1, 0
     for a in range(residues):
         reach[a] = 0.0
         for i in range(starts[a], starts[a + 1]):
-            reach[a] = max(reach[a], math.sqrt(_squared(x, i, starts[a] + 1)) + radii[i])
+            reach[a] = max(reach[a], math.sqrt(_squared_distance(x, i, starts[a] + 1)) + radii[i])
     for b in range(residues):
         for a in range(b):
-            if _squared(x, starts[a] + 1, starts[b] + 1) > (reach[a] + reach[b] + _SKIN) ** 2:
+            if _squared_distance(x, starts[a] + 1, starts[b] + 1) > (reach[a] + reach[b] + _SKIN) ** 2:
                 continue
             for j in range(starts[b], starts[b + 1]):
                 for i in range(starts[a], starts[a + 1]):
                     contact = radii[i] + radii[j]
-                    if _squared(x, i, j) > (contact + _SKIN) ** 2 or (tethers[i, 3] < 0 and tethers[j, 3] < 0):
+                    if _squared_distance(x, i, j) > (contact + _SKIN) ** 2 or (tethers[i, 3] < 0 and tethers[j, 3] < 0):
                         continue
                     bonds = depths[i, 1] + depths[j, 0] if b == a + 1 else 9
                     if bonds <= 3 or count == len(contacts):
@@ -90,7 +89,7 @@ def _watch(x: Floats, terms: Terms, pairs: Ints, contacts: Floats, reach: Floats
 
 @kernel
 def _spring(x: Floats, gradient: Floats, i: int, j: int, low: float, high: float, stiffness: float) -> float:
-    distance = math.sqrt(_squared(x, i, j)) + 1e-9
+    distance = math.sqrt(_squared_distance(x, i, j)) + 1e-9
     excess = distance - min(max(distance, low), high)
     scale = 2 * stiffness * excess / distance
     for axis in range(3):
@@ -101,7 +100,7 @@ def _spring(x: Floats, gradient: Floats, i: int, j: int, low: float, high: float
 
 
 @kernel
-def _twists(x: Floats, gradient: Floats, quads: Ints, torsions: Floats) -> float:
+def _torsion_energy(x: Floats, gradient: Floats, quads: Ints, torsions: Floats) -> float:
     """Stiffness times (1 - cos) of each torsion's error; the gradient is Blondel and Karplus's (1996)."""
     energy = 0.0
     for q in range(len(quads)):
@@ -131,16 +130,16 @@ def _twists(x: Floats, gradient: Floats, quads: Ints, torsions: Floats) -> float
 
 @kernel
 def _energy(
-    x: Floats, gradient: Floats, terms: Terms, near: Ints, contacts: Floats, count: int, repulsion: float
+    x: Floats, gradient: Floats, terms: EnergyTerms, near: Ints, contacts: Floats, count: int, repulsion: float
 ) -> float:
     pairs, limits, tethers = terms.pairs, terms.limits, terms.tethers
     for i in range(len(x)):
         gradient[i] = 0.0
-    energy = _twists(x, gradient, terms.quads, terms.torsions)
+    energy = _torsion_energy(x, gradient, terms.quads, terms.torsions)
     for p in range(len(pairs)):
         energy += _spring(x, gradient, pairs[p, 0], pairs[p, 1], limits[p, 0], limits[p, 1], limits[p, 2])
     for p in range(count):
-        if _squared(x, near[p, 0], near[p, 1]) < contacts[p] * contacts[p]:
+        if _squared_distance(x, near[p, 0], near[p, 1]) < contacts[p] * contacts[p]:
             energy += _spring(x, gradient, near[p, 0], near[p, 1], contacts[p], 1e9, repulsion)
     for i in range(len(tethers)):
         if tethers[i, 3] < 0:
@@ -194,7 +193,7 @@ def _direction(out: Floats, gradient: Floats, history: Floats, scalars: Floats, 
 @kernel
 def _descend(
     x: Floats,
-    terms: Terms,
+    terms: EnergyTerms,
     steps: int,
     repulsion: float,
     near: Ints,
@@ -212,7 +211,7 @@ def _descend(
         for i in range(len(x)):
             drift = max(drift, abs(trial[i] - watched_at[i]))
         if step == 0 or drift > 0.45 * _SKIN:
-            count = _watch(trial, terms, near, contacts, reach)
+            count = _list_near_pairs(trial, terms, near, contacts, reach)
             _combine(watched_at, trial, 0.0, trial)
         trial_energy = _energy(trial, trial_gradient, terms, near, contacts, count, repulsion)
         if not trial_energy <= energy and stride > 1e-3:

@@ -6,8 +6,8 @@ from qa_gui.arrays import Floats
 from qa_gui.structure import cross, frames, unit
 
 
-def extend(a: Floats, b: Floats, c: Floats, length: float, angle: float, torsion: float) -> Floats:
-    """The atom d at `length` from c, with the angle b-c-d and the torsion a-b-c-d."""
+def place_atom(a: Floats, b: Floats, c: Floats, length: float, angle: float, torsion: float) -> Floats:
+    """(3,): the atom d at `length` Å from c, with the angle b-c-d and the torsion a-b-c-d."""
     local = length * np.array([np.cos(angle), np.sin(angle) * np.cos(torsion), -np.sin(angle) * np.sin(torsion)])
     return c + local @ frames(b - c, a - c)
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from qa_gui.arrays import Bools, Floats, Ints
-from qa_gui.modelling.minimiser import Terms, minimise
+from qa_gui.modelling.minimiser import EnergyTerms, minimise
 from qa_gui.modelling.stereochemistry import RADII, stereochemistry, torsion_cells
 from qa_gui.structure import AMINO_ACIDS, CA, CB, PRO, C, Model, N, O, dihedral
 
@@ -52,31 +52,33 @@ def relax(
     radii[(slots == CB) & (types != _ALA) & ~model.present[rows, CB + 1]] += 0.25
     separation = stereochemistry().separation
     depths = np.column_stack([np.where(linked[rows], separation[types, slots, N] + 1, 9), separation[types, slots, C]])
-    distances = _joined(_covalent(model, atom, linked), _hydrogen_bonds(model, atom), _disulphides(model, atom))
-    torsions = _joined(_side_chain_torsions(model, atom, xyz), _backbone_torsions(model, atom, xyz, linked))
+    distances = _concatenate(_covalent(model, atom, linked), _hydrogen_bonds(model, atom), _disulphides(model, atom))
+    torsions = _concatenate(_side_chain_torsions(model, atom, xyz), _backbone_torsions(model, atom, xyz, linked))
     starts = np.append(atom[:, N], len(xyz))
     tethers = np.column_stack([(model.ca if towards is None else towards)[rows], stiffness])
-    terms = Terms(*distances, *torsions, tethers, radii, starts, depths)
+    terms = EnergyTerms(*distances, *torsions, tethers, radii, starts, depths)
 
     relaxed = np.zeros_like(model.xyz)
     relaxed[model.present] = minimise(xyz, terms, steps, _REPULSION)
     return replace(model, xyz=relaxed)
 
 
-def _joined(*groups: tuple[Ints, Floats]) -> tuple[Ints, Floats]:
+def _concatenate(*groups: tuple[Ints, Floats]) -> tuple[Ints, Floats]:
     """One list of terms, without those that name an absent atom."""
     atoms, values = (np.concatenate(parts) for parts in zip(*groups, strict=True))
     whole = (atoms >= 0).all(axis=1)
     return np.ascontiguousarray(atoms[whole]), np.ascontiguousarray(values[whole])
 
 
-def _between(i: Ints, j: Ints, low: Floats | float, high: Floats | float, stiffness: Floats | float) -> Distances:
+def _distance_terms(
+    i: Ints, j: Ints, low: Floats | float, high: Floats | float, stiffness: Floats | float
+) -> Distances:
     limits = np.empty((len(i), 3))
     limits[:, 0], limits[:, 1], limits[:, 2] = low, high, stiffness
     return np.column_stack([i, j]), limits
 
 
-def _towards(quads: Ints, angles: Floats | float, stiffness: Floats | float) -> Torsions:
+def _torsion_terms(quads: Ints, angles: Floats | float, stiffness: Floats | float) -> Torsions:
     values = np.empty((len(quads), 3))
     values[:, 0], values[:, 1], values[:, 2] = np.cos(angles), np.sin(angles), stiffness
     return quads, values
@@ -88,11 +90,11 @@ def _covalent(model: Model, atom: Ints, linked: Bools) -> Distances:
     rows, a, b = np.nonzero(np.triu(tables.separation <= 2, 1)[model.types])
     types = model.types[rows]
     ideal = tables.distances[types, a, b]
-    groups = [_between(atom[rows, a], atom[rows, b], ideal, ideal, np.where(ideal < 2, _BOND, _ANGLE))]
+    groups = [_distance_terms(atom[rows, a], atom[rows, b], ideal, ideal, np.where(ideal < 2, _BOND, _ANGLE))]
     after = np.flatnonzero(linked)
-    groups += [_between(atom[after - 1, a], atom[after, b], d, d, k) for a, b, d, k in _PEPTIDE_DISTANCES]
+    groups += [_distance_terms(atom[after - 1, a], atom[after, b], d, d, k) for a, b, d, k in _PEPTIDE_DISTANCES]
     prolines = after[model.types[after] == PRO]
-    return _joined(*groups, _between(atom[prolines - 1, C], atom[prolines, _PROLINE_CD], 2.5, 2.5, _ANGLE))
+    return _concatenate(*groups, _distance_terms(atom[prolines - 1, C], atom[prolines, _PROLINE_CD], 2.5, 2.5, _ANGLE))
 
 
 def _hydrogen_bonds(model: Model, atom: Ints) -> Distances:
@@ -103,8 +105,9 @@ def _hydrogen_bonds(model: Model, atom: Ints) -> Distances:
     straight = np.linalg.norm(xyz[i, C] - xyz[j, N], axis=1) > near["v"] + 0.75
     keep = straight & (np.abs(i - j) > 2) & (model.types[j] != PRO) & model.present[i, O]
     i, j = i[keep], j[keep]
-    return _joined(
-        _between(atom[i, O], atom[j, N], 2.8, 3.0, _HYDROGEN_BOND), _between(atom[i, C], atom[j, N], 3.9, 9.0, 1.0)
+    return _concatenate(
+        _distance_terms(atom[i, O], atom[j, N], 2.8, 3.0, _HYDROGEN_BOND),
+        _distance_terms(atom[i, C], atom[j, N], 3.9, 9.0, 1.0),
     )
 
 
@@ -112,10 +115,10 @@ def _disulphides(model: Model, atom: Ints) -> Distances:
     rows = np.flatnonzero((model.types == _CYS) & model.present[:, _SG])
     i, j = rows[cKDTree(model.xyz[rows, _SG]).query_pairs(2.6, output_type="ndarray").T]
     # The lengths are short of the ideal 2.04 and 3.05 Å by what the repulsion of the same atoms adds.
-    return _joined(
-        _between(atom[i, _SG], atom[j, _SG], 1.97, 1.97, _BOND),
-        _between(atom[i, CB], atom[j, _SG], 3.0, 3.0, _ANGLE),
-        _between(atom[i, _SG], atom[j, CB], 3.0, 3.0, _ANGLE),
+    return _concatenate(
+        _distance_terms(atom[i, _SG], atom[j, _SG], 1.97, 1.97, _BOND),
+        _distance_terms(atom[i, CB], atom[j, _SG], 3.0, 3.0, _ANGLE),
+        _distance_terms(atom[i, _SG], atom[j, CB], 3.0, 3.0, _ANGLE),
     )
 
 
@@ -126,7 +129,7 @@ def _side_chain_torsions(model: Model, atom: Ints, xyz: Floats) -> Torsions:
     quads, ideal = atom[rows[:, None], tables.quads[types, slots]], tables.torsions[types, slots]
     free = np.isnan(ideal)
     ideal[free] = dihedral(*xyz[quads[free].T])
-    return _towards(quads, np.nan_to_num(ideal), np.where(free, _CHI, _PLANE))
+    return _torsion_terms(quads, np.nan_to_num(ideal), np.where(free, _CHI, _PLANE))
 
 
 def _backbone_torsions(model: Model, atom: Ints, xyz: Floats, linked: Bools) -> Torsions:
@@ -145,9 +148,9 @@ def _backbone_torsions(model: Model, atom: Ints, xyz: Floats, linked: Bools) -> 
     angles = np.where(np.isnan(nearest), angles, nearest)
     # A cis peptide is so rare before other residues that only a flat one is believed.
     cis = np.cos(dihedral(*xyz[omega.T])) > np.where(proline, 0.0, 0.95)
-    return _joined(
-        _towards(phi, angles[after, 0], _BACKBONE_TORSION),
-        _towards(psi, angles[after - 1, 1], _BACKBONE_TORSION),
-        _towards(omega, np.where(cis, 0.0, np.pi), _PEPTIDE),
-        _towards(np.concatenate([carbonyl, imide]), np.pi, _PLANE),
+    return _concatenate(
+        _torsion_terms(phi, angles[after, 0], _BACKBONE_TORSION),
+        _torsion_terms(psi, angles[after - 1, 1], _BACKBONE_TORSION),
+        _torsion_terms(omega, np.where(cis, 0.0, np.pi), _PEPTIDE),
+        _torsion_terms(np.concatenate([carbonyl, imide]), np.pi, _PLANE),
     )

@@ -15,7 +15,7 @@ _REACH = 8.0
 
 
 def pack_side_chains(model: Model, chosen: Bools | None = None) -> Model:
-    """The model with complete, newly packed side chains on the chosen residues (all by default).
+    """The model with complete, newly packed side chains on the (L,) chosen residues (all by default).
 
     A residue that lacks N or C is left as it is.
     """

@@ -55,4 +55,5 @@ def backbone_cells(model: Model) -> Ints:
 
 
 def torsion_cells(angles: Floats) -> Ints:
+    """The cell along one axis of the Ramachandran plot of each angle, in radians."""
     return np.floor((angles / (2 * np.pi) + 0.5) * CELLS).astype(np.int64) % CELLS

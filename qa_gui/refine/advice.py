@@ -1,4 +1,4 @@
-"""What guidance says about one model. Rows are those of that model."""
+"""The advice on one model. Rows are those of that model."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -92,6 +92,8 @@ class Advice:
 
 def span_label(model: Model, start: int, stop: int) -> str:
     """As in "A:10-17", in the numbering of the model's own file."""
-    chains = [model.chain_names[model.chain[row]].strip() for row in (start, stop - 1)]
+    first_chain, last_chain = (model.chain_names[model.chain[row]].strip() for row in (start, stop - 1))
     first, last = (f"{model.number[row]}{model.insertion[row]}" for row in (start, stop - 1))
-    return f"{chains[0]}:" * bool(chains[0]) + f"{first}-" + f"{chains[1]}:" * (chains[0] != chains[1]) + last
+    if first_chain:
+        first = f"{first_chain}:{first}"
+    return f"{first}-{last}" if last_chain == first_chain else f"{first}-{last_chain}:{last}"

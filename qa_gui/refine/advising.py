@@ -9,14 +9,14 @@ from qa_gui.errors import InputError
 from qa_gui.pipeline import Assessment, with_models
 from qa_gui.progress import Progress, silent
 from qa_gui.refine.advice import Action, Advice, Donor, Graft, Segment, span_label
+from qa_gui.refine.aligned_pool import AlignedPool, align_pool
 from qa_gui.refine.diagnosis import Diagnosis
-from qa_gui.refine.donors import Fit, find_fits, rooms
-from qa_gui.refine.expectation import Expectation
+from qa_gui.refine.donors import GraftCandidate, find_candidates, graft_limits
+from qa_gui.refine.expected_lddt import ExpectedLddt
 from qa_gui.refine.grafts import best_of_each_donor, offer_grafts
-from qa_gui.refine.reasons import Evidence
+from qa_gui.refine.reasons import ModelEvidence
 from qa_gui.refine.rescoring import Rescoring
 from qa_gui.refine.segments import weak_segments
-from qa_gui.refine.witnesses import Witnesses, call_witnesses
 from qa_gui.scores.quality import expected_order
 
 _DONORS_SHOWN = 3
@@ -31,28 +31,29 @@ def advise(assessment: Assessment, index: int, progress: Progress = silent) -> A
         or np.isnan(assessment.residue_values(track, index)).any()
     ):
         raise InputError("Advice needs the score quality or quality_single, or the consensus of several models.")
-    model, ordered = entry.model, _ordered(assessment)[entry.model.position]
-    witnesses = call_witnesses(assessment, index, track, ordered)
-    quality, expectation = witnesses.quality[0], Expectation(witnesses, ordered)
+    model, ordered = entry.model, _chance_of_order(assessment)[entry.model.position]
+    pool = align_pool(assessment, index, track, ordered)
+    quality, expected_lddt = pool.quality[0], ExpectedLddt(pool, ordered)
     spans = weak_segments(model, quality, ordered)
-    fits: list[list[Fit]] = []
-    for span, room in zip(spans, rooms(model, spans), strict=True):
-        progress("Looking for donors", len(fits), len(spans))
-        fits.append(find_fits(witnesses, expectation, span, room))
+    candidates: list[list[GraftCandidate]] = []
+    for span, limits in zip(spans, graft_limits(model, spans), strict=True):
+        progress("Looking for donors", len(candidates), len(spans))
+        candidates.append(find_candidates(pool, expected_lddt, span, limits))
     rescoring = Rescoring(assessment, index, ordered) if track == "quality" else None
-    offers, hybrid = offer_grafts(entry, witnesses, fits, rescoring, progress)
+    offers, hybrid = offer_grafts(entry, pool, candidates, rescoring, progress)
 
-    diagnosis, segments = Diagnosis(Evidence(assessment, index), witnesses, ordered), []
+    diagnosis, segments = Diagnosis(ModelEvidence(assessment, index), pool, ordered), []
     for number, (start, stop) in enumerate(spans):
-        flexible, reasons, action = diagnosis.of(np.arange(start, stop))
+        flexible, reasons, action = diagnosis.diagnose(np.arange(start, stop))
         offer = offers.get(number)
-        shown = islice(best_of_each_donor(iter([offer[0], *fits[number]] if offer else fits[number])), _DONORS_SHOWN)
-        donors = tuple(_donor(assessment, witnesses, fit, start, stop) for fit in shown)
-        graft = Graft(donors[0], *offer[1:]) if offer else None
+        best_first = [offer.candidate, *candidates[number]] if offer else candidates[number]
+        shown = islice(best_of_each_donor(best_first), _DONORS_SHOWN)
+        donors = tuple(_donor(assessment, pool, candidate, start, stop) for candidate in shown)
+        graft = None
+        if offer:
+            graft, action = Graft(donors[0], offer.hybrid, offer.expected_gain), Action.GRAFT
         label, mean = span_label(model, start, stop), float(quality[start:stop].mean())
-        segments.append(
-            Segment(start, stop, label, mean, flexible, reasons, Action.GRAFT if graft else action, donors, graft)
-        )
+        segments.append(Segment(start, stop, label, mean, flexible, reasons, action, donors, graft))
     return Advice(index, model, quality, tuple(segments), hybrid)
 
 
@@ -69,12 +70,13 @@ def with_hybrid(
     return with_models(assessment, {name: model}, progress, parent=advice.index)
 
 
-def _ordered(assessment: Assessment) -> Floats:
+def _chance_of_order(assessment: Assessment) -> Floats:
     if assessment.context is None or "quality_single" not in assessment.local:
         return np.ones(len(assessment.target), np.float32)
     return assessment.context.once(expected_order)
 
 
-def _donor(assessment: Assessment, witnesses: Witnesses, fit: Fit, start: int, stop: int) -> Donor:
-    index, quality = int(witnesses.indices[fit.witness]), float(witnesses.quality[fit.witness, start:stop].mean())
-    return Donor(index, assessment.entries[index].name, fit.start, fit.stop, fit.piece(witnesses), quality)
+def _donor(assessment: Assessment, pool: AlignedPool, candidate: GraftCandidate, start: int, stop: int) -> Donor:
+    index = int(pool.indices[candidate.member])
+    quality = float(pool.quality[candidate.member, start:stop].mean())
+    return Donor(index, assessment.entries[index].name, candidate.start, candidate.stop, candidate.piece(pool), quality)

@@ -7,9 +7,9 @@ from itertools import product
 import numpy as np
 
 from qa_gui.arrays import Bools, Floats
-from qa_gui.modelling import close_chain, follows, squared_distances
-from qa_gui.refine.expectation import Expectation
-from qa_gui.refine.witnesses import Witnesses
+from qa_gui.modelling import close_chain, follows_previous, squared_distances
+from qa_gui.refine.aligned_pool import AlignedPool
+from qa_gui.refine.expected_lddt import ExpectedLddt
 from qa_gui.structure import CA, CB, LONGEST_CA_STEP, Model, Transform, length, superpose
 
 _DONORS = 8
@@ -28,75 +28,82 @@ _CLASH_COST = 0.05
 """Of a pair that touches, in lDDT-CA summed over residues."""
 
 Span = tuple[int, int]
+"""The start and stop of some rows."""
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
-    """One way of putting a witness's residues in rows start to stop."""
+class GraftCandidate:
+    """One way of putting a member's residues in rows start to stop."""
 
-    witness: int
+    member: int
     start: int
     stop: int
     transform: Transform
     gain: float
     """In lDDT-CA, before the hybrid is built."""
 
-    def piece(self, witnesses: Witnesses) -> Model:
+    def piece(self, pool: AlignedPool) -> Model:
         """Laid over the advised model, with its anchors."""
-        rows = witnesses.rows[self.witness, _anchored(follows(witnesses.models[0]), self.start, self.stop)]
-        return self.transform.move(witnesses.models[self.witness].take(rows))
+        rows = pool.rows[self.member, _with_anchors(follows_previous(pool.models[0]), self.start, self.stop)]
+        return self.transform.move(pool.models[self.member].take(rows))
 
 
-def rooms(model: Model, segments: list[Span]) -> list[Span]:
+def graft_limits(model: Model, segments: list[Span]) -> list[Span]:
     """The rows that a graft for each segment may take: up to the next segment, missing residue or chain end."""
-    cuts = np.flatnonzero(~follows(model)).tolist()
+    cuts = np.flatnonzero(~follows_previous(model)).tolist()
     lefts, rights = [*cuts, *(stop for _, stop in segments)], [*cuts, *(start for start, _ in segments)]
     return [(max(c for c in lefts if c <= start), min(c for c in rights if c >= stop)) for start, stop in segments]
 
 
-def find_fits(witnesses: Witnesses, expectation: Expectation, segment: Span, room: Span) -> list[Fit]:
-    """The fits that cover a segment and stay within the rows of `room`, the most promising first."""
-    host, (start, stop) = witnesses.models[0], segment
-    joined = follows(host)
-    merit = witnesses.quality[1:, start:stop].mean(axis=1) + witnesses.quality[1:].mean(axis=1)
-    able = [w for w in (1 + np.argsort(-merit, kind="stable")).tolist() if _whole(witnesses, w, joined, start, stop)]
-    settings = {witness: _fit_by_surroundings(witnesses, witness, start, stop) for witness in able[:_DONORS]}
-    firsts = sorted({max(start - flank, room[0]) for flank in _FLANKS})
-    lasts = sorted({min(stop + flank, room[1]) for flank in _FLANKS})
-    fits = []
+def find_candidates(
+    pool: AlignedPool, expected_lddt: ExpectedLddt, segment: Span, limits: Span
+) -> list[GraftCandidate]:
+    """The candidates that cover a segment and stay within the rows of `limits`, the most promising first."""
+    host, (start, stop) = pool.models[0], segment
+    joined = follows_previous(host)
+    merit = pool.quality[1:, start:stop].mean(axis=1) + pool.quality[1:].mean(axis=1)
+    best_first = (1 + np.argsort(-merit, kind="stable")).tolist()
+    donors = [member for member in best_first if _is_unbroken(pool, member, joined, start, stop)][:_DONORS]
+    superpositions = {member: _fit_by_surroundings(pool, member, start, stop) for member in donors}
+    firsts = sorted({max(start - flank, limits[0]) for flank in _FLANKS})
+    lasts = sorted({min(stop + flank, limits[1]) for flank in _FLANKS})
+    candidates = []
     for first, last in product(firsts, lasts):
         if 2 * (last - first) > len(host):
             continue
-        if trials := list(_closable(witnesses, settings, joined, first, last)):
-            ca = np.array([trial[2] for trial in trials])
-            gains = expectation.gains(first, last, ca) - _CLASH_COST * _new_clashes(host, first, last, ca) / len(host)
-            fits += [Fit(w, first, last, move, float(gain)) for (w, move, _), gain in zip(trials, gains, strict=True)]
-    return sorted(fits, key=lambda fit: -fit.gain)
+        if placements := list(_closable_placements(pool, superpositions, joined, first, last)):
+            members, moves, traces = zip(*placements, strict=True)
+            ca = np.array(traces)
+            clash_costs = _CLASH_COST * _new_clashes(host, first, last, ca) / len(host)
+            gains = expected_lddt.gains(first, last, ca) - clash_costs
+            for member, move, gain in zip(members, moves, gains.tolist(), strict=True):
+                candidates.append(GraftCandidate(member, first, last, move, gain))
+    return sorted(candidates, key=lambda candidate: -candidate.gain)
 
 
-def _anchored(joined: Bools, start: int, stop: int) -> slice:
+def _with_anchors(joined: Bools, start: int, stop: int) -> slice:
     return slice(start - int(joined[start]), stop + int(joined[stop]))
 
 
-def _whole(witnesses: Witnesses, witness: int, joined: Bools, start: int, stop: int) -> bool:
-    """Whether a witness has these rows and their anchors, with no break."""
-    steps = length(np.diff(witnesses.ca[witness, _anchored(joined, start, stop)], axis=0))
+def _is_unbroken(pool: AlignedPool, member: int, joined: Bools, start: int, stop: int) -> bool:
+    """Whether a member has these rows and their anchors, with no break."""
+    steps = length(np.diff(pool.ca[member, _with_anchors(joined, start, stop)], axis=0))
     return bool((steps < LONGEST_CA_STEP).all())
 
 
-def _closable(
-    witnesses: Witnesses, settings: dict[int, Transform], joined: Bools, start: int, stop: int
+def _closable_placements(
+    pool: AlignedPool, superpositions: dict[int, Transform], joined: Bools, start: int, stop: int
 ) -> Iterator[tuple[int, Transform, Floats]]:
-    """Each witness, placement and resulting CA trace for which the chain can be closed."""
-    host, span = witnesses.models[0], _anchored(joined, start, stop)
+    """Each member, placement and resulting CA trace for which the chain can be closed."""
+    host, span = pool.models[0], _with_anchors(joined, start, stop)
     before, after = host.xyz[start - 1] if joined[start] else None, host.xyz[stop] if joined[stop] else None
     ends = [end for end, anchor in ((0, before), (-1, after)) if anchor is not None]
     stems = np.r_[start - _STEM * joined[start] : start, stop : stop + _STEM * joined[stop]]
     stems = stems[(stems >= 0) & (stems < len(host))]
-    for witness, by_surroundings in settings.items():
-        if not _whole(witnesses, witness, joined, start, stop):
+    for member, by_surroundings in superpositions.items():
+        if not _is_unbroken(pool, member, joined, start, stop):
             continue
-        xyz, rows = witnesses.models[witness].xyz[:, :CB], witnesses.rows[witness]
+        xyz, rows = pool.models[member].xyz[:, :CB], pool.rows[member]
         moves, shared = [by_surroundings], stems[rows[stems] >= 0]
         if len(shared):
             moves.append(superpose(xyz[rows[shared]].reshape(-1, 3), host.xyz[shared, :CB].reshape(-1, 3)))
@@ -104,16 +111,16 @@ def _closable(
             piece = move.apply(xyz[rows[span]])
             gaps = length(piece[ends, CA] - host.xyz[span, CA][ends])
             if gaps.max(initial=0) < _WIDEST_JOINT and gaps.sum() < 1 + _STRETCH * (stop - start):
-                yield witness, move, close_chain(piece, before, after)[:, CA]
+                yield member, move, close_chain(piece, before, after)[:, CA]
 
 
-def _fit_by_surroundings(witnesses: Witnesses, witness: int, start: int, stop: int) -> Transform:
+def _fit_by_surroundings(pool: AlignedPool, member: int, start: int, stop: int) -> Transform:
     """Superposes the residues that the donor's segment packs against, trusting those on which both models agree."""
-    rows = np.flatnonzero(witnesses.rows[witness] >= 0)
-    theirs, ours = witnesses.ca[witness, rows], witnesses.ca[0, rows]
-    contacts = (squared_distances(theirs, witnesses.ca[witness, start:stop]) < _SURROUNDINGS**2).sum(axis=1)
+    rows = np.flatnonzero(pool.rows[member] >= 0)
+    theirs, ours = pool.ca[member, rows], pool.ca[0, rows]
+    contacts = (squared_distances(theirs, pool.ca[member, start:stop]) < _SURROUNDINGS**2).sum(axis=1)
     outside = (rows < start) | (rows >= stop)
-    trust = contacts * outside * witnesses.quality[0, rows] * witnesses.quality[witness, rows] + 1e-6
+    trust = contacts * outside * pool.quality[0, rows] * pool.quality[member, rows] + 1e-6
     move = superpose(theirs, ours, trust)
     for _ in range(4):
         move = superpose(theirs, ours, trust / (1 + (length(move.apply(theirs) - ours) / 2) ** 2) ** 2)

@@ -10,17 +10,18 @@ from qa_gui.arrays import Floats, Ints
 from qa_gui.pipeline import Assessment
 from qa_gui.sequence import PairPriors
 from qa_gui.structure import CB, GeometryProblem, Model, check_geometry, encode, find_clashes, length, residue_label
+from qa_gui.wording import join_words
 
 _SHAPES = ("a helix", "a strand", "a loop")
-_CHARGED, _GREASY = encode("DEKR"), encode("FILMVWY")
+_CHARGED, _HYDROPHOBIC = encode("DEKR"), encode("FILMVWY")
 _CONTACT, _LOST_CONTACT = 9.0, 12.0
 """Å between CA atoms."""
 _PEERS = 10
-_TELLING_CHECKS = ("chain_breaks", "clashes", "wrong_chirality", "twisted_peptides", "rama_outliers")
+_REPORTED_CHECKS = ("chain_breaks", "clashes", "wrong_chirality", "twisted_peptides", "rama_outliers")
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class ModelEvidence:
     """What is known about one model of an assessment. Whatever was not computed gives no reason."""
 
     assessment: Assessment
@@ -47,18 +48,19 @@ class Evidence:
         return clashes.rows[clashes.slots > CB]
 
 
-def backbone_reasons(evidence: Evidence, rows: Ints) -> list[str]:
+def backbone_reasons(evidence: ModelEvidence, rows: Ints) -> list[str]:
     """Signs that the chain takes the wrong path."""
     finders = (_secondary_structure, _missing_contacts, _unlikely_shape, _disagreement)
     return [sentence for find in finders if (sentence := find(evidence, rows))]
 
 
-def other_reasons(evidence: Evidence, rows: Ints) -> list[str]:
+def other_reasons(evidence: ModelEvidence, rows: Ints) -> list[str]:
+    """Faults of geometry, burial and packing, and the predictor's own doubt."""
     finders = (_buried_charge, _exposed_core, _poor_packing, _low_confidence)
     return _geometry(evidence, rows) + [sentence for find in finders if (sentence := find(evidence, rows))]
 
 
-def _secondary_structure(evidence: Evidence, rows: Ints) -> str | None:
+def _secondary_structure(evidence: ModelEvidence, rows: Ints) -> str | None:
     priors, states = evidence.assessment.priors, evidence.track("secondary", rows)
     if priors is None or np.isnan(states).any():
         return None
@@ -70,7 +72,7 @@ def _secondary_structure(evidence: Evidence, rows: Ints) -> str | None:
     return None
 
 
-def _missing_contacts(evidence: Evidence, rows: Ints) -> str | None:
+def _missing_contacts(evidence: ModelEvidence, rows: Ints) -> str | None:
     model, priors, target = evidence.model, evidence.assessment.priors, evidence.assessment.target
     if priors is None:
         return None
@@ -93,7 +95,7 @@ def _missing_contacts(evidence: Evidence, rows: Ints) -> str | None:
     )
 
 
-def _unlikely_shape(evidence: Evidence, rows: Ints) -> str | None:
+def _unlikely_shape(evidence: ModelEvidence, rows: Ints) -> str | None:
     log_odds = evidence.track("hmm", rows)
     windows = np.convolve(log_odds, np.ones(3), "valid")
     if not windows.min() < -4:
@@ -102,17 +104,17 @@ def _unlikely_shape(evidence: Evidence, rows: Ints) -> str | None:
     return f"The backbone's shape is unlikely for this sequence (HMM), most of all around {worst}."
 
 
-def _disagreement(evidence: Evidence, rows: Ints) -> str | None:
+def _disagreement(evidence: ModelEvidence, rows: Ints) -> str | None:
     here, overall = (evidence.track("consensus", part).mean() for part in (rows, np.arange(len(evidence.model))))
     if not (here < 0.4 or here < overall - 0.08):
         return None
     return f"It disagrees with the pool: consensus is {here:.2f} here and {overall:.2f} over the whole model."
 
 
-def _geometry(evidence: Evidence, rows: Ints) -> list[str]:
+def _geometry(evidence: ModelEvidence, rows: Ints) -> list[str]:
     """The worst problem of each kind."""
     sentences, span = [], set(range(rows[0], rows[-1] + 1))
-    for name in _TELLING_CHECKS:
+    for name in _REPORTED_CHECKS:
         found = [each for each in evidence.problems if each.check.name == name and not span.isdisjoint(each.rows)]
         if found:
             more = f" ({len(found) - 1} more like it)" * (len(found) > 1)
@@ -120,21 +122,23 @@ def _geometry(evidence: Evidence, rows: Ints) -> list[str]:
     return sentences
 
 
-def _buried_charge(evidence: Evidence, rows: Ints) -> str | None:
+def _buried_charge(evidence: ModelEvidence, rows: Ints) -> str | None:
     exposed, expected = _exposure(evidence, rows)
     buried = rows[np.isin(evidence.model.types[rows], _CHARGED) & (exposed < 0.08) & (expected > 0.25)]
-    return f"A charge is buried at {_listed(evidence.model, buried)}." if len(buried) else None
+    return f"A charge is buried at {_name_residues(evidence.model, buried)}." if len(buried) else None
 
 
-def _exposed_core(evidence: Evidence, rows: Ints) -> str | None:
+def _exposed_core(evidence: ModelEvidence, rows: Ints) -> str | None:
     exposed, expected = _exposure(evidence, rows)
-    bare = rows[np.isin(evidence.model.types[rows], _GREASY) & (exposed > 0.55) & (expected < 0.15)]
+    bare = rows[np.isin(evidence.model.types[rows], _HYDROPHOBIC) & (exposed > 0.55) & (expected < 0.15)]
     return (
-        f"Water reaches {_listed(evidence.model, bare)}, which the sequence expects in the core." if len(bare) else None
+        f"Water reaches {_name_residues(evidence.model, bare)}, which the sequence expects in the core."
+        if len(bare)
+        else None
     )
 
 
-def _poor_packing(evidence: Evidence, rows: Ints) -> str | None:
+def _poor_packing(evidence: ModelEvidence, rows: Ints) -> str | None:
     assessment, own = evidence.assessment, evidence.track("dfire", rows).sum()
     if np.isnan(own):
         return None
@@ -145,19 +149,21 @@ def _poor_packing(evidence: Evidence, rows: Ints) -> str | None:
     return f"Its atoms pack worse (DFIRE) than in {np.sum(others < own)} of the pool's {len(others)} best models."
 
 
-def _low_confidence(evidence: Evidence, rows: Ints) -> str | None:
+def _low_confidence(evidence: ModelEvidence, rows: Ints) -> str | None:
     plddt = evidence.assessment.entries[evidence.index].plddt
     if plddt is None or plddt[rows].mean() >= 0.7:
         return None
     return f"The predictor itself is unsure of it: pLDDT is {plddt[rows].mean():.2f}."
 
 
-def _exposure(evidence: Evidence, rows: Ints) -> tuple[Floats, Floats]:
+def _exposure(evidence: ModelEvidence, rows: Ints) -> tuple[Floats, Floats]:
     """Accessibility as built and as predicted."""
     priors, built = evidence.assessment.priors, evidence.track("accessibility", rows)
     return built, built if priors is None else priors.accessibility[evidence.model.position[rows]]
 
 
-def _listed(model: Model, rows: Ints) -> str:
-    names = [residue_label(model, row) for row in rows[:3]] + [f"{len(rows) - 3} more"] * (len(rows) > 3)
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+def _name_residues(model: Model, rows: Ints) -> str:
+    names = [residue_label(model, row) for row in rows[:3]]
+    if len(rows) > 3:
+        names.append(f"{len(rows) - 3} more")
+    return join_words(names)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from qa_gui.arrays import Bools, Floats, Ints
-from qa_gui.modelling import follows, runs
+from qa_gui.modelling import follows_previous, runs
 from qa_gui.structure import Model
 
 SHORTEST = 4
@@ -26,7 +26,7 @@ def weak_segments(model: Model, quality: Floats, ordered: Floats) -> list[tuple[
     """
     if len(model) < SHORTEST:
         return []
-    stretch = np.cumsum(~follows(model)[:-1], dtype=np.int64)
+    stretch = np.cumsum(~follows_previous(model)[:-1], dtype=np.int64)
     weak = _weakest(quality, stretch, inner_rows(model))
     spans = [span for number in np.unique(stretch[weak]) for span in runs(weak & (stretch == number))]
     deficit = (np.median(quality) - quality) * np.sqrt(ordered)

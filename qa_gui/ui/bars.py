@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from qa_gui.pipeline import Assessment, verdict
 from qa_gui.ui.selection import Change
-from qa_gui.ui.widgets import ElidedLabel, button, column, escape_ampersands, format_count, row, tooltip
+from qa_gui.ui.widgets import ElidedLabel, button, column, escape_ampersands, row, tooltip
 from qa_gui.ui.workbench import STILL_READING, Workbench
+from qa_gui.wording import format_count
 
 _MESSAGE_MILLISECONDS = 8000
 

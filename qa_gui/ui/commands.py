@@ -10,8 +10,8 @@ from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
 from qa_gui.ui.dialogs import ask, ask_for_files, ask_for_folder, ask_where_to_save, open_dialog
 from qa_gui.ui.settings_dialog import SettingsDialog
-from qa_gui.ui.widgets import format_count
 from qa_gui.ui.workbench import Workbench
+from qa_gui.wording import format_count
 
 _STRUCTURES = "*.pdb *.ent *.cif *.mmcif *.gz"
 _POOLS = f"All files (*);;Structures and archives ({_STRUCTURES} *.zip *.tar *.tgz);;Projects (*.decoylens)"

@@ -12,8 +12,9 @@ from qa_gui.pipeline import Settings
 from qa_gui.progress import Progress
 from qa_gui.ui.dialogs import ask_for_files, ask_for_folder, ask_where_to_save
 from qa_gui.ui.preferences import LASTING_SETTINGS, remember_settings
-from qa_gui.ui.widgets import Choice, button, column, format_count, label, row, tooltip
+from qa_gui.ui.widgets import Choice, button, column, label, row, tooltip
 from qa_gui.ui.workbench import Workbench
+from qa_gui.wording import format_count
 
 _PRIORS = (
     ("esm", "ESM-2: more accurate; downloads 600 MB once"),

@@ -71,10 +71,6 @@ def escape_ampersands(text: str) -> str:
     return " ".join(text.split()).replace("&", "&&")
 
 
-def format_count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
-
-
 def button(text: str, action: Callable[[], object], tip: str = "", *, flat: bool = False) -> QPushButton:
     widget = QPushButton(text, flat=flat, autoDefault=False)
     widget.setToolTip(tooltip(tip) if tip else "")

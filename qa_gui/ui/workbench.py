@@ -15,7 +15,7 @@ from qa_gui.ui.jobs import Jobs
 from qa_gui.ui.open_pool import Groups, OpenPool, pool_title
 from qa_gui.ui.preferences import LASTING_SETTINGS
 from qa_gui.ui.selection import Change, Selection
-from qa_gui.ui.widgets import format_count
+from qa_gui.wording import format_count
 
 if TYPE_CHECKING:
     from qa_gui.project import Project

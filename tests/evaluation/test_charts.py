@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from qa_gui.errors import InputError
+from qa_gui.evaluation.benchmark_pool import MEAN_Z, BenchmarkPool, PoolScore, to_benchmark_pool
 from qa_gui.evaluation.charts import BEST_OF_SEVEN, head_to_head, score_against_truth, target_ranges
 from qa_gui.evaluation.picks import pairwise_picks
 from qa_gui.evaluation.svg import svg_text
-from qa_gui.evaluation.trial import MEAN_Z, Entrant, Trial, trial_of
 from qa_gui.matching.pools import read_native
 from qa_gui.pipeline.run import assess
 from qa_gui.pipeline.truth import with_native
@@ -17,37 +17,37 @@ from qa_gui.structure.comparison import compare
 from tests.small_pools import FIXTURES, NATIVE, OFFLINE, demo, write_dimers
 
 
-def trial(name, truth, **picks):
+def scored_by(name, truth, **picks):
     """Each score ranks the given model first."""
-    scores = {score: Entrant(score.upper(), np.eye(3)[pick], 1) for score, pick in picks.items()}
-    return Trial(name, "", ("a", "b", "c"), np.array(truth), scores)
+    scores = {score: PoolScore(score.upper(), np.eye(3)[pick], 1) for score, pick in picks.items()}
+    return BenchmarkPool(name, "", ("a", "b", "c"), np.array(truth), scores)
 
 
-TRIALS = [
-    trial("easy", [0.9, 0.6, 0.3], integrated_rbf=0, dfire=1, cheng=2),
-    trial("hard", [0.4, 0.3, 0.2], integrated_rbf=1, dfire=2, cheng=0),
-    trial("unscored", [0.5, 0.5, 0.5], dfire=0),
+POOLS = [
+    scored_by("easy", [0.9, 0.6, 0.3], integrated_rbf=0, dfire=1, cheng=2),
+    scored_by("hard", [0.4, 0.3, 0.2], integrated_rbf=1, dfire=2, cheng=0),
+    scored_by("unscored", [0.5, 0.5, 0.5], dfire=0),
 ]
 
 
 def test_head_to_head_has_a_dot_for_each_target_that_both_scores_rank():
-    chart = head_to_head(TRIALS, "integrated_rbf", "dfire")
+    chart = head_to_head(POOLS, "integrated_rbf", "dfire")
     [dots] = chart.series
     assert (dots.names, dots.x.tolist(), dots.y.tolist()) == (("easy", "hard"), [0.6, 0.2], [0.9, 0.3])
     assert "better: 2; worse: 0; level: 0" in chart.caption
 
 
 def test_the_best_of_seven_is_the_best_pick_of_any_input():
-    assert head_to_head(TRIALS, "integrated_rbf", BEST_OF_SEVEN).series[0].x.tolist() == [0.6, 0.4]
+    assert head_to_head(POOLS, "integrated_rbf", BEST_OF_SEVEN).series[0].x.tolist() == [0.6, 0.4]
 
 
 def test_one_pool_is_compared_model_by_model():
-    dots, best = head_to_head(TRIALS[:1], "integrated_rbf", "dfire").series
+    dots, best = head_to_head(POOLS[:1], "integrated_rbf", "dfire").series
     assert (dots.y.tolist(), dots.x.tolist(), best.models.tolist()) == ([1, 2.5, 2.5], [2.5, 1, 2.5], [0])
 
 
 def test_ranges_run_from_the_hardest_target_with_each_scores_pick():
-    chart = target_ranges(TRIALS, ["cheng", "absent"])
+    chart = target_ranges(POOLS, ["cheng", "absent"])
     assert chart.ticks == ("hard", "unscored", "easy")
     expected = {"Best": [0.4, 0.5, 0.9], "Mean": [0.3, 0.5, 0.6], "Worst": [0.2, 0.5, 0.3], "CHENG": [0.4, 0.3]}
     assert {series.label: series.y.round(9).tolist() for series in chart.series} == expected
@@ -55,7 +55,7 @@ def test_ranges_run_from_the_hardest_target_with_each_scores_pick():
 
 
 def test_the_svg_places_points_in_order_and_keeps_hostile_names_as_text():
-    hostile = replace(TRIALS[0], name="</svg><script>\x01\udcff", models=("<b>&", "b", "c"))
+    hostile = replace(POOLS[0], name="</svg><script>\x01\udcff", models=("<b>&", "b", "c"))
     svg = fromstring(svg_text(score_against_truth(hostile, "dfire")).encode())
     heights = {circle[0].text: float(circle.get("cy")) for circle in svg.iterfind(".//{*}circle") if len(circle)}
     assert heights["<b>&"] < heights["b"] < heights["c"]
@@ -64,21 +64,21 @@ def test_the_svg_places_points_in_order_and_keeps_hostile_names_as_text():
 
 def test_a_pool_without_truth_says_what_is_needed():
     with pytest.raises(InputError, match="--native"):
-        trial_of(demo())
+        to_benchmark_pool(demo())
 
 
 def test_a_predictors_figures_are_judged_but_not_its_name(tmp_path):
     pool = assess([write_dimers(tmp_path)], replace(OFFLINE, native=FIXTURES / "1a7g_dimer.pdb"))
     assert set(pool.values["source"]) == {"ColabFold"}
-    assert set(trial_of(pool).scores) & {"source", "iptm"} == {"iptm"}
+    assert set(to_benchmark_pool(pool).scores) & {"source", "iptm"} == {"iptm"}
 
 
 def test_picks_are_compared_with_the_native_and_with_one_another():
     pool = with_native(demo(), read_native(NATIVE, demo().target), silent)
-    judged = trial_of(pool)
+    judged = to_benchmark_pool(pool)
     assert {"integrated_rbf", "cheng", MEAN_Z} <= set(judged.scores)
     assert not {"gdt_ts", "rank", "coverage"} & set(judged.scores)
-    worst = Entrant("Worst", judged.gdt_ts, -1)
+    worst = PoolScore("Worst", judged.gdt_ts, -1)
     picks = pairwise_picks(pool, replace(judged, scores={**judged.scores, "worst": worst}), ["dfire", "worst"])
     good, poor = (pool.entries[pool.values[name].argmin()].model for name in ("dfire", "gdt_ts"))
     assert picks.titles == ("Native", "DFIRE", "Worst")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.random import default_rng
 
-from qa_gui.modelling.decoys.generator import damaged, homology_model, varied_decoy, wrong_fold
+from qa_gui.modelling.decoys.generator import damaged_model, homology_model, random_decoy, wrong_fold
 from qa_gui.modelling.decoys.templates import Templates
 from qa_gui.structure.comparison import compare
 from qa_gui.structure.dssp import COIL, assign_secondary
@@ -16,7 +16,7 @@ def templates(protease):
 def test_more_damage_gives_worse_models_that_are_still_sound(native, templates, assert_sound):
     accuracy = []
     for damage in (0.0, 0.4, 1.0):
-        decoys = [damaged(native, templates, default_rng(seed), damage) for seed in range(4)]
+        decoys = [damaged_model(native, templates, default_rng(seed), damage) for seed in range(4)]
         for decoy in decoys:
             assert_sound(decoy)
             assert decoy.ca.var(axis=0).sum() < 1.3**2 * native.ca.var(axis=0).sum()
@@ -40,6 +40,6 @@ def test_threading_builds_the_loop_that_the_relative_lacks(native, templates, as
 
 
 def test_a_seed_fixes_the_decoy(native, templates):
-    first, again, other = (varied_decoy(native, templates, default_rng(seed)) for seed in (1, 1, 2))
+    first, again, other = (random_decoy(native, templates, default_rng(seed)) for seed in (1, 1, 2))
     assert np.array_equal(first.xyz, again.xyz)
     assert not np.array_equal(first.xyz, other.xyz)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from qa_gui.errors import InputError
-from qa_gui.evaluation.guidance import judge_advice
+from qa_gui.evaluation.advice_accuracy import judge_advice
 from qa_gui.io.parsing import read_model
 from qa_gui.io.writing import pdb_text
 from qa_gui.modelling.placement import rotations

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from qa_gui.dev.training.data import Workspace
 from qa_gui.io import pdb_text, read_model
-from qa_gui.modelling import Templates, damaged, wrong_fold
+from qa_gui.modelling import Templates, damaged_model, wrong_fold
 from qa_gui.progress import Progress
 from qa_gui.storage import atomic_file, parameter_folder, resource_path
 from qa_gui.structure import COIL, Model, assign_secondary, compare
@@ -25,7 +25,7 @@ def fit(workspace: Workspace, progress: Progress) -> None:
     candidates = []
     for done in range(_CANDIDATES):
         progress("Generating the demo's models", done, _CANDIDATES)
-        candidates.append(damaged(native, templates, rng, rng.uniform(0.15, 1)))
+        candidates.append(damaged_model(native, templates, rng, rng.uniform(0.15, 1)))
     gdt = np.array([compare(model, native).gdt_ts for model in candidates])
     # Of the candidates near a wanted accuracy, the most regular looks most like a predictor's.
     disorder = np.array([_coil(model) for model in candidates])
@@ -36,7 +36,7 @@ def fit(workspace: Workspace, progress: Progress) -> None:
         gdt[index] = np.inf
     for family, size in enumerate(_WRONG_FOLD_FAMILIES):
         fold = _regular_wrong_fold(native, Templates(templates.models[family :: len(_WRONG_FOLD_FAMILIES)]), rng)
-        models += [damaged(fold, templates, rng, 0.12) for _ in range(size)]
+        models += [damaged_model(fold, templates, rng, 0.12) for _ in range(size)]
 
     # Like the parameters, the shipped pool is replaced only when no other folder has been named for them.
     shipped = parameter_folder() == resource_path("parameters")

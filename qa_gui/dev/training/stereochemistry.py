@@ -6,7 +6,7 @@ from scipy.sparse.csgraph import shortest_path
 
 from qa_gui.arrays import Array, Floats, Ints
 from qa_gui.dev.training.data import Workspace
-from qa_gui.modelling import CELLS, backbone_cells, extend
+from qa_gui.modelling import CELLS, backbone_cells, place_atom
 from qa_gui.progress import Progress
 from qa_gui.storage import save_parameters
 from qa_gui.structure import AMINO_ACIDS, CA, CB, HAS_SLOT, SLOTS, C, N, dihedral
@@ -104,7 +104,7 @@ def _build(distances: Floats, quads: Ints, torsions: Floats) -> Floats:
     xyz[C, 0] = distances[CA, C]
     xyz[N, :2] = distances[CA, N] * np.array([np.cos(angle(N, CA, C)), np.sin(angle(N, CA, C))])
     for a, b, c, slot in quads[CB:]:
-        xyz[slot] = extend(xyz[a], xyz[b], xyz[c], distances[c, slot], angle(b, c, slot), torsions[slot])
+        xyz[slot] = place_atom(xyz[a], xyz[b], xyz[c], distances[c, slot], angle(b, c, slot), torsions[slot])
     return xyz
 
 

@@ -5,7 +5,7 @@ from Bio.Align import PairwiseAligner, substitution_matrices
 from numpy.random import Generator
 
 from qa_gui.arrays import Floats, Ints
-from qa_gui.modelling.decoys.draft import Draft, rebuild
+from qa_gui.modelling.decoys.rebuilding import DecoyBackbone, rebuild
 from qa_gui.modelling.decoys.templates import Templates
 from qa_gui.modelling.placement import squared_distances
 from qa_gui.structure import AMINO_ACIDS, CB, COIL, Model, assign_secondary, decode
@@ -28,18 +28,19 @@ def align_to_wrong_fold(model: Model, templates: Templates, rng: Generator) -> t
     scores = same_state + np.where(buried[:, None] == buried, 0.7, -0.3)
     ours = _environments(model)
     folds = [templates.models[index] for index in np.argsort(unlikeness)[:_FOLDS_TRIED]]
-    trials = [(fold, *_align(ours, _environments(fold), scores, gap=7)) for fold in folds]
-    return max(trials, key=lambda trial: trial[2])[:2]
+    rows, totals = zip(*(_align(ours, _environments(fold), scores, gap=7) for fold in folds), strict=True)
+    best = int(np.argmax(totals))
+    return folds[best], rows[best]
 
 
-def thread(draft: Draft, template: Model, rows: Ints, templates: Templates, rng: Generator) -> None:
+def thread(backbone: DecoyBackbone, template: Model, rows: Ints, templates: Templates, rng: Generator) -> None:
     """Copy the template's backbone to the aligned residues, and build the rest. The chain ends up unbroken."""
-    draft.xyz[:] = template.xyz[rows, :CB]
-    draft.linked[1:] = True
+    backbone.xyz[:] = template.xyz[rows, :CB]
+    backbone.linked[1:] = True
     unknown = rows < 0
     jumps = np.flatnonzero((np.diff(rows) != 1) | ~template.linked[rows[1:]])
     unknown[jumps] = unknown[jumps + 1] = True
-    rebuild(draft, unknown, templates, rng)
+    rebuild(backbone, unknown, templates, rng)
 
 
 def _environments(model: Model) -> Ints:

@@ -10,8 +10,9 @@ from qa_gui.scores.interfaces import VALIDATION
 from qa_gui.structure import find_interfaces
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.selection import Change
-from qa_gui.ui.widgets import ElidedLabel, Listing, button, format_count, label, row
+from qa_gui.ui.widgets import ElidedLabel, Listing, button, label, row
 from qa_gui.ui.workbench import Workbench
+from qa_gui.wording import format_count
 
 
 @dataclass(frozen=True, eq=False)

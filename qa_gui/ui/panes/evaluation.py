@@ -10,16 +10,16 @@ from qa_gui.evaluation import (
     BEST_OF_SEVEN,
     PAPER_METRICS,
     TRUTH,
+    BenchmarkPool,
     Chart,
-    Trial,
     accuracy_table,
     head_to_head,
-    oriented,
+    orient_scores,
     pairwise_picks,
     score_against_truth,
     score_titles,
     target_ranges,
-    trial_of,
+    to_benchmark_pool,
 )
 from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
@@ -51,7 +51,7 @@ class _TableContent:
 class EvaluationPane(Pane):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
-        self._trials: list[Trial] = []
+        self._pools: list[BenchmarkPool] = []
         """The shown pool's first."""
         self._row_models: list[int | None] = []
         self.view = Choice("What to show", lambda _: self._update_view(), _VIEWS)
@@ -75,17 +75,17 @@ class EvaluationPane(Pane):
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.SCORES:
             groups = self.workbench.pool.groups if assessment in self.workbench.pool.groups else ()
-            pools = [assessment, *(group for group in groups if group is not assessment and _has_truth(group))]
-            self._trials, self._row_models = [], []
-            self.compute(lambda _: oriented([trial_of(pool) for pool in pools]), self._list_scores)
+            assessments = [assessment, *(group for group in groups if group is not assessment and _has_truth(group))]
+            self._pools, self._row_models = [], []
+            self.compute(lambda _: orient_scores([to_benchmark_pool(each) for each in assessments]), self._list_scores)
         elif changes & Change.THEME:
             self._update_view()
         else:
             self.chart.dots.show_selected()
 
-    def _list_scores(self, trials: list[Trial]) -> None:
-        self._trials = trials
-        titles = [(name, title) for name, title in score_titles(trials[:1]).items() if trials[0].ranks_by(name)]
+    def _list_scores(self, pools: list[BenchmarkPool]) -> None:
+        self._pools = pools
+        titles = [(name, title) for name, title in score_titles(pools[:1]).items() if pools[0].ranks_by(name)]
         self.score.offer(titles)
         rivals = [*titles, (BEST_OF_SEVEN, "The best of the seven")]
         self.rival.offer(rivals, self.rival.currentData() or "dfire")
@@ -93,11 +93,11 @@ class EvaluationPane(Pane):
 
     def _update_view(self) -> None:
         view, assessment = self.view.currentData(), self.selection.assessment
-        self.score.setVisible(view in ("truth", "head_to_head") or (view == "ranges" and len(self._trials) > 1))
-        self.rival.setVisible(view == "head_to_head" or (view == "ranges" and len(self._trials) > 1))
-        if self._trials and assessment is not None:
+        self.score.setVisible(view in ("truth", "head_to_head") or (view == "ranges" and len(self._pools) > 1))
+        self.rival.setVisible(view == "head_to_head" or (view == "ranges" and len(self._pools) > 1))
+        if self._pools and assessment is not None:
             scores = self.score.currentData(), self.rival.currentData()
-            self.compute(partial(_evaluate, view, assessment, self._trials, *scores), self._show)
+            self.compute(partial(_evaluate, view, assessment, self._pools, *scores), self._show)
 
     def _show(self, result: _TableContent | Chart) -> None:
         self.caption.setText(result.caption)
@@ -125,18 +125,18 @@ def _has_truth(assessment: Assessment) -> bool:
 
 
 def _evaluate(
-    view: str, assessment: Assessment, trials: list[Trial], score: str | None, rival: str, progress: Progress
+    view: str, assessment: Assessment, pools: list[BenchmarkPool], score: str | None, rival: str, progress: Progress
 ) -> _TableContent | Chart:
-    trial = trials[0]
-    leading = [name for name in _LEADING_SCORES if trial.ranks_by(name)] or list(trial.scores)[: len(_LEADING_SCORES)]
+    pool = pools[0]
+    leading = [name for name in _LEADING_SCORES if pool.ranks_by(name)] or list(pool.scores)[: len(_LEADING_SCORES)]
     if view == "table" or score is None:
-        table = accuracy_table(trials)
-        picks = {name: trial.pick(name) for name in trial.scores if trial.ranks_by(name)}
-        picks[TRUTH] = int(np.nanargmax(trial.gdt_ts))
+        table = accuracy_table(pools)
+        picks = {name: pool.pick(name) for name in pool.scores if pool.ranks_by(name)}
+        picks[TRUTH] = int(np.nanargmax(pool.gdt_ts))
         caption = "Each score judged by the true GDT_TS, best first. Click a row to select its pick."
         return _TableContent(caption, table.header(), table.text_rows(), [picks.get(name) for name in table.scores])
     if view == "picks":
-        found = pairwise_picks(assessment, trial, leading)
+        found = pairwise_picks(assessment, pool, leading)
         rows = [
             [f"{number}  {title}", *(f"{value:.2f}" for value in values), name]
             for number, (title, values, name) in enumerate(zip(found.titles, found.gdt_ts, found.names, strict=True), 1)
@@ -144,7 +144,7 @@ def _evaluate(
         header = ["Pick of", *map(str, range(1, len(rows) + 1)), "Model"]
         return _TableContent("GDT_TS between the models that the scores rank first.", header, rows, list(found.models))
     if view == "truth":
-        return score_against_truth(trial, score)
+        return score_against_truth(pool, score)
     if view == "head_to_head":
-        return head_to_head(trials, score, rival)
-    return target_ranges(trials, leading if len(trials) == 1 else [score, rival])
+        return head_to_head(pools, score, rival)
+    return target_ranges(pools, leading if len(pools) == 1 else [score, rival])

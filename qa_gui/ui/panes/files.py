@@ -5,8 +5,9 @@ from collections import Counter
 from qa_gui.pipeline import Assessment
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.selection import Change
-from qa_gui.ui.widgets import STRETCH, Choice, Listing, format_count, label, row
+from qa_gui.ui.widgets import STRETCH, Choice, Listing, label, row
 from qa_gui.ui.workbench import Workbench
+from qa_gui.wording import format_count
 
 _B_READINGS = (
     ("auto", "Decide for each file"),

@@ -9,8 +9,9 @@ from qa_gui.ui.pane import STILL_SCORING, Pane
 from qa_gui.ui.plots import Caption, Figure, line_pen, round_step
 from qa_gui.ui.selection import Change
 from qa_gui.ui.theme import current_theme, translucent
-from qa_gui.ui.widgets import ElidedLabel, format_count, row, tooltip
+from qa_gui.ui.widgets import ElidedLabel, row, tooltip
 from qa_gui.ui.workbench import Workbench
+from qa_gui.wording import format_count
 
 _MOST_BARS = 250
 _FEWEST_RANKS = 10

@@ -17,8 +17,9 @@ from qa_gui.ui.panes.residue_marks import ResidueMarks, mark_chain_ends, positio
 from qa_gui.ui.plots import Figure, Plot, click_adds_to_selection, line_pen, padded_range
 from qa_gui.ui.selection import BY_CHAIN, Change
 from qa_gui.ui.theme import current_theme, model_colour
-from qa_gui.ui.widgets import ElidedLabel, button, format_count, row, tooltip
+from qa_gui.ui.widgets import ElidedLabel, button, row, tooltip
 from qa_gui.ui.workbench import Workbench
+from qa_gui.wording import format_count
 
 _HINT = "Point at a residue to find it in 3D. Drag to pick a region."
 _NOT_SCORED = "This model has not been scored yet."

@@ -17,8 +17,9 @@ from qa_gui.ui.pane import Pane
 from qa_gui.ui.refine.details import SegmentDetails
 from qa_gui.ui.refine.outcome import GraftOutcome, OutcomeView
 from qa_gui.ui.selection import Change, Preview
-from qa_gui.ui.widgets import ElidedLabel, Listing, button, column, format_count, row
+from qa_gui.ui.widgets import ElidedLabel, Listing, button, column, row
 from qa_gui.ui.workbench import Workbench
+from qa_gui.wording import format_count
 
 _EXPORT_TIP = (
     "Write the segments, with inputs for Rosetta, MODELLER, PyMOL, ChimeraX and molecular replacement, to a new folder"

@@ -19,7 +19,7 @@ _CLOSABLE = 1.0
 
 
 @dataclass(eq=False)
-class Draft:
+class DecoyBackbone:
     """One chain of L residues. Unlike a Model, it is changed in place."""
 
     xyz: Floats
@@ -33,14 +33,14 @@ class Draft:
     def __len__(self) -> int:
         return len(self.types)
 
-    def piece(self, row: int) -> tuple[int, int]:
+    def stretch_at(self, row: int) -> tuple[int, int]:
         """The unbroken stretch that holds a row."""
         starts = np.append(np.flatnonzero(~self.linked), len(self))
         index = np.searchsorted(starts, row, side="right")
         return int(starts[index - 1]), int(starts[index])
 
 
-def misfit(moved: Floats, others: Floats) -> Floats:
+def packing_cost(moved: Floats, others: Floats) -> Floats:
     """(...,): how badly (..., n, 3) CA atoms pack on (m, 3) others. Clashes and straying cost; contacts earn."""
     squares = squared_distances(moved, others)
     clashes = np.maximum(1 - squares / 5.2**2, 0).sum(axis=(-1, -2))
@@ -49,74 +49,74 @@ def misfit(moved: Floats, others: Floats) -> Floats:
     return 4 * clashes - 0.12 * contacts + 0.12 * straying
 
 
-def rebuild(draft: Draft, unknown: Bools, templates: Templates, rng: Generator) -> None:
-    """Give new coordinates to the unknown residues, and to as many neighbours as it takes to close the chain."""
+def rebuild(backbone: DecoyBackbone, unknown: Bools, templates: Templates, rng: Generator) -> None:
+    """Give new coordinates to the (L,) unknown residues, and to as many neighbours as it takes to close the chain."""
     unknown = unknown.copy()
     while unknown.any():
         start = int(unknown.argmax())
-        first, last = draft.piece(start)
+        first, last = backbone.stretch_at(start)
         stop = start + int(np.append(unknown[start:last], False).argmin())
         if start > first and stop < last:
-            if not _bridge(draft, start, stop, unknown, templates, rng):
+            if not _bridge_gap(backbone, start, stop, unknown, templates, rng):
                 flanks = np.array([start - 1, stop])
-                loose = flanks[draft.states[flanks] == COIL]
+                loose = flanks[backbone.states[flanks] == COIL]
                 unknown[loose if len(loose) else flanks] = True
                 continue
         elif start > first:
             stop = min(stop, start + _LONGEST_TAIL)
-            _extend(draft, start, stop, start - 1, unknown, templates, rng)
+            _extend_end(backbone, start, stop, start - 1, unknown, templates, rng)
         elif stop < last:
             start = max(start, stop - _LONGEST_TAIL)
-            _extend(draft, start, stop, stop, unknown, templates, rng)
+            _extend_end(backbone, start, stop, stop, unknown, templates, rng)
         unknown[start:stop] = False
 
 
-def _bridge(draft: Draft, start: int, stop: int, unknown: Bools, templates: Templates, rng: Generator) -> bool:
-    length, anchors = stop - start + 2, draft.xyz[[start - 1, stop]]
+def _bridge_gap(
+    backbone: DecoyBackbone, start: int, stop: int, unknown: Bools, templates: Templates, rng: Generator
+) -> bool:
+    length, anchors = stop - start + 2, backbone.xyz[[start - 1, stop]]
     if not len(templates.starts(length)):
         return False
     rows = templates.bridging(length, anchors[0], anchors[1], _CANDIDATES)[:, None] + np.arange(length)
-    pieces, errors = _fitted(templates.xyz[rows], [0, -1], anchors)
+    pieces, errors = _superpose_fragments(templates.xyz[rows], [0, -1], anchors)
     if errors.min() > _CLOSABLE + 0.03 * length:
         return False
-    cost = 4 * errors**2 + _cost(draft, start, stop, pieces[:, 1:-1], rows[:, 1:-1], unknown, templates)
-    draft.xyz[start:stop] = close_chain(pieces[np.argmin(cost + rng.gumbel(size=len(cost)))], *anchors)
+    cost = 4 * errors**2 + _fragment_cost(backbone, start, stop, pieces[:, 1:-1], rows[:, 1:-1], unknown, templates)
+    backbone.xyz[start:stop] = close_chain(pieces[np.argmin(cost + rng.gumbel(size=len(cost)))], *anchors)
     return True
 
 
-def _extend(
-    draft: Draft, start: int, stop: int, anchor: int, unknown: Bools, templates: Templates, rng: Generator
+def _extend_end(
+    backbone: DecoyBackbone, start: int, stop: int, anchor: int, unknown: Bools, templates: Templates, rng: Generator
 ) -> None:
     length = stop - start + 1
     rows = rng.choice(templates.starts(length), 2 * _CANDIDATES)[:, None] + np.arange(length)
     end, new = (0, slice(1, None)) if anchor < start else (-1, slice(-1))
-    pieces, errors = _fitted(templates.xyz[rows], [end], draft.xyz[[anchor]])
-    cost = 4 * errors**2 + _cost(draft, start, stop, pieces[:, new], rows[:, new], unknown, templates)
-    draft.xyz[start:stop] = pieces[np.argmin(cost + rng.gumbel(size=len(cost))), new]
+    pieces, errors = _superpose_fragments(templates.xyz[rows], [end], backbone.xyz[[anchor]])
+    cost = 4 * errors**2 + _fragment_cost(backbone, start, stop, pieces[:, new], rows[:, new], unknown, templates)
+    backbone.xyz[start:stop] = pieces[np.argmin(cost + rng.gumbel(size=len(cost))), new]
 
 
-def _fitted(pieces: Floats, ends: list[int], anchors: Floats) -> tuple[Floats, Floats]:
+def _superpose_fragments(pieces: Floats, ends: list[int], anchors: Floats) -> tuple[Floats, Floats]:
     """(k, n, 4, 3) fragments, all superposed at once by their `ends` on the anchors, and the (k,) RMS errors."""
     fixed, mobile = anchors.reshape(-1, 3), pieces[:, ends].reshape(len(pieces), -1, 3)
     centres = mobile.mean(axis=1, keepdims=True)
     left, _, right = np.linalg.svd((mobile - centres).swapaxes(1, 2) @ (fixed - fixed.mean(axis=0)))
     left[..., 2] *= np.linalg.det(left @ right)[:, None]
-    placed = ((pieces.reshape(len(pieces), -1, 3) - centres) @ (left @ right) + fixed.mean(axis=0)).reshape(
-        pieces.shape
-    )
+    centred = pieces.reshape(len(pieces), -1, 3) - centres
+    placed = (centred @ (left @ right) + fixed.mean(axis=0)).reshape(pieces.shape)
     return placed, np.sqrt(3 * ((placed[:, ends] - anchors) ** 2).mean(axis=(1, 2, 3)))
 
 
-def _cost(
-    draft: Draft, start: int, stop: int, pieces: Floats, rows: Ints, unknown: Bools, templates: Templates
+def _fragment_cost(
+    backbone: DecoyBackbone, start: int, stop: int, pieces: Floats, rows: Ints, unknown: Bools, templates: Templates
 ) -> Floats:
     """(k,): how ill each fragment suits its place, its sequence and its secondary structure."""
     others = ~unknown
     others[max(start - 2, 0) : stop + 2] = False
-    ours, theirs = draft.types[start:stop], templates.types[rows]
-    sequence = (
-        1.0 * ((theirs == GLY) & (ours != GLY)) + 1.5 * ((ours == PRO) & (theirs != PRO)) - 0.7 * (ours == theirs)
-    )
-    wanted = draft.states[start:stop]
+    ours, theirs = backbone.types[start:stop], templates.types[rows]
+    loses_glycine, gains_proline = (theirs == GLY) & (ours != GLY), (ours == PRO) & (theirs != PRO)
+    sequence = 1.0 * loses_glycine + 1.5 * gains_proline - 0.7 * (ours == theirs)
+    wanted = backbone.states[start:stop]
     secondary = np.where(wanted == COIL, 0.4, 1.5) * (templates.states[rows] != wanted)
-    return misfit(pieces[:, :, CA], draft.xyz[others, CA]) + (sequence + secondary).sum(axis=1)
+    return packing_cost(pieces[:, :, CA], backbone.xyz[others, CA]) + (sequence + secondary).sum(axis=1)

@@ -16,8 +16,8 @@ _TEMPERATURE = 0.06
 
 
 @dataclass(frozen=True, eq=False)
-class Witnesses:
-    """R models on the L rows of the advised one, which is the first of them."""
+class AlignedPool:
+    """R models, its members, on the L rows of the advised one, which is member 0."""
 
     indices: Ints
     """(R,), in the assessment."""
@@ -35,13 +35,16 @@ class Witnesses:
     def __len__(self) -> int:
         return len(self.indices)
 
-    def distances(self, witness: int) -> Floats:
-        """(L,) Å from each CA to the witness's, once their common core is superposed; NaN where it has none."""
-        return length(fit_onto(self.models[witness], self.models[0]).apply(self.ca[witness]) - self.ca[0])
+    def distances(self, member: int) -> Floats:
+        """(L,) Å from each CA to the member's, once their common core is superposed; NaN where it has none."""
+        return length(fit_onto(self.models[member], self.models[0]).apply(self.ca[member]) - self.ca[0])
 
 
-def call_witnesses(assessment: Assessment, index: int, track: str, ordered: Floats) -> Witnesses:
-    """ordered: (L,), each of the advised model's residues' chance of being ordered."""
+def align_pool(assessment: Assessment, index: int, track: str, ordered: Floats) -> AlignedPool:
+    """The model at `index` and the best distinct others, with `track` as their quality.
+
+    ordered: (L,), each of the advised model's residues' chance of being ordered.
+    """
     entries, host = assessment.entries, assessment.entries[index].model
     others = [other for other in assessment.order[: 8 * _MOST].tolist() if other != index]
     candidates = np.array([index, *others])
@@ -60,4 +63,4 @@ def call_witnesses(assessment: Assessment, index: int, track: str, ordered: Floa
         models.append(model)
     means = quality @ (ordered / ordered.sum())
     weights = References(ca).votes * np.exp((means - means.max()) / _TEMPERATURE)
-    return Witnesses(indices, models, rows, ca, quality, weights / weights.sum())
+    return AlignedPool(indices, models, rows, ca, quality, weights / weights.sum())

@@ -15,7 +15,7 @@ _URGENT = 3
 
 
 @dataclass(frozen=True)
-class Outcome:
+class AdviceAccuracy:
     """Of the advice on one model. Shares are of residues away from the chain's ends; NaN where there are none."""
 
     precision: float
@@ -31,7 +31,7 @@ class Outcome:
     new_breaks: int
 
 
-def top_and_median(assessment: Assessment) -> tuple[Outcome, Outcome]:
+def top_and_median(assessment: Assessment) -> tuple[AdviceAccuracy, AdviceAccuracy]:
     """For the top-ranked and the median-ranked model of a pool that has a native."""
     if assessment.native is None:
         raise InputError("Judging advice needs the native.")
@@ -39,7 +39,7 @@ def top_and_median(assessment: Assessment) -> tuple[Outcome, Outcome]:
     return judge_advice(top, assessment.native), judge_advice(median, assessment.native)
 
 
-def judge_advice(advice: Advice, native: Model) -> Outcome:
+def judge_advice(advice: Advice, native: Model) -> AdviceAccuracy:
     truth, inner = lddt(advice.model, native), inner_rows(advice.model)
     urgency = np.full(len(inner), np.inf)
     for place, segment in enumerate(advice.segments):
@@ -47,7 +47,7 @@ def judge_advice(advice: Advice, native: Model) -> Outcome:
     known = inner & ~np.isnan(truth.residues)
     true, places = truth.residues[known], urgency[known]
     hybrid = advice.hybrid or advice.model
-    return Outcome(
+    return AdviceAccuracy(
         precision=_mean(true[places < _URGENT] < np.median(true)),
         coverage=_mean(np.isfinite(urgency[inner])),
         recall=_mean(np.isfinite(places[true <= np.quantile(true, 0.1)])),
@@ -58,7 +58,7 @@ def judge_advice(advice: Advice, native: Model) -> Outcome:
     )
 
 
-def summarise(outcomes: Sequence[Outcome]) -> dict[str, float]:
+def summarise(outcomes: Sequence[AdviceAccuracy]) -> dict[str, float]:
     """Means over models. Gains are over those that were offered a graft."""
     gains = np.array([outcome.gain for outcome in outcomes])
     offered = ~np.isnan(gains)

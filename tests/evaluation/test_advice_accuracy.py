@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from qa_gui.evaluation.guidance import judge_advice, summarise, top_and_median
+from qa_gui.evaluation.advice_accuracy import judge_advice, summarise, top_and_median
 from qa_gui.io.parsing import read_model
 from qa_gui.pipeline.revise import with_settings
 from qa_gui.refine.advice import Action, Advice, Segment

@@ -1,5 +1,6 @@
 """One pool's scores beside the truth: what every table and chart of accuracy is made from."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from qa_gui.arrays import Floats
 from qa_gui.errors import InputError
-from qa_gui.evaluation.metrics import calibration, local_figures, pearson, ranking_figures
+from qa_gui.evaluation.metrics import calibration, local_metrics, pearson, ranking_metrics
 from qa_gui.pipeline import COMPLEX, ENERGIES, PAPERS, PREDICTOR, QUALITY, USER, Assessment, Column
 from qa_gui.scores.papers import SAMPLED_SCORES, z_scores
 
@@ -23,7 +24,7 @@ _SIGNS = {"higher": 1, "lower": -1, None: 0}
 
 
 @dataclass(frozen=True, eq=False)
-class Entrant:
+class PoolScore:
     """One score in one pool of M models."""
 
     title: str
@@ -46,7 +47,7 @@ class Entrant:
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class BenchmarkPool:
     """A pool of M models. Indices are those of the assessment."""
 
     name: str
@@ -55,7 +56,7 @@ class Trial:
     models: tuple[str, ...]
     gdt_ts: Floats
     """(M,), NaN for a model whose truth is not known."""
-    scores: Mapping[str, Entrant]
+    scores: Mapping[str, PoolScore]
 
     @property
     def label(self) -> str:
@@ -70,54 +71,55 @@ class Trial:
 
     def pick(self, score: str) -> int:
         """The model that the score ranks first; of several that tie, the first by name."""
-        return int(np.nanargmax(self.scores[score].merit + 0 * self.gdt_ts))
+        return int(np.nanargmax(np.where(np.isnan(self.gdt_ts), np.nan, self.scores[score].merit)))
 
-    def figures(self, score: str) -> dict[str, float]:
+    def metrics(self, score: str) -> dict[str, float]:
         """By the names in `metrics.METRICS`."""
-        entrant = self.scores[score]
-        figures = {name: value * (entrant.sign or 1) for name, value in entrant.local.items()} | dict(entrant.errors)
+        scored = self.scores[score]
+        metrics = {name: value * (scored.sign or 1) for name, value in scored.local.items()} | dict(scored.errors)
         if self.ranks_by(score):
-            figures |= ranking_figures(entrant.merit, self.gdt_ts)
-        if entrant.ours and (original := self.scores.get(PEER + score)) and np.isfinite(original.values).any():
-            figures["to_original"] = pearson(entrant.values, original.values)
-        return figures
+            metrics |= ranking_metrics(scored.merit, self.gdt_ts)
+        if scored.ours and (original := self.scores.get(PEER + score)) and np.isfinite(original.values).any():
+            metrics["to_original"] = pearson(scored.values, original.values)
+        return metrics
 
 
-def trial_of(assessment: Assessment, name: str = "", group: str = "") -> Trial:
-    """Pass the trials through `oriented` before judging the user's own columns."""
+def to_benchmark_pool(assessment: Assessment, name: str = "", group: str = "") -> BenchmarkPool:
+    """An assessment's scores beside its true GDT_TS. The user's own columns have no direction until `orient_scores`."""
     truth = assessment.values.get("gdt_ts")
     if truth is None or not np.isfinite(truth).any():
         raise InputError("No model has a true GDT_TS. Name an experimental structure with --native.")
     columns = [column for column in assessment.columns if _is_score(column)]
-    scores = {column.name: _entrant(assessment, column) for column in columns}
-    scores = {name: entrant for name, entrant in scores.items() if entrant.local or np.isfinite(entrant.values).any()}
+    scores = {column.name: _pool_score(assessment, column) for column in columns}
+    scores = {name: scored for name, scored in scores.items() if scored.local or np.isfinite(scored.values).any()}
     if all(name in assessment.values for name in SAMPLED_SCORES):
         seven = [assessment.values[name] * _SIGNS[assessment.column(name).better] for name in SAMPLED_SCORES]
-        scores[MEAN_Z] = Entrant("Mean of seven", z_scores(np.column_stack(seven)).mean(axis=1), 1)
+        scores[MEAN_Z] = PoolScore("Mean of seven", z_scores(np.column_stack(seven)).mean(axis=1), 1)
     models = tuple(entry.name for entry in assessment.entries)
-    return Trial(name or assessment.label or assessment.paths[0].name, group, models, truth, scores)
+    return BenchmarkPool(name or assessment.label or assessment.paths[0].name, group, models, truth, scores)
 
 
-def oriented(trials: Sequence[Trial]) -> list[Trial]:
-    """Give each score whose direction is unknown the one that serves it better over all the trials."""
-    evidence: dict[str, float] = {}
-    for trial in trials:
-        for name in (name for name, entrant in trial.scores.items() if not entrant.sign):
-            figures = trial.figures(name)
-            evidence[name] = evidence.get(name, 0) + figures.get("spearman", figures.get("local_pool", 0))
+def orient_scores(pools: Sequence[BenchmarkPool]) -> list[BenchmarkPool]:
+    """Give each score whose direction is unknown the one that serves it better over all the pools."""
+    correlations: dict[str, float] = defaultdict(float)
+    for pool in pools:
+        for name, scored in pool.scores.items():
+            if not scored.sign:
+                metrics = pool.metrics(name)
+                correlations[name] += metrics.get("spearman", metrics.get("local_pool", 0))
 
-    def turned(name: str, entrant: Entrant) -> Entrant:
-        if entrant.sign or evidence[name] >= 0:
-            return replace(entrant, sign=entrant.sign or 1)
-        return replace(entrant, sign=-1, title=f"{entrant.title} (lower is better)")
+    def orient(name: str, scored: PoolScore) -> PoolScore:
+        if scored.sign or correlations[name] >= 0:
+            return replace(scored, sign=scored.sign or 1)
+        return replace(scored, sign=-1, title=f"{scored.title} (lower is better)")
 
-    return [replace(trial, scores={name: turned(name, e) for name, e in trial.scores.items()}) for trial in trials]
+    return [replace(pool, scores={name: orient(name, each) for name, each in pool.scores.items()}) for pool in pools]
 
 
-def score_titles(trials: Sequence[Trial]) -> dict[str, str]:
-    """Every score that any of the trials has, ours first."""
-    entrants = [item for trial in trials for item in trial.scores.items()]
-    return {name: entrant.title for name, entrant in sorted(entrants, key=lambda item: not item[1].ours)}
+def score_titles(pools: Sequence[BenchmarkPool]) -> dict[str, str]:
+    """Every score that any of the pools has, ours first."""
+    scores = [item for pool in pools for item in pool.scores.items()]
+    return {name: scored.title for name, scored in sorted(scores, key=lambda item: not item[1].ours)}
 
 
 def _is_score(column: Column) -> bool:
@@ -125,7 +127,7 @@ def _is_score(column: Column) -> bool:
     return judged and column.digits is not None and column.name not in _NOT_SCORES
 
 
-def _entrant(assessment: Assessment, column: Column) -> Entrant:
+def _pool_score(assessment: Assessment, column: Column) -> PoolScore:
     values, local, name = assessment.values, assessment.local, column.name
     ours = column.group not in (USER, PREDICTOR)
     track = local.get("hmm" if name == "hmm_z" else name) if "lddt_ca" in local else None
@@ -136,5 +138,5 @@ def _entrant(assessment: Assessment, column: Column) -> Entrant:
         # A region's estimate is of its lDDT-CA, so its distance from the whole model's GDT_TS is no error.
         truth = np.full(len(assessment), np.nan) if assessment.settings.residue_region else values["gdt_ts"]
         errors = calibration(values[name], truth, interval, residues)
-    along = {} if track is None else local_figures(track, local["lddt_ca"])
-    return Entrant(column.title, values[name], _SIGNS[column.better], ours, along, errors)
+    along = {} if track is None else local_metrics(track, local["lddt_ca"])
+    return PoolScore(column.title, values[name], _SIGNS[column.better], ours, along, errors)

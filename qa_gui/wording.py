@@ -1,0 +1,13 @@
+"""Counts and lists, as a sentence has them."""
+
+from collections.abc import Sequence
+
+
+def format_count(count: int, noun: str) -> str:
+    """As in "1 model" and "1,200 models"."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def join_words(words: Sequence[str]) -> str:
+    """As in "H, I and K"."""
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
