@@ -1,4 +1,4 @@
-"""Counts and lists, as a sentence has them."""
+"""Counts, lists and users' names, as a sentence has them."""
 
 from collections.abc import Sequence
 
@@ -11,3 +11,8 @@ def format_count(count: int, noun: str) -> str:
 def join_words(words: Sequence[str]) -> str:
     """As in "H, I and K"."""
     return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def printable(text: str) -> str:
+    """With a placeholder for each character that a page cannot hold, as in a file name of another encoding."""
+    return "".join(letter if letter.isprintable() else "\ufffd" for letter in text)

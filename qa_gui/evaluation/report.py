@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from urllib.parse import quote
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
 
@@ -15,11 +15,10 @@ from qa_gui.evaluation.benchmark_pool import BenchmarkPool
 from qa_gui.evaluation.charts import BEST_OF_SEVEN, Chart, head_to_head, score_against_truth, target_ranges
 from qa_gui.evaluation.metrics import METRICS
 from qa_gui.evaluation.picks import Picks
-from qa_gui.evaluation.svg import add, svg_text
 from qa_gui.export import Cell, write_csv
 from qa_gui.progress import Progress, silent
 from qa_gui.storage import write_text
-from qa_gui.wording import format_count
+from qa_gui.wording import format_count, printable
 
 PAGE = "evaluation.html"
 ALL_SETS = "all sets"
@@ -80,44 +79,46 @@ def _files(evaluation: Evaluation) -> Writers:
         Path(name): partial(write_csv, header=header, rows=rows(evaluation)) for name, (header, rows) in TABLES.items()
     }
     page = Element("html", lang="en")
-    head, body = add(page, "head"), add(page, "body")
-    add(head, "meta", charset="utf-8")
-    add(head, "title", "DecoyLens evaluation")
-    add(head, "style", _STYLE)
-    add(body, "h1", "DecoyLens evaluation")
+    head, body = _add(page, "head"), _add(page, "body")
+    _add(head, "meta", charset="utf-8")
+    _add(head, "title", "DecoyLens evaluation")
+    _add(head, "style", _STYLE)
+    _add(body, "h1", "DecoyLens evaluation")
     for note in (*evaluation.failures, *evaluation.notes):
-        add(body, "p", note)
+        _add(body, "p", note)
 
     def show(parent: Element, folder: Path, charts: Mapping[str, Chart]) -> None:
         for name, chart in charts.items():
             path = Path("figures", folder, re.sub(r"[^\w.-]", "_", name) + ".svg")
             writers[path] = partial(_write_chart, chart)
-            add(parent, "img", src=quote(path.as_posix(), errors="surrogateescape"), alt=chart.title, loading="lazy")
+            _add(parent, "img", src=quote(path.as_posix(), errors="surrogateescape"), alt=chart.title, loading="lazy")
 
     for name, table in evaluation.tables.items():
-        add(body, "h2", evaluation.heading(name))
+        _add(body, "h2", evaluation.heading(name))
         _add_table(body, table.header(), table.text_rows())
         if further := table.further_rows():
             _add_table(body, further[0], further[1:])
         show(body, Path(name), dict(_set_charts(evaluation.sets[name], evaluation.compared)))
-    add(body, "h2", "Each target")
+    _add(body, "h2", "Each target")
     for pool, picks in zip(evaluation.pools, evaluation.picks, strict=True):
-        details = add(body, "details")
-        add(details, "summary", pool.label)
+        details = _add(body, "details")
+        _add(details, "summary", pool.label)
         cells = zip(picks.titles, picks.names, picks.gdt_ts, strict=True)
         rows = [[title, model, *(f"{value:.3f}" for value in values)] for title, model, values in cells]
         _add_table(details, ["GDT_TS between the picks", "Model", *picks.titles], rows)
         charts = {score: score_against_truth(pool, score) for score in evaluation.compared if pool.ranks_by(score)}
         show(details, Path(pool.group or "pools", pool.name), charts)
-    add(body, "h2", "The columns")
-    add(body, "p", "± is half the width of the 95% bootstrap interval over targets.")
+    _add(body, "h2", "The columns")
+    _add(body, "p", "± is half the width of the 95% bootstrap interval over targets.")
     for metric in METRICS.values():
-        add(body, "div", f"{metric.title}: {metric.description}")
+        _add(body, "div", f"{metric.title}: {metric.description}")
     text = "<!DOCTYPE html>\n" + tostring(page, encoding="unicode", method="html") + "\n"
     return writers | {Path(PAGE): partial(write_text, text=text)}
 
 
 def _write_chart(chart: Chart, path: Path) -> None:
+    from qa_gui.evaluation.svg import svg_text  # matplotlib is slow to import
+
     write_text(path, svg_text(chart))
 
 
@@ -131,12 +132,19 @@ def _set_charts(pools: Sequence[BenchmarkPool], compared: Sequence[str]) -> Iter
         yield f"{score}-against-{rival}", head_to_head(pools, score, rival)
 
 
+def _add(parent: Element, tag: str, text: str = "", **attributes: str) -> Element:
+    """Add a child, whose text stays text whatever it holds."""
+    child = SubElement(parent, tag, {name: printable(value) for name, value in attributes.items()})
+    child.text = printable(text)
+    return child
+
+
 def _add_table(parent: Element, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    table = add(parent, "table")
+    table = _add(parent, "table")
     for tag, cells in [("th", header), *(("td", row) for row in rows)]:
-        line = add(table, "tr")
+        line = _add(table, "tr")
         for cell in cells:
-            add(line, tag, cell)
+            _add(line, tag, cell)
 
 
 def _rounded(mean: Mean) -> list[Cell]:

@@ -50,7 +50,7 @@ def test_a_folder_of_pools_gives_tables_figures_and_peers(pools, tmp_path, capsy
     drawn = sorted((tmp_path / "out" / "figures").rglob("*.svg"))
     page = (tmp_path / "out" / "evaluation.html").read_text(encoding="utf-8")
     assert {"ranges.svg", "dfire-against-consensus.svg", "dfire.svg"} <= {path.name for path in drawn}
-    assert all(parse(path).findall(".//{*}circle") and path.name in page for path in drawn)
+    assert all(parse(path).findall(".//{*}use/{*}title") and path.name in page for path in drawn)
     assert {row["pool"] for row in read_csv(tmp_path / "out" / "picks.csv") if row["score"] == "native"} == {"solved"}
 
 

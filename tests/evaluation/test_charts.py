@@ -3,6 +3,7 @@ from xml.etree.ElementTree import fromstring
 
 import numpy as np
 import pytest
+from matplotlib import rc_context
 
 from qa_gui.errors import InputError
 from qa_gui.evaluation.benchmark_pool import MEAN_Z, BenchmarkPool, PoolScore, to_benchmark_pool
@@ -54,12 +55,32 @@ def test_ranges_run_from_the_hardest_target_with_each_scores_pick():
     assert chart.series[-1].x.tolist() == [0, 2]
 
 
-def test_the_svg_places_points_in_order_and_keeps_hostile_names_as_text():
-    hostile = replace(POOLS[0], name="</svg><script>\x01\udcff", models=("<b>&", "b", "c"))
-    svg = fromstring(svg_text(score_against_truth(hostile, "dfire")).encode())
-    heights = {circle[0].text: float(circle.get("cy")) for circle in svg.iterfind(".//{*}circle") if len(circle)}
+def test_the_svg_places_points_in_order_and_names_each_in_its_tooltip():
+    svg = fromstring(svg_text(score_against_truth(replace(POOLS[0], models=("<b>&", "b", "c")), "dfire")))
+    heights = {point[0].text: float(point.get("y")) for point in svg.iterfind(".//{*}use[{*}title]")}
     assert heights["<b>&"] < heights["b"] < heights["c"]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["</svg><script>", r"$\frac{a$ and $b$", "_hidden", "蛋白质", "a\x01\udcff"])
+def test_a_name_stays_text_in_the_axis_and_the_legend(name):
+    scores = {"mine": PoolScore(name, np.arange(3.0), 1)}
+    pools = [replace(pool, name=name, scores=scores) for pool in POOLS[:2]]
+    svg = fromstring(svg_text(target_ranges(pools, ["mine"])).encode())
+    shown = name.replace("\x01\udcff", "\ufffd\ufffd")
+    assert [text.text for text in svg.iterfind(".//{*}text")].count(shown) == 3
     assert not svg.findall(".//{*}script")
+
+
+def test_a_chart_gives_the_same_file_whatever_the_users_style():
+    chart = head_to_head(POOLS, "integrated_rbf", "dfire")
+    plain = svg_text(chart)
+    with rc_context({"text.usetex": True, "axes.facecolor": "black"}):
+        assert svg_text(chart) == plain
+
+
+def test_a_chart_without_points_is_still_drawn():
+    assert "level: 0" in svg_text(head_to_head(POOLS, "integrated_rbf", "absent"))
 
 
 def test_a_pool_without_truth_says_what_is_needed():
