@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _chosen(groups: "Sequence[Assessment]", typed: str | None) -> "tuple[Assessment, int]":
     """The model with this name; or else the only one in this file, or with this name but for folder and extension."""
-    from qa_gui.io import COORDINATE_ENDING
+    from qa_gui.io import model_stem
 
     if typed is None:
         return groups[0], int(groups[0].order[0])
@@ -67,7 +67,7 @@ def _chosen(groups: "Sequence[Assessment]", typed: str | None) -> "tuple[Assessm
         (group, index)
         for group, index, entry in models
         if (entry.origin and Path(entry.origin.path) == path)
-        or any(f"/{name}".endswith(f"/{typed}") for name in (entry.name, COORDINATE_ENDING.sub("", entry.name)))
+        or any(f"/{name}".endswith(f"/{typed}") for name in (entry.name, model_stem(entry.name)))
     ]
     if not found and str(path) in groups[0].inputs:
         # A project's entry has no path, but its name is the end of one.

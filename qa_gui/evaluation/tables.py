@@ -1,7 +1,6 @@
 """Laying tables of scores or of truth over a pool's models and residues."""
 
-import csv
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from qa_gui.arrays import Floats
 from qa_gui.errors import InputError
-from qa_gui.io import join_columns
+from qa_gui.io import join_columns, open_table
 from qa_gui.pipeline import Assessment
 
 _RESIDUE_KEYS = ("model", "chain", "number", "insertion", "residue")
@@ -27,14 +26,15 @@ def model_table(assessment: Assessment, path: Path) -> tuple[dict[str, Floats], 
 def ranking_table(assessment: Assessment, path: Path, names: Collection[str]) -> dict[str, Floats]:
     """(M,) for each of these columns in a ranking.csv, which has to be of this very pool."""
     index, columns, seen = _model_index(assessment), {}, set()
-    for row in _rows(path, ["model"]):
+    table = open_table(path, ["model"], index)
+    for row in table.rows:
         if row["model"] not in index:
             raise InputError(f"{path} is of another pool: it ranks {row['model']}, which this one lacks.")
         seen.add(index[row["model"]])
         for name in (name for name, cell in row.items() if cell and name in names):
             if name not in columns:
                 columns[name] = np.full(len(assessment), np.nan)
-            columns[name][index[row["model"]]] = _number(path, row[name])
+            columns[name][index[row["model"]]] = table.number(row[name])
     if len(seen) < len(assessment):
         absent = assessment.entries[min(set(range(len(assessment))) - seen)].name
         raise InputError(f"{path} does not rank the whole pool: it lacks {absent}. Rank the pool again.")
@@ -45,7 +45,8 @@ def residue_table(assessment: Assessment, path: Path, names: Collection[str] | N
     """(M, N) for each of these columns, or for all. Rows give model and number, and may add chain and insertion."""
     index, columns = _model_index(assessment), {}
     positions: dict[int, dict[tuple[str, ...], int]] = {}
-    for row in _rows(path, ["model", "number"]):
+    table = open_table(path, ["model", "number"], index)
+    for row in table.rows:
         if (model := index.get(row["model"])) is None:
             continue
         keys = [key for key in _RESIDUE_KEYS[1:4] if key in row]
@@ -57,7 +58,7 @@ def residue_table(assessment: Assessment, path: Path, names: Collection[str] | N
             if cell and (name in names if names is not None else name not in _RESIDUE_KEYS):
                 if name not in columns:
                     columns[name] = np.full((len(assessment), len(assessment.target)), np.nan, np.float32)
-                columns[name][model, position] = _number(path, cell)
+                columns[name][model, position] = table.number(cell)
     if not positions:
         raise InputError(f"{path} names none of the pool's models, such as {assessment.entries[0].name}.")
     return columns
@@ -80,24 +81,3 @@ def _positions(assessment: Assessment, index: int, keys: list[str], path: Path) 
     if len(positions) < len(model) and len(keys) < len(labels):
         raise InputError(f"{path} needs the columns chain and insertion, as a number alone names several residues.")
     return positions
-
-
-def _rows(path: Path, required: list[str]) -> Iterator[dict[str, str]]:
-    try:
-        with path.open(newline="", encoding="utf-8-sig") as file:
-            rows = csv.reader(file, delimiter="\t" if path.suffix == ".tsv" else ",")
-            header = [name.strip() for name in next(rows, [])]
-            if lacking := [name for name in required if name not in header]:
-                separator = "tabs" if path.suffix == ".tsv" else "commas"
-                raise InputError(f"{path} has no column named {lacking[0]}. Its columns must be parted by {separator}.")
-            for row in filter(any, rows):
-                yield dict(zip(header, [*map(str.strip, row), *[""] * (len(header) - len(row))], strict=False))
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise InputError(f"{path} is not a table in UTF-8 text ({error}).") from error
-
-
-def _number(path: Path, cell: str) -> float:
-    try:
-        return float(cell)
-    except ValueError:
-        raise InputError(f"{path} has {cell!r} where a number belongs.") from None

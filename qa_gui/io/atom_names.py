@@ -6,6 +6,7 @@ import gemmi
 import numpy as np
 
 from qa_gui.arrays import Array, Ints
+from qa_gui.io.text import decode_text
 from qa_gui.structure import AMINO_ACIDS, ATOM_NAMES, RESIDUE_NAMES, SLOTS, O, ResidueKind
 
 UNKNOWN = -1
@@ -44,7 +45,7 @@ def _slot_table() -> tuple[Array, Ints]:
     slots.append(slots[_TYPES["ALA"]])
     names = np.array(sorted({name for row in slots for name in row}), "S8")
     names = names[np.argsort(names.view(np.uint64))]
-    return names.view(np.uint64), np.array([[row.get(name.decode(), -1) for name in names] for row in slots])
+    return names.view(np.uint64), np.array([[row.get(decode_text(name), -1) for name in names] for row in slots])
 
 
 _NAMES, _SLOT = _slot_table()
@@ -53,7 +54,7 @@ _NAMES, _SLOT = _slot_table()
 @lru_cache(maxsize=4096)
 def residue_type(name: bytes) -> int:
     """The type of a standard amino acid or of a modified one's parent; else UNKNOWN, UNLISTED or OTHER."""
-    text = name.decode("ascii", "replace").upper()
+    text = decode_text(name).upper()
     if text in _TYPES:
         return _TYPES[text]
     known = gemmi.find_tabulated_residue(text)
@@ -68,7 +69,7 @@ def residue_type(name: bytes) -> int:
 @lru_cache(maxsize=4096)
 def residue_kind(name: bytes) -> ResidueKind:
     """LIGAND for any name that is not known as another kind."""
-    text = name.decode("ascii", "replace").upper()
+    text = decode_text(name).upper()
     known = gemmi.find_tabulated_residue(text)
     if known is not None and known.is_water():
         return ResidueKind.WATER

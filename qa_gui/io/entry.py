@@ -1,15 +1,21 @@
 """One model as it was read, with all that its files say about it."""
 
 import hashlib
+import posixpath
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from qa_gui.arrays import Floats
+import numpy as np
+
+from qa_gui.arrays import Array, Floats
 from qa_gui.structure import BKind, Extras, Model, Structure, confidence, describe, join_extras
 
 GRAFT = "DecoyLens graft"
 """The source of a model that was made of others in its pool."""
+_MODEL_LABELS = ("present", "types", "chain", "position", "number", "insertion", "file_index")
+_EXTRAS_LABELS = ("chain_names", "residues", "atoms", "occupancy")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +28,23 @@ class Origin:
     """The path inside it, if it is an archive."""
     block: int = 0
     """Which of the file's models, from 0."""
+
+    @property
+    def name(self) -> str:
+        """The file's own, without its folders."""
+        return posixpath.basename(self.member) if self.member else Path(self.path).name
+
+    @property
+    def folder(self) -> "Origin":
+        if self.member:
+            return Origin(self.path, posixpath.dirname(self.member))
+        return Origin(str(Path(self.path).parent))
+
+    def beside(self, name: str) -> "Origin":
+        """The file of this name in the same folder."""
+        if self.member:
+            return Origin(self.path, posixpath.join(posixpath.dirname(self.member), name))
+        return Origin(str(Path(self.path).parent / name))
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -67,7 +90,10 @@ class Entry:
     @property
     def digest(self) -> str:
         """Equal for entries with the same atoms at the same target positions. Ignores names and the B column."""
-        return coordinate_digest(self.model)
+        model, digest = self.model, hashlib.sha256()
+        for array in (model.xyz, model.present, model.types, model.chain, model.position):
+            digest.update(array.tobytes())
+        return digest.hexdigest()[:32]
 
     def is_from(self, path: Path | None) -> bool:
         """Whether it was read from this file, by whatever name."""
@@ -77,12 +103,26 @@ class Entry:
             return False
 
 
-def coordinate_digest(model: Model) -> str:
-    """A hash of a model's atoms, residue types and positions."""
-    digest = hashlib.sha256()
-    for array in (model.xyz, model.present, model.types, model.chain, model.position):
-        digest.update(array.tobytes())
-    return digest.hexdigest()[:32]
+class SharedArrays:
+    """Keeps one copy of each array of labels that a pool's entries have in common."""
+
+    def __init__(self) -> None:
+        self._arrays: dict[tuple[str, int, bytes], Array] = {}
+
+    def share(self, entry: Entry) -> Entry:
+        model = replace(entry.model, **self._shared(entry.model, _MODEL_LABELS))
+        extras = entry.extras and replace(entry.extras, **self._shared(entry.extras, _EXTRAS_LABELS))
+        return replace(entry, model=model, extras=extras)
+
+    def _shared(self, holder: Model | Extras, names: Iterable[str]) -> dict[str, Any]:
+        shared = {}
+        for name in names:
+            array = getattr(holder, name)
+            if (key := (name, array.itemsize, array.tobytes())) not in self._arrays:
+                # A view of the key saves a copy, but is read-only, for which kernels would be compiled again.
+                self._arrays[key] = array if isinstance(holder, Model) else np.frombuffer(key[-1], array.dtype)
+            shared[name] = self._arrays[key]
+        return shared
 
 
 def copies_marked(entries: Iterable[Entry]) -> tuple[Entry, ...]:

@@ -5,32 +5,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from qa_gui.errors import InputError
+from qa_gui.io.text import read_text
 from qa_gui.structure import AMINO_ACIDS
-
-LARGEST_FILE = 200 * 10**6
-"""Bytes, for any sequence file."""
 
 _NOT_PROTEIN = re.compile(r"(^|\|)(dna|rna|ligand|smiles|ccd|glycan)(\||$)|\bmol:na\b", re.IGNORECASE)
 """How Boltz, Chai-1 and the PDB mark other molecules in a title."""
+_TITLE = re.compile("[^ -~]*>(.*)")
+"""Joining files can leave invisible characters before it."""
 _NUCLEOTIDES = re.compile(r"[ACGTN]{4,}|[ACGUN]{4,}")
 _LONG_WORD = re.compile(r"[A-Z-]{20,}")
 _COORDINATES = re.compile(r"^ATOM +\d+ ", re.MULTILINE)
 _PROSE = re.compile(r"\b[A-Z][a-z]+\s+\w")
-
-
-def read_text(path: Path) -> str:
-    """The text of a sequence file, with any line ending as a newline."""
-    try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise InputError(f"{path.name} is larger than the limit of {LARGEST_FILE // 10**6} MB for a sequence file")
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}") from error
-    if re.search("[\0\ufffd]", text[:4]) or text.startswith(("PK\3\4", "{\\rtf")):
-        raise InputError(f"{path.name} is not plain text. Unpack it, or save it as UTF-8 text")
-    if not text.strip():
-        raise InputError(f"{path.name} is empty")
-    return text
 
 
 @dataclass(frozen=True)
@@ -48,8 +33,8 @@ def split_records(text: str) -> list[Record]:
     """A text with no title line is one record. Otherwise notes above the first title are passed over."""
     records = [Record("")]
     for line in map(str.strip, text.split("\n")):
-        if line.lstrip("\ufeff").startswith(">"):  # Joining files leaves their byte-order marks in the middle.
-            records.append(Record(line.partition(">")[2].strip()))
+        if title := _TITLE.match(line):
+            records.append(Record(title[1].strip()))
         elif line and not line.startswith((";", "#", "//")):
             records[-1].lines.append(line.rstrip("\x1a"))
     untitled = len(records) == 1 or any(map(_LONG_WORD.fullmatch, records[0].lines))

@@ -19,12 +19,12 @@ from qa_gui.io import limits
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 _TAR_ENDINGS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
-PIECE = 2**20
+_STEP = 2**20
 """Bytes unpacked at a time."""
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def file_errors() -> Iterator[None]:
     """Turn a failure to read or unpack into an `InputError` that gives the cause."""
     try:
         yield
@@ -74,7 +74,7 @@ def open_file(path: Path) -> Iterator[IO[bytes]]:
     """A file's content, unpacked if its name ends in .gz."""
     size = _checked_size(path)
     with path.open("rb") as file:
-        yield _unpacked(file, path.name, _Allowance(size))
+        yield _unpacked(file, path.name, _UnpackingLimit(size))
 
 
 def archive_members(path: Path, wanted: Collection[str] | None = None) -> Iterator[tuple[str, Opener]]:
@@ -82,12 +82,12 @@ def archive_members(path: Path, wanted: Collection[str] | None = None) -> Iterat
 
     An opener is valid until the next is yielded. Anything not named as a tar file is read as a zip file.
     """
-    allowance = _Allowance(_checked_size(path))
-    members = _tar_members(path, allowance) if is_tar(path.name) else _zip_members(path, allowance, wanted)
+    limit = _UnpackingLimit(_checked_size(path))
+    members = _tar_members(path, limit) if is_tar(path.name) else _zip_members(path, limit, wanted)
     for count, (name, opener) in enumerate(members, 1):
         _check_count(count)
         if name and not is_hidden(name):
-            yield name, partial(_open_member, opener, name, allowance)
+            yield name, partial(_open_member, opener, name, limit)
 
 
 def read_whole(file: IO[bytes]) -> bytes:
@@ -98,52 +98,52 @@ def read_whole(file: IO[bytes]) -> bytes:
     return content
 
 
-class _Allowance:
+class _UnpackingLimit:
     """How many more bytes a packed file may give."""
 
     def __init__(self, packed_bytes: int) -> None:
         self._left = limits.FREE_EXPANSION + limits.EXPANSION * packed_bytes
 
-    def spend(self, count: int) -> None:
-        self._left -= count
+    def count(self, size: int) -> None:
+        self._left -= size
         if self._left < 0:
             raise InputError(f"it unpacks to more than the limit of {limits.EXPANSION} times its size")
 
 
-class _Metered(io.BufferedIOBase):
-    """A stream that is unpacked piece by piece, so that it stops as soon as its allowance is spent."""
+class _LimitedStream(io.BufferedIOBase):
+    """A stream that is unpacked piece by piece, so that it stops as soon as the limit is passed."""
 
-    def __init__(self, stream: Any, allowance: _Allowance) -> None:
-        self._stream, self._allowance = stream, allowance
+    def __init__(self, stream: Any, limit: _UnpackingLimit) -> None:
+        self._stream, self._limit = stream, limit
 
     def read(self, size: int | None = -1) -> bytes:
         left = limits.FILE_BYTES if size is None or size < 0 else size
         pieces = []
-        while left and (piece := self._stream.read(min(left, PIECE))):
-            self._allowance.spend(len(piece))
+        while left and (piece := self._stream.read(min(left, _STEP))):
+            self._limit.count(len(piece))
             left -= len(piece)
             pieces.append(piece)
         return b"".join(pieces)
 
 
-def _unpacked(file: IO[bytes], name: str, allowance: _Allowance) -> IO[bytes]:
+def _unpacked(file: IO[bytes], name: str, limit: _UnpackingLimit) -> IO[bytes]:
     if not name.lower().endswith(".gz"):
         return file
-    return cast(IO[bytes], _Metered(gzip.GzipFile(fileobj=file, mode="rb"), allowance))
+    return cast(IO[bytes], _LimitedStream(gzip.GzipFile(fileobj=file, mode="rb"), limit))
 
 
 @contextmanager
-def _open_member(opener: Opener, name: str, allowance: _Allowance) -> Iterator[IO[bytes]]:
+def _open_member(opener: Opener, name: str, limit: _UnpackingLimit) -> Iterator[IO[bytes]]:
     with opener() as file:
-        yield _unpacked(file, name, allowance)
+        yield _unpacked(file, name, limit)
 
 
 def _member_path(name: str) -> str:
     return "/".join(part for part in name.replace("\\", "/").split("/") if part not in ("", ".", ".."))
 
 
-class _BorrowedFile(io.RawIOBase):
-    """A file that is open only during each read, so that remembering an archive does not lock it."""
+class _ReopenedFile(io.RawIOBase):
+    """A file that is open only during each read, so that a cached directory of an archive does not lock it."""
 
     def __init__(self, path: Path, size: int) -> None:
         self._path, self._size, self._at = path, size, 0
@@ -169,8 +169,8 @@ class _BorrowedFile(io.RawIOBase):
 
 @lru_cache(maxsize=4)
 def _zip_directory(path: Path, size: int, changed: int) -> tuple[zipfile.ZipFile, dict[str, list[zipfile.ZipInfo]]]:
-    """Remembered, since fetching each model's PAE would otherwise list the whole archive again."""
-    archive = zipfile.ZipFile(_BorrowedFile(path, size))
+    """Cached, since reading each model's PAE would otherwise list the whole archive again."""
+    archive = zipfile.ZipFile(_ReopenedFile(path, size))
     members: dict[str, list[zipfile.ZipInfo]] = {}
     for member in archive.infolist():
         if member.filename and not member.is_dir():
@@ -178,44 +178,44 @@ def _zip_directory(path: Path, size: int, changed: int) -> tuple[zipfile.ZipFile
     return archive, members
 
 
-def _zip_members(path: Path, allowance: _Allowance, wanted: Collection[str] | None) -> Iterator[tuple[str, Opener]]:
+def _zip_members(path: Path, limit: _UnpackingLimit, wanted: Collection[str] | None) -> Iterator[tuple[str, Opener]]:
     status = path.stat()
     archive, directory = _zip_directory(path, status.st_size, status.st_ctime_ns)
     members = [
         (name, member) for name in (directory if wanted is None else wanted) for member in directory.get(name, ())
     ]
-    allowance.spend(sum(member.file_size for _, member in members))  # zipfile never gives more than the stated size
+    limit.count(sum(member.file_size for _, member in members))  # zipfile never gives more than the stated size
     for name, member in members:
         if member.flag_bits & 1:
-            yield name, _refusal("it needs a password")
-        elif member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # others cannot be metered
-            yield name, _refusal("it is packed by an unusual method: unpack the archive first")
+            yield name, _refusing_opener("it needs a password")
+        elif member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # others cannot be limited
+            yield name, _refusing_opener("it is packed by an unusual method: unpack the archive first")
         else:
             yield name, partial(archive.open, member)
 
 
-def _tar_members(path: Path, allowance: _Allowance) -> Iterator[tuple[str, Opener]]:
-    class MeteredHeader(tarfile.TarInfo):
-        """Charges a member's size as its header is read, before tarfile loads a long name or skips the data."""
+def _tar_members(path: Path, limit: _UnpackingLimit) -> Iterator[tuple[str, Opener]]:
+    class CountedHeader(tarfile.TarInfo):
+        """Counts a member's size as its header is read, before tarfile loads a long name or skips the data."""
 
         @classmethod
         def frombuf(cls, buf: Any, encoding: str, errors: str) -> Any:
             header = super().frombuf(buf, encoding, errors)
-            allowance.spend(tarfile.BLOCKSIZE + abs(header.size))
+            limit.count(tarfile.BLOCKSIZE + abs(header.size))
             return header
 
-    with tarfile.open(path, tarinfo=MeteredHeader) as archive:
+    with tarfile.open(path, tarinfo=CountedHeader) as archive:
         for member in archive:
             if member.isfile() and not member.issparse():
                 yield _member_path(member.name), cast(Opener, partial(archive.extractfile, member))
             elif not member.isdir():
                 yield (
                     _member_path(member.name),
-                    _refusal("it is a link or a special file, which is not followed in an archive"),
+                    _refusing_opener("it is a link or a special file, which is not followed in an archive"),
                 )
 
 
-def _refusal(cause: str) -> Opener:
+def _refusing_opener(cause: str) -> Opener:
     def refuse() -> AbstractContextManager[IO[bytes]]:
         raise InputError(cause)
 

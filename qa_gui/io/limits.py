@@ -1,9 +1,11 @@
-"""The sizes past which input is refused. docs/input.md states them."""
+"""The sizes past which input is refused. The manual states them."""
 
 FILE_BYTES = 16 * 10**9
 """One file or archive, on disk."""
 MODEL_BYTES = 200 * 10**6
 """The text of one model of a PDB file, one whole mmCIF file, or one file of scores."""
+SEQUENCE_BYTES = 200 * 10**6
+"""A FASTA file, an alignment or a file of predictions."""
 MODEL_LINES = 1_500_000
 ATOMS = 500_000
 """In one model, hydrogens and solvent included."""

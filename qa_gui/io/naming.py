@@ -7,7 +7,7 @@ from pathlib import Path
 from qa_gui.io.files import is_archive
 
 
-def prefixes(paths: Sequence[Path], names: Sequence[tuple[int, str]]) -> list[str]:
+def path_prefixes(paths: Sequence[Path], names: Sequence[tuple[int, str]]) -> list[str]:
     """For each of the user's paths, the least of its parent folders that makes its models' names unique.
 
     names: (which path, name relative to it).
@@ -29,11 +29,11 @@ def prefixes(paths: Sequence[Path], names: Sequence[tuple[int, str]]) -> list[st
             depths[root] += 1
 
 
-def unique(names: Sequence[str]) -> list[str]:
+def distinct_names(names: Sequence[str]) -> list[str]:
     """Names that can be written as UTF-8, with (2), (3) and so on after any that an archive holds twice."""
     taken: dict[str, None] = {}
     copies: dict[str, int] = {}
-    for name in map(writable, names):
+    for name in map(valid_text, names):
         candidate = name
         while candidate in taken:
             copies[name] = copies.get(name, 1) + 1
@@ -42,7 +42,7 @@ def unique(names: Sequence[str]) -> list[str]:
     return list(taken)
 
 
-def writable(text: str) -> str:
+def valid_text(text: str) -> str:
     """The text with ? for each byte of a file name that is not valid in the system's encoding."""
     return text.encode(errors="replace").decode()
 

@@ -1,4 +1,4 @@
-"""Opening again the files that models and their figures came from."""
+"""Opening again the files that hold models' confidences and scores."""
 
 import shutil
 from collections.abc import Collection, Iterator
@@ -10,7 +10,7 @@ from typing import IO
 
 from qa_gui.errors import InputError
 from qa_gui.io.entry import Origin
-from qa_gui.io.files import Opener, archive_members, explained, is_tar, open_file
+from qa_gui.io.files import Opener, archive_members, file_errors, is_tar, open_file
 from qa_gui.progress import Progress
 
 _MOST_SEARCHES = 20
@@ -34,7 +34,7 @@ def open_origins(origins: Collection[Origin]) -> Iterator[tuple[Origin, Opener]]
 
 
 @contextmanager
-def fetched(origins: Collection[Origin], progress: Progress) -> Iterator[None]:
+def unpack_tar_members(origins: Collection[Origin], progress: Progress) -> Iterator[None]:
     """While inside, `open_origin` reaches these files at once.
 
     A tar file is searched from its start for each member, so many members are first copied to a temporary folder in
@@ -43,11 +43,16 @@ def fetched(origins: Collection[Origin], progress: Progress) -> Iterator[None]:
     in_tar = {origin for origin in origins if origin.member and is_tar(origin.path)}
     with ExitStack() as stack:
         if len(in_tar) > _MOST_SEARCHES:
-            with suppress(InputError), explained():
+            with suppress(InputError), file_errors():
                 folder = Path(stack.enter_context(TemporaryDirectory(prefix="decoylens-")))
                 for number, (origin, opener) in enumerate(open_origins(in_tar)):
                     progress("Unpacking the predictor's files", number, len(in_tar))
-                    with suppress(InputError), explained(), opener() as file, (folder / str(number)).open("wb") as copy:
+                    with (
+                        suppress(InputError),
+                        file_errors(),
+                        opener() as file,
+                        (folder / str(number)).open("wb") as copy,
+                    ):
                         shutil.copyfileobj(file, copy)
                         copy.flush()
                         _copies[origin] = Origin(copy.name)
@@ -58,7 +63,7 @@ def fetched(origins: Collection[Origin], progress: Progress) -> Iterator[None]:
 @contextmanager
 def open_origin(origin: Origin) -> Iterator[IO[bytes]]:
     """The content of the file that something was read from."""
-    with explained():
+    with file_errors():
         for _, opener in open_origins([_copies.get(origin, origin)]):
             with opener() as file:
                 yield file

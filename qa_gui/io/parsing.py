@@ -1,100 +1,72 @@
-"""Turning a coordinate file into models."""
+"""From a chunk of a file to entries. This is most of the work of reading, and any process can do it."""
 
-import codecs
 import io
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
-import gemmi
 import numpy as np
 
 from qa_gui.errors import InputError
-from qa_gui.io import limits
-from qa_gui.io.cif_format import parse_cif
-from qa_gui.io.cif_models import split_cif
-from qa_gui.io.entry import Entry
+from qa_gui.io.entry import Entry, Origin
 from qa_gui.io.extraction import Extracted, extract_model
-from qa_gui.io.files import explained, open_file
-from qa_gui.io.pdb_format import parse_pdb, split_models
+from qa_gui.io.files import file_errors, open_file
+from qa_gui.io.readers import HEAD_BYTES, OpenFile, ParsedModel
+from qa_gui.io.recognition import find_format
+from qa_gui.problems import Problem
 from qa_gui.structure import HAS_SLOT, Model, join_extras, split_extras
 
-HEAD_BYTES = 2**16
-"""How much of a file shows its format."""
-
-_CIF_START = re.compile(rb"(?:[ \t\r\n]|#[^\r\n]*+)*+(data_|loop_)", re.IGNORECASE)
+_Parser = Callable[[bytes], list[ParsedModel]]
+_LIKE_A_NATIVE = "it looks like an experimental structure. If it is the native, say so with --native or the Pool menu"
 
 
 @dataclass(frozen=True)
-class Block:
-    """One model of a file. A PDB model is parsed on demand, so that a bad one does not stop the others."""
+class Chunk:
+    """One model of a file, or the whole of a file that is not cut, with what the file as a whole shows."""
 
-    content: bytes | gemmi.Structure
-
-    @property
-    def text(self) -> bytes:
-        """Empty for mmCIF."""
-        return self.content if isinstance(self.content, bytes) else b""
-
-    def structure(self) -> gemmi.Structure:
-        if isinstance(self.content, gemmi.Structure):
-            return self.content
-        with _gemmi_errors():
-            return parse_pdb(self.content.removeprefix(codecs.BOM_UTF8))
-
-    def extract(self) -> Extracted:
-        with _gemmi_errors():
-            extracted = extract_model(self.structure())
-        if self.text[-200:].strip().rpartition(b"\n")[2].startswith(b"ATOM") and _stops_inside_residue(extracted.model):
-            return extracted._replace(warning="the file may be truncated: it stops before its last residue is complete")
-        return extracted
+    content: bytes
+    parse: _Parser
+    root: int
+    """Which of the user's paths led to it."""
+    name: str
+    origin: Origin
+    source: str
+    like_a_native: bool
+    index: int | None = None
+    """Its place among the file's chunks; None if there is no other."""
 
 
-def is_cif(head: bytes) -> bool:
-    """Whether a file that starts so is mmCIF."""
-    return bool(_CIF_START.match(head.removeprefix(codecs.BOM_UTF8)))
+class ScannedModel(NamedTuple):
+    """A model as its file has it. Its name is relative to its root, and it is not yet placed."""
+
+    root: int
+    origin: Origin
+    entry: Entry
+    warning: str
 
 
-def split_file(head: bytes, rest: IO[bytes]) -> Iterator[bytes]:
-    """The text of each model, or of a whole mmCIF file. The content sets the format.
-
-    head: the first HEAD_BYTES, which have been read.
-    """
-    if not head.strip():
-        raise InputError("the file is empty")
-    if b"\0" in head[:512]:
-        raise InputError("the file is binary or UTF-16, not plain PDB or mmCIF text")
-    if not is_cif(head):
-        yield from split_models(head, rest)
-    elif len(text := head + rest.read(limits.MODEL_BYTES)) > limits.MODEL_BYTES:
-        raise InputError(f"the file is larger than the limit of {limits.MODEL_BYTES // 10**6} MB for mmCIF")
-    else:
-        yield from split_cif(text)
+class ScanProblem(NamedTuple):
+    root: int
+    problem: Problem
 
 
-def blocks_of(text: bytes) -> list[Block]:
-    """The models in what `split_file` gave."""
-    if not is_cif(text[:HEAD_BYTES]):
-        return [Block(text)]
-    with _gemmi_errors():
-        return list(map(Block, parse_cif(text)))
-
-
-def read_blocks(file: IO[bytes]) -> Iterator[Block]:
-    """The models of a file."""
-    for text in split_file(file.read(HEAD_BYTES), file):
-        yield from blocks_of(text)
+def parse_chunk(chunk: Chunk) -> list[ScannedModel | ScanProblem]:
+    """Each of its models, or the reason why that one cannot be read."""
+    try:
+        models = _parse(chunk.parse, chunk.content)
+    except InputError as error:
+        return [ScanProblem(chunk.root, Problem("unreadable", _model_name(chunk, chunk.index), str(error)))]
+    return [_scan_model(chunk, parsed, at if len(models) > 1 else chunk.index) for at, parsed in enumerate(models)]
 
 
 def read_first(path: Path) -> Model:
     """The first model of one file, with type -1 for amino acids of unknown kind. Ready for `matching.place`."""
     try:
-        with explained(), open_file(path) as file:
-            return next(read_blocks(file)).extract().model
+        with file_errors(), open_file(path) as file:
+            parse, chunks = _split_file(file, Origin(str(path)))
+            return _extract(_parse(parse, next(chunks))[0]).model
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
@@ -111,21 +83,58 @@ def with_file_atoms(entries: Sequence[Entry], content: bytes) -> list[Entry]:
     content: the whole file, unpacked. Each entry's `origin.block` says which of its models it is.
     Raises `InputError` if an entry's atoms are not there.
     """
-    wanted = [entry.origin.block if entry.origin else 0 for entry in entries]
-    blocks = list(islice(read_blocks(io.BytesIO(content)), max(wanted) + 1))
-    restored = []
-    for entry, index in zip(entries, wanted, strict=True):
+    parse, split = _split_file(io.BytesIO(content), Origin(""))
+    chunks, restored = list(split), []
+    uncut = _parse(parse, chunks[0]) if len(chunks) == 1 else []
+    for entry in entries:
+        block = entry.origin.block if entry.origin else 0
         try:
-            read, extras, _ = blocks[index].extract()
+            read, extras, _ = _extract(uncut[block] if uncut else _parse(parse, chunks[block])[0])
             # A residue is known by its CA's coordinates, whatever has been done to the names and order of chains.
-            rows = {point.tobytes(): row for row, point in enumerate(read.ca)}
-            model = replace(
-                entry.model, file_index=read.file_index[[rows[point.tobytes()] for point in entry.model.ca]]
-            )
+            row_at = {point.tobytes(): row for row, point in enumerate(read.ca)}
+            rows = [row_at[point.tobytes()] for point in entry.model.ca]
         except LookupError as error:
             raise InputError(f"{entry.name} is not in the file that it is said to come from") from error
+        model = replace(entry.model, file_index=read.file_index[rows])
         restored.append(replace(entry, model=model, extras=split_extras(join_extras(read, extras), model)))
     return restored
+
+
+def _split_file(stream: IO[bytes], origin: Origin) -> tuple[_Parser, Iterator[bytes]]:
+    file = OpenFile(origin.name, origin, stream.read(HEAD_BYTES), stream)
+    reader = find_format(file.head)
+    return reader.parse, reader.split(file)
+
+
+def _parse(parse: _Parser, content: bytes) -> list[ParsedModel]:
+    with _gemmi_errors():
+        return parse(content)
+
+
+def _model_name(chunk: Chunk, index: int | None) -> str:
+    return chunk.name if index is None else f"{chunk.name}#{index + 1}"
+
+
+def _scan_model(chunk: Chunk, parsed: ParsedModel, index: int | None) -> ScannedModel | ScanProblem:
+    name = _model_name(chunk, index)
+    try:
+        model, extras, warning = _extract(parsed)
+    except InputError as error:
+        return ScanProblem(chunk.root, Problem("unreadable", name, str(error)))
+    origin = replace(chunk.origin, block=index) if index else chunk.origin
+    source = chunk.source or parsed.source
+    if chunk.like_a_native and not source:
+        warning = warning or _LIKE_A_NATIVE
+    entry = Entry(name, model, origin, source=source, columns=parsed.columns, extras=extras)
+    return ScannedModel(chunk.root, origin, entry, warning)
+
+
+def _extract(parsed: ParsedModel) -> Extracted:
+    with _gemmi_errors():
+        extracted = extract_model(parsed.structure)
+    if parsed.unterminated and _stops_inside_residue(extracted.model):
+        return extracted._replace(warning="the file may be truncated: it stops before its last residue is complete")
+    return extracted
 
 
 def _stops_inside_residue(model: Model) -> bool:

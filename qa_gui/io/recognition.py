@@ -1,20 +1,17 @@
 """Telling models from a folder's other files, and what a file's header says of where it came from."""
 
 import re
-import shlex
+from functools import cache
 from pathlib import Path
 
 from qa_gui.errors import InputError
-from qa_gui.io.parsing import is_cif
-
-COORDINATE_ENDING = re.compile(r"\.(pdb\d*|ent|brk|ts|cif|mmcif|bcif)(\.gz)?$", re.IGNORECASE)
+from qa_gui.io.readers import FormatReader, format_readers, run_readers
 
 _OTHER_FILE = re.compile(
     r"(\.(json|npz|npy|pkl|pickle|pt|pqt|parquet|png|jpe?g|gif|svg|tiff?|pdf|html?|md|log|err|csv|tsv|xlsx?|docx?|"
     r"ya?ml|xml|ini|db|a3m|sto|hhr|m8|fasta|fa|py|sh|pml|pse|cxs|mrc|map|mtz|dcd|xtc|bak)(\.gz)?|~)$"
     r"|\.(pssm|hhm|ss2|horiz|spd33?|spxout|cxc|cst|loops|done\.txt)$"
-    r"|(^|/)(readme|license|makefile|log|flags)(\.txt)?$"
-    r"|_template_hit_|_env/templates",  # the experimental structures that a predictor used
+    r"|(^|/)(readme|license|makefile|log|flags)(\.txt)?$",
     re.IGNORECASE,
 )
 _OTHER_PACKING = re.compile(r"\.(7z|rar|tar\.zst|(pdb\d*|ent|cif|mmcif)\.(bz2|xz|zst|z))$", re.IGNORECASE)
@@ -23,8 +20,6 @@ _OWN_OUTPUTS = (
     (re.compile(r"(.*/)?(?:model|trimmed|grafted)\.pdb"), "segments.cxc"),
 )
 """The models that `rank` and `advise` write, and a file that marks the folder as their results."""
-_PDB_LINE = re.compile(rb"^(?:\xef\xbb\xbf)?(?:(?:ATOM  |HETATM)[ \d]{4}\d|HEADER    |CRYST1 |PFRMAT TS)", re.MULTILINE)
-_SILENT = re.compile(rb"SEQUENCE: +[A-Za-z].*\s+SCORE:")
 _EXPERIMENT = re.compile(rb"(?:\nEXPDTA|\n_exptl\.method)[ '\"]+(?:X-RAY|SOLUTION NMR|ELECTRON)")
 _SIGNATURES = {
     b"predicted_by_protenix": "Protenix",
@@ -41,9 +36,19 @@ _SIGNATURES = {
 _SIGNATURE_BYTES = 4096
 
 
+def find_format(head: bytes) -> FormatReader:
+    """The reader for a file that starts so."""
+    return next(reader for reader in format_readers() if reader.fallback or reader.recognises(head))
+
+
+def model_stem(name: str) -> str:
+    """A name or path less its extension, if that is one of a format of models."""
+    return _model_ending().sub("", name)
+
+
 def is_other_kind(name: str) -> bool:
-    """Whether the name alone shows that a file is no model."""
-    return bool(_OTHER_FILE.search(name))
+    """Whether the path alone shows that a file is no model."""
+    return bool(_not_models().search(name) or (_OTHER_FILE.search(name) and model_stem(name) == name))
 
 
 def is_own_output(folder: Path, name: str) -> bool:
@@ -54,17 +59,12 @@ def is_own_output(folder: Path, name: str) -> bool:
     )
 
 
-def holds_models(name: str, head: bytes) -> bool:
-    """Whether a file that starts with `head` is meant to hold models, so that a failure to read it is a problem."""
-    if _SILENT.match(head):
-        command = f"extract_pdbs -in:file:silent {shlex.quote(name)}"
-        raise InputError(f"it is a Rosetta silent file: extract its models with `{command}` and open those")
+def promises_models(name: str) -> bool:
+    """Whether a file of this name is meant to hold models, so that a failure to read it is a problem."""
     if packing := _OTHER_PACKING.search(name):
         raise InputError(f"files packed as .{packing[0].rpartition('.')[2]} are not opened: unpack it first")
     # CASP's files have no extension, so one such that cannot be read has probably been damaged.
-    if COORDINATE_ENDING.search(name) or "." not in name.rpartition("/")[2]:
-        return True
-    return is_cif(head) or bool(_PDB_LINE.search(head))
+    return model_stem(name) != name or "." not in name.rpartition("/")[2]
 
 
 def signed_source(head: bytes) -> str:
@@ -75,4 +75,15 @@ def signed_source(head: bytes) -> str:
 
 def looks_like_native(name: str, head: bytes) -> bool:
     """Whether a file is called a native, or its header names an experimental method."""
-    return COORDINATE_ENDING.sub("", name).rpartition("/")[2].lower() == "native" or bool(_EXPERIMENT.search(head))
+    return model_stem(name).rpartition("/")[2].lower() == "native" or bool(_EXPERIMENT.search(head))
+
+
+@cache
+def _model_ending() -> re.Pattern[str]:
+    endings = "|".join(ending for reader in format_readers() for ending in reader.endings)
+    return re.compile(rf"\.({endings})(\.gz)?$", re.IGNORECASE)
+
+
+@cache
+def _not_models() -> re.Pattern[str]:
+    return re.compile("|".join(reader.not_models for reader in run_readers() if reader.not_models), re.IGNORECASE)

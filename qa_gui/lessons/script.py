@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from qa_gui.errors import InputError
+from qa_gui.io import decode_text
 from qa_gui.storage import resource_path
 
 _HEADING = re.compile(r"(#{1,2})(?!#)\s*(.*)")
@@ -53,8 +54,8 @@ def lesson_files() -> list[Path]:
 def read_script(path: Path) -> Script:
     script = Script(path)
     try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError:
+        lines = decode_text(path.read_bytes(), strict=True).splitlines()
+    except InputError:
         raise script.error(None, "it is not UTF-8 text. Save it again with that encoding.") from None
     part = "body"
     for number, line in enumerate(lines, 1):

@@ -1,31 +1,13 @@
-"""From a user's paths to pools: the one entry point of reading."""
+"""From a user's paths to pools: what `io` has read is grouped by target, and placed on it."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from qa_gui.errors import InputError
-from qa_gui.io import (
-    Entry,
-    Mapper,
-    Scan,
-    SharedArrays,
-    copies_marked,
-    join_columns,
-    join_score_files,
-    listed_files,
-    natural_order,
-    prefixes,
-    read_first,
-    read_predictors,
-    scan_paths,
-    side_files_of,
-    unique,
-    writable,
-)
+from qa_gui.io import Contents, Entry, Mapper, SharedArrays, copies_marked, natural_order, read_contents, read_first
 from qa_gui.matching.alignment import chain_rows
 from qa_gui.matching.families import STAGE
 from qa_gui.matching.grouping import Group, group_models, named_target
@@ -58,36 +40,30 @@ def read_pools(
         raise InputError(f"{missing[0]}: there is no such file or folder")
     unplaced_native = read_first(native) if native else None
 
-    def show_first(scan: Scan) -> None:
-        with suppress(InputError):  # The rest may mend it, or else the whole reports it.
-            first = _pools(*_named_entries(scan, paths, native, (), silent), sequence, None, b_column, silent)[0]
-            if on_first:
-                on_first(replace(first, problems=(), notes=(), label=""))
+    def show_first(first: Contents) -> None:
+        if on_first:
+            on_first(replace(_pools(first, sequence, None, b_column, silent)[0], problems=(), notes=(), label=""))
 
-    found = _named_entries(
-        scan_paths(paths, progress, mapper, on_first and show_first), paths, native, columns, progress
-    )
-    pools = _pools(*found, sequence, unplaced_native, b_column, progress)
+    contents = read_contents(paths, native, columns, progress, mapper, on_first and show_first)
+    pools = _pools(contents, sequence, unplaced_native, b_column, progress)
     if native and not any(pool.native for pool in pools):
         raise _not_the_target(native)
     return pools
 
 
 def _pools(
-    entries: list[Entry],
-    problems: list[Problem],
-    notes: list[str],
-    table_notes: dict[str, tuple[str, ...]],
+    contents: Contents,
     sequence: Sequence[str] | Target | None,
     native: Model | None,
     b_column: BKind | None,
     progress: Progress,
 ) -> list[Pool]:
+    entries = contents.entries  # Each is replaced as it is placed, so that memory never holds both.
     groups = _groups([entry.model for entry in entries], sequence, progress)
     first_target = groups[0].target
     labels = [_label(entries[min(group.members)], first_target) if len(groups) > 1 else "" for group in groups]
     grouped = {index for group in groups for index in group.members}
-    problems += [
+    problems = contents.problems + [
         Problem(
             "other_protein",
             entry.name,
@@ -116,7 +92,7 @@ def _pools(
         own += copies_of_native(members, placed_native)
         own.sort(key=lambda problem: natural_order(problem.name))
         pools.append(Pool(group.target, members, tuple(own), placed_native, label=label))
-    pools[0] = replace(pools[0], notes=tuple(notes), table_notes=table_notes)
+    pools[0] = replace(pools[0], notes=contents.notes, table_notes=contents.table_notes)
     return pools
 
 
@@ -125,10 +101,6 @@ def read_native(path: Path, target: Target) -> Model:
     if native := _place_native(read_first(path), target):
         return native
     raise _not_the_target(path)
-
-
-def left_out_as_native(name: str) -> Problem:
-    return Problem("is_native", name, "it is the native")
 
 
 def copies_of_native(entries: Sequence[Entry], native: Model | None) -> list[Problem]:
@@ -141,54 +113,6 @@ def copies_of_native(entries: Sequence[Entry], native: Model | None) -> list[Pro
         for entry in entries
         if entry.model.ca.max() == furthest and np.array_equal(np.sort(entry.model.xyz, axis=None), atoms)
     ]
-
-
-def input_files(paths: Sequence[Path], progress: Progress = silent) -> list[Path]:
-    """Every file on disk that `read_pools` may open for these paths, in a fixed order."""
-    beside = [side for path in paths if path.is_file() for side in side_files_of(path.parent.resolve() / path.name)]
-    return sorted({*listed_files(paths, progress), *beside}, key=str)
-
-
-def _named_entries(
-    scan: Scan, paths: Sequence[Path], native: Path | None, tables: Sequence[Path], progress: Progress
-) -> tuple[list[Entry], list[Problem], list[str], dict[str, tuple[str, ...]]]:
-    """Named entries in order of name, not yet placed; the problems; notes; and the notes on each table."""
-    models, notes = read_predictors(scan, progress)
-    names = [(found.root, found.entry.name) for found in models]
-    prefix = prefixes(paths, names + [(root, problem.name) for root, problem in scan.problems])
-    problems = [
-        replace(problem, name=writable(prefix[root] + problem.name), cause=writable(" ".join(problem.cause.split())))
-        for root, problem in scan.problems
-    ]
-    entries = []
-    for found, name in zip(models, unique([prefix[root] + name for root, name in names]), strict=True):
-        if found.entry.is_from(native):
-            problems.append(left_out_as_native(name))
-            continue
-        entries.append(replace(found.entry, name=name))
-        if found.warning:
-            problems.append(Problem("doubtful", name, found.warning, ranked=True))
-    if not entries:
-        raise _nothing_readable(paths, problems)
-    entries.sort(key=lambda entry: natural_order(entry.name))
-
-    entries, remarks = join_score_files(entries, scan.score_files)
-    notes += remarks
-    table_notes = {}
-    for table in tables:
-        entries, remarks = join_columns(entries, table)
-        table_notes[table.name] = tuple(map(writable, remarks))
-    if scan.skipped:
-        more = f" and {len(scan.skipped) - 3} more" if len(scan.skipped) > 3 else ""
-        notes.append(f"Passed over, as holding no model: {', '.join(scan.skipped[:3])}{more}.")
-    return entries, problems, list(dict.fromkeys(map(writable, notes))), table_notes
-
-
-def _nothing_readable(paths: Sequence[Path], problems: list[Problem]) -> InputError:
-    if not problems:
-        return InputError(f"{', '.join(map(str, paths[:3]))}: no PDB, mmCIF or CASP model was found")
-    others = f" ({len(problems) - 1} more could not be used)" if len(problems) > 1 else ""
-    return InputError(f"no model could be read. {problems[0].name}: {problems[0].cause}{others}")
 
 
 def _groups(models: list[Model], sequence: Sequence[str] | Target | None, progress: Progress) -> list[Group]:

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from qa_gui.errors import Cancelled
-from qa_gui.matching import input_files
+from qa_gui.io import input_files
 from qa_gui.pipeline.release import fingerprint
 from qa_gui.pipeline.result import Assessment
 from qa_gui.pipeline.settings import Settings

@@ -70,7 +70,7 @@ def read_groups(
             columns=[settings.columns] if settings.columns else [],
             b_column=None if settings.b_column == "auto" else settings.b_column,
             progress=reading,
-            mapper=partial(crew.map, load=lambda piece: len(piece.text) / _BYTES_A_BUNDLE),
+            mapper=partial(crew.map, load=lambda chunk: len(chunk.content) / _BYTES_A_BUNDLE),
             on_first=on_first and (lambda pool: on_first(replace(unscored([pool])[0], all_read=False))),
         )
     groups = unscored(pools)

@@ -8,8 +8,8 @@ import numpy as np
 
 from qa_gui.arrays import Bools
 from qa_gui.errors import InputError
-from qa_gui.io import GRAFT, Entry, copies_marked, join_columns
-from qa_gui.matching import copies_of_native, left_out_as_native
+from qa_gui.io import GRAFT, Entry, copies_marked, join_columns, left_out_as_native
+from qa_gui.matching import copies_of_native
 from qa_gui.pipeline.complexes import matched
 from qa_gui.pipeline.intake import checked_paths, read_groups
 from qa_gui.pipeline.redoing import finished, scored_from

@@ -57,7 +57,7 @@ class _Child:
         self._sender, self._receiver = (ThreadPoolExecutor(1, "decoylens child") for _ in range(2))
         self._work: object = None
         self._held: deque[Future[list[Any]]] = deque(maxlen=_IN_HAND)
-        self.chore = self.give(_load, ["qa_gui.io.pieces"])
+        self.chore = self.give(_load, ["qa_gui.io.parsing"])
         """While it gets ready, it takes no items."""
 
     @property

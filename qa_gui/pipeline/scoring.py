@@ -10,7 +10,7 @@ import numpy as np
 
 from qa_gui.arrays import Bools
 from qa_gui.errors import InputError
-from qa_gui.io import fetched
+from qa_gui.io import unpack_tar_members
 from qa_gui.pipeline.complexes import measure_ipsae
 from qa_gui.pipeline.listing import described, listed
 from qa_gui.pipeline.measures import Measure, planned_measures
@@ -96,7 +96,7 @@ def measure_models(
     residues = count * len(target) if measures else 0
     paes = [entry.pae_origin for entry in entries[first:] if entry.pae_origin]
     measurer = partial(_measure, measures, context, native)
-    with fetched(paes if with_ipsae else [], progress), standing_by(settings, residues) as crew:
+    with unpack_tar_members(paes if with_ipsae else [], progress), standing_by(settings, residues) as crew:
         indices, steps = range(first, len(entries)), (model_of, measurer, keep, len(target) / RESIDUES_A_BUNDLE)
         if on_rows and residues > _MANY_RESIDUES:
             # A window's first drawing is its slowest, so that comes before the processors are all taken.

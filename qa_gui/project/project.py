@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from qa_gui.errors import Cancelled, InputError
-from qa_gui.io import Entry, Origin, explained, open_origins, unique, with_file_atoms
+from qa_gui.io import Entry, Origin, distinct_names, file_errors, open_origins, with_file_atoms
 from qa_gui.pipeline import Assessment, Folder, reading, version, writing
 from qa_gui.problems import Problem
 from qa_gui.progress import Progress, silent
@@ -79,7 +79,7 @@ def open_projects(paths: Sequence[Path], progress: Progress = silent) -> Project
     pools = stems if len(set(stems)) == len(stems) else [path.absolute().parent.name for path in paths]
     groups: list[Assessment] = []
     marks: dict[str, Mark] = {}
-    for done, (path, pool) in enumerate(zip(paths, unique(pools), strict=True)):
+    for done, (path, pool) in enumerate(zip(paths, distinct_names(pools), strict=True)):
         progress("Opening", done, len(paths))
         project = open_project(path)
         groups += [_within_pool(group, pool) for group in project.groups]
@@ -154,7 +154,7 @@ def _copy_files(folder: Folder, entries: Sequence[Entry], progress: Progress) ->
 def _contents(files: Iterable[Origin]) -> Iterator[tuple[Origin, bytes]]:
     """Of those that can still be read."""
     for _, together in groupby(sorted(files, key=attrgetter("path")), attrgetter("path")):
-        with suppress(InputError), explained():
+        with suppress(InputError), file_errors():
             for file, opener in open_origins(list(together)):
                 with opener() as stream:
                     yield file, stream.read()

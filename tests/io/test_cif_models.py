@@ -6,7 +6,7 @@ from dataclasses import replace
 import gemmi
 import pytest
 
-from qa_gui.io import cif_models
+from qa_gui.io.formats import mmcif as cif_models
 from qa_gui.io.writing import pdb_text, to_gemmi
 from qa_gui.matching.pools import read_pools
 
@@ -69,9 +69,10 @@ def test_cutting_changes_no_model_and_no_export(form, packed, made, save, monkey
     (whole,) = read_pools([path])
     expected = summary(whole)
     monkeypatch.setattr(cif_models, "_LONG_BYTES", 0)
-    (pool,) = read_pools([path])
+    chunks = []
+    (pool,) = read_pools([path], mapper=lambda work, items: (chunks.append(item) or work(item) for item in items))
     assert len(expected) == 3 and not pool.problems
-    assert len(list(cif_models.split_cif(text))) == (3 if form in CUT else 1)
+    assert len(chunks) == (3 if form in CUT else 1)
     assert summary(pool) == expected
 
 

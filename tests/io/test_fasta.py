@@ -1,7 +1,7 @@
 import pytest
 
 from qa_gui.errors import InputError
-from qa_gui.io import fasta
+from qa_gui.io import limits
 from qa_gui.io.fasta import read_fasta
 
 FIRST, SECOND = "MKVLAAGIDEWRHYSTNQPCF", "GSHMEEKLRQ"
@@ -56,6 +56,6 @@ def test_what_is_not_a_protein_sequence_is_explained(tmp_path, content, cause):
 def test_a_missing_or_oversized_file_is_refused(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="cannot be read"):
         read_fasta(tmp_path / "absent.fasta")
-    monkeypatch.setattr(fasta, "LARGEST_FILE", 10)
+    monkeypatch.setattr(limits, "SEQUENCE_BYTES", 10)
     with pytest.raises(InputError, match="limit"):
         read(tmp_path, FIRST)

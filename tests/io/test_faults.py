@@ -18,7 +18,7 @@ import pytest
 
 from qa_gui.errors import InputError
 from qa_gui.io import limits
-from qa_gui.io.side_files import load_pae
+from qa_gui.io.confidences import load_pae
 from qa_gui.io.writing import pdb_text
 from qa_gui.matching.pools import read_pools
 

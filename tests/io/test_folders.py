@@ -13,9 +13,11 @@ import numpy as np
 import pytest
 
 from qa_gui.errors import Cancelled
-from qa_gui.io import pdb_format, scan
+from qa_gui.io import scan
+from qa_gui.io.formats import pdb as pdb_format
+from qa_gui.io.reading import input_files
 from qa_gui.io.writing import pdb_text
-from qa_gui.matching.pools import input_files, read_pools
+from qa_gui.matching.pools import read_pools
 from tests.small_pools import NATIVE
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from qa_gui.errors import InputError
 from qa_gui.io.entry import Origin
-from qa_gui.io.origins import fetched, open_origin
+from qa_gui.io.origins import open_origin, unpack_tar_members
 from qa_gui.progress import silent
 
 
@@ -27,7 +27,7 @@ def test_members_of_a_tar_file_are_fetched_in_one_pass_and_then_forgotten(tmp_pa
         with open_origin(origins[number]) as file:
             return int(file.read())
 
-    with fetched(origins, silent):
+    with unpack_tar_members(origins, silent):
         assert [content(number) for number in (29, 0, 12)] == [29, 0, 12]
         assert len(passes) == 1
         with pytest.raises(InputError, match="damaged"):

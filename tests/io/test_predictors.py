@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 
 from qa_gui.errors import InputError
-from qa_gui.io.side_files import load_pae
+from qa_gui.io.confidences import load_pae
+from qa_gui.io.reading import input_files
 from qa_gui.io.writing import pdb_text
-from qa_gui.matching.pools import input_files, read_pools
+from qa_gui.matching.pools import read_pools
 
 PLDDT = np.linspace(70, 98, 82).round(2).astype(np.float32)
 PAE = np.arange(82 * 82).reshape(82, 82) % 31

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from qa_gui.errors import Cancelled
-from qa_gui.io import pieces
+from qa_gui.io import parsing
 from qa_gui.pipeline import intake, processes, scoring
 from qa_gui.pipeline.run import assess
 from qa_gui.scores.quality import pooled as quality
@@ -76,8 +76,8 @@ def test_a_child_reads_files_too_and_names_the_bad_ones_alike(children, monkeypa
     (tmp_path / "a_bad.pdb").write_text("ATOM      1  CA  ALA A   1       1.000     nan   3.000\n")
     (tmp_path / "a_bad.cif").write_text("data_x\nloop_\n_atom_site.id\n'open")
     expected = assess([tmp_path], replace(OFFLINE, scores=("consensus",)))
-    here, real = [], pieces.blocks_of
-    monkeypatch.setattr(pieces, "blocks_of", lambda *given: here.append(1) or real(*given))
+    here, real = [], parsing._parse
+    monkeypatch.setattr(parsing, "_parse", lambda *given: here.append(1) or real(*given))
     found = assess([tmp_path], replace(expected.settings, jobs=2))
     assert len(here) <= 4
     assert len(found.problems) == 2 and found.problems == expected.problems

@@ -11,8 +11,8 @@ import pytest
 
 from qa_gui.errors import InputError
 from qa_gui.export.results import EXTRAS, write_results
+from qa_gui.io.confidences import load_pae
 from qa_gui.io.parsing import read_model
-from qa_gui.io.side_files import load_pae
 from qa_gui.pipeline.members import with_models
 from qa_gui.pipeline.revise import with_settings
 from qa_gui.pipeline.run import assess

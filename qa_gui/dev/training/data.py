@@ -1,12 +1,10 @@
 """The folder of reference data that parameters are fitted on. docs/training.md gives its layout."""
 
-import csv
 import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from qa_gui.io import read_model
+from qa_gui.io import open_table, read_model
 from qa_gui.structure import Model
 
 
@@ -46,11 +44,5 @@ class Workspace:
                 int(row["breaks"]),
                 row["cut_out_domain"] == "1",
             )
-            for row in read_rows(self.data / "natives" / "index.tsv")
+            for row in open_table(self.data / "natives" / "index.tsv").rows
         ]
-
-
-def read_rows(path: Path) -> Iterator[dict[str, str]]:
-    """The rows of a tab-separated table."""
-    with path.open(newline="", encoding="utf-8") as file:
-        yield from csv.DictReader(file, delimiter="\t")

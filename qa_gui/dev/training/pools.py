@@ -12,8 +12,9 @@ import pyhmmer
 from scipy.sparse.csgraph import connected_components
 
 from qa_gui.arrays import Floats
-from qa_gui.dev.training.data import Workspace, read_rows
+from qa_gui.dev.training.data import Workspace
 from qa_gui.dev.training.readings import cached_reading, sequence_key, symmetric_from_upper
+from qa_gui.io import open_table
 from qa_gui.matching import Pool, read_pools
 from qa_gui.progress import Progress, silent
 from qa_gui.scores import Context
@@ -59,7 +60,7 @@ class LabelledPool:
     def read(self) -> tuple[Pool, Floats]:
         """The models with the native, if there is one, and each model's true GDT_TS."""
         pool = _read(self.folder)
-        truth = {row["model"]: float(row["gdt_ts"]) for row in read_rows(self.folder / "truth.tsv")}
+        truth = {row["model"]: float(row["gdt_ts"]) for row in open_table(self.folder / "truth.tsv").rows}
         return pool, np.array([truth[entry.name] for entry in pool.entries])
 
 

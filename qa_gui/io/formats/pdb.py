@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import IO
 
 import gemmi
 import numpy as np
@@ -11,11 +10,15 @@ import numpy as np
 from qa_gui.arrays import Array, Bools
 from qa_gui.errors import InputError
 from qa_gui.io import limits
+from qa_gui.io.readers import FormatReader, OpenFile, ParsedModel
+from qa_gui.io.rosetta import pose_energies
+from qa_gui.io.text import decode_text
 
 _CHUNK = 2**19
 _WIDTH = 81
 """Columns, with one for the line's end."""
 _SPACE = ord(" ")
+_RECORD = re.compile(r"^(?:(?:ATOM  |HETATM)[ \d]{4}\d|HEADER    |CRYST1 |PFRMAT TS)", re.MULTILINE)
 _SEPARATOR = re.compile(rb"\n(?:MODEL|ENDMDL|END)(?![A-Za-z_])")
 _ATOM = re.compile(rb"\n(?:ATOM[ \d]|HETATM)")
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
@@ -24,16 +27,24 @@ _FOUR_LETTER_RESIDUES = [b"HISA", b"HISB", b"HISD", b"HISE", b"HISH", b"LYSH", b
 _TER = np.frombuffer(b"TER".ljust(_WIDTH - 1) + b"\n", np.uint8)
 
 
-def split_models(head: bytes, rest: IO[bytes]) -> Iterator[bytes]:
+def _recognises(head: bytes) -> bool:
+    return bool(_RECORD.search(decode_text(head)))
+
+
+def _split(file: OpenFile) -> Iterator[bytes]:
     """The text of each model, holding little more than one model in memory.
 
     Text between two models' atoms, such as Rosetta's energies, goes with the earlier one.
     """
-    text = head
+    text = file.head
+    if not text.strip():
+        raise InputError("the file is empty")
+    if b"\0" in text[:512]:
+        raise InputError("the file is binary or UTF-16, not plain PDB or mmCIF text")
     while True:
         size = min(max(_CHUNK, 3 * len(text)), limits.MODEL_BYTES + 1 - len(text))
         before = len(text)
-        text += rest.read(size)
+        text += file.rest.read(size)
         cuts = [0, *_cuts(text)]
         for start, stop in pairwise(cuts):
             yield text[start:stop]
@@ -62,7 +73,15 @@ def _cuts(text: bytes) -> Iterator[int]:
         at = atom.end()
 
 
-def parse_pdb(text: bytes) -> gemmi.Structure:
+def _parse(text: bytes) -> list[ParsedModel]:
+    if not text.isascii():
+        text = decode_text(text).encode("ascii", "replace")
+    energies = pose_energies(text)
+    unterminated = text[-200:].strip().rpartition(b"\n")[2].startswith(b"ATOM")
+    return [ParsedModel(_read_atoms(text), "Rosetta" if energies else "", energies, unterminated)]
+
+
+def _read_atoms(text: bytes) -> gemmi.Structure:
     """One model's text as a structure that has a new chain at each TER and wherever numbering starts again."""
     if b"\0" in text:
         raise InputError("the file is damaged: it holds binary data among its text")
@@ -71,8 +90,6 @@ def parse_pdb(text: bytes) -> gemmi.Structure:
     lines = list(map(bytes.lstrip, text.splitlines()))
     table = np.array(lines, f"S{_WIDTH}").view(np.uint8).reshape(-1, _WIDTH)
     np.maximum(table, np.full(_WIDTH, _SPACE, np.uint8), out=table)
-    if not text.isascii():
-        table[table > ord("~")] = ord("?")
     record = _field(table, 0, 4)
     is_atom = ((record == b"ATOM") & (table[:, 4] <= ord("9"))) | (record == b"HETA")
     atoms = table.compress(is_atom, axis=0)
@@ -111,7 +128,7 @@ def _check_coordinates(atoms: Array) -> None:
     distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
     for shape in distinct:
         if not _COORDINATE.fullmatch(shape.tobytes()):
-            line = atoms[np.argmax(shapes == shape) // 3].tobytes().decode()
+            line = decode_text(atoms[np.argmax(shapes == shape) // 3].tobytes())
             atom, found = " ".join(line[:27].split()), line[30:54].strip()
             if len(line.rstrip()) < 54 and "nan" not in found.lower():
                 raise InputError(f"the line of '{atom}' is truncated")
@@ -153,3 +170,6 @@ def _tidy(atoms: Array) -> None:
     left = np.flatnonzero((atoms[:, 12] >= ord("A")) & (atoms[:, 15] == _SPACE) & (atoms[:, 0] == ord("A")))
     if len(left):
         atoms[left, 12:16] = np.roll(atoms[left, 12:16], 1, axis=1)
+
+
+READERS = (FormatReader(_recognises, _split, _parse, endings=(r"pdb\d*", "ent", "brk", "ts"), fallback=True),)

@@ -17,39 +17,30 @@ from qa_gui.arrays import Array, Floats, Ints
 from qa_gui.errors import InputError
 from qa_gui.io import limits
 from qa_gui.io.entry import Entry, Origin
-from qa_gui.io.files import explained, read_whole
+from qa_gui.io.files import file_errors, read_whole
 from qa_gui.io.origins import open_origin
+from qa_gui.io.text import decode_text
 
 _FIGURES = ("ptm", "iptm")
 _FIGURE = re.compile(rb'"(i?ptm)"\s*:\s*([0-9]+\.?[0-9]*(?:[eE][-+]?[0-9]+)?)')
 _PAE_KEYS = ("pae", "predicted_aligned_error", "token_pair_pae")
-_IPTM_WEIGHT = 0.8
-"""AlphaFold-Multimer ranks by 0.8 ipTM + 0.2 pTM."""
+
+Figures = dict[str, float]
+"""A predictor's own figures for one model, among `ptm` and `iptm`."""
 
 
-def parse_figures(content: bytes) -> dict[str, float]:
+def parse_figures(content: bytes) -> Figures:
     """pTM and ipTM from a JSON or .npz file. The JSON is only searched, since it may hold a PAE as well."""
-    with _damage_explained():
-        if _is_numpy(content):
-            found = {name: float(array.flat[0]) for name, array in _arrays(content, _FIGURES).items()}
-        elif content.rstrip().endswith((b"}", b"]")):
-            found = {name.decode(): float(value) for name, value in _FIGURE.findall(content)}
-        else:
-            raise ValueError("it is not complete JSON")
-    return _plausible(found)
+    if _is_numpy(content):
+        return plausible_figures({name: float(array.flat[0]) for name, array in _arrays(content, _FIGURES).items()})
+    if not content.rstrip().endswith((b"}", b"]")):
+        raise ValueError("it is not complete JSON")
+    return plausible_figures({decode_text(name): float(value) for name, value in _FIGURE.findall(content)})
 
 
-def parse_ranking(content: bytes) -> dict[str, dict[str, float]]:
-    """The figures of each model named in AlphaFold 2's ranking_debug.json, best model first."""
-    with _damage_explained():
-        document = json.loads(content)
-        ranking: dict[str, dict[str, float]] = {}
-        for name in document["order"]:
-            found = {key: float(document[key][name]) for key in (*_FIGURES, "iptm+ptm") if key in document}
-            if "iptm+ptm" in found and "iptm" in found:
-                found.setdefault("ptm", (found["iptm+ptm"] - _IPTM_WEIGHT * found["iptm"]) / (1 - _IPTM_WEIGHT))
-            ranking[str(name)] = _plausible(found)
-        return ranking
+def plausible_figures(figures: dict[str, float]) -> Figures:
+    """Those that are known and in range. Predictors write an ipTM of 0 for a model of one chain."""
+    return {name: value for name, value in figures.items() if name in _FIGURES and 0 < value <= 1}
 
 
 def load_pae(entry: Entry) -> Floats | None:
@@ -60,24 +51,19 @@ def load_pae(entry: Entry) -> Floats | None:
     if entry.pae_origin is None:
         return None
     matrix = _load(entry, entry.pae_origin, _PAE_KEYS, dimensions=2)
-    tokens = _tokens(entry, len(matrix))
+    tokens = _token_indices(entry, len(matrix))
     return matrix[np.ix_(tokens, tokens)]
 
 
 def load_plddt(entry: Entry, origin: Origin) -> Floats:
     """(L,) float32, from a file of one value a token."""
     values = _load(entry, origin, ("plddt",), dimensions=1)
-    return values[_tokens(entry, len(values))]
-
-
-def _plausible(figures: dict[str, float]) -> dict[str, float]:
-    """Predictors write an ipTM of 0 for a model of one chain."""
-    return {name: value for name, value in figures.items() if name in _FIGURES and 0 < value <= 1}
+    return values[_token_indices(entry, len(values))]
 
 
 def _load(entry: Entry, origin: Origin, keys: tuple[str, ...], dimensions: int) -> Floats:
     try:
-        with open_origin(origin) as file, _damage_explained():
+        with open_origin(origin) as file, content_errors():
             content = read_whole(file)
             document: Any = _arrays(content, keys) if _is_numpy(content) else json.loads(content)
             document = document[0] if isinstance(document, list) else document
@@ -115,15 +101,16 @@ def _array(content: bytes) -> Array:
 
 
 @contextmanager
-def _damage_explained() -> Iterator[None]:
+def content_errors() -> Iterator[None]:
+    """Turn a failure to read or parse a predictor's file into an `InputError`."""
     try:
-        with explained():
+        with file_errors():
             yield
     except (ValueError, LookupError, TypeError, RuntimeError, OverflowError, SyntaxError, TokenError) as error:
         raise InputError(f"the predictor's file is damaged ({error})") from error
 
 
-def _tokens(entry: Entry, count: int) -> Ints:
+def _token_indices(entry: Entry, count: int) -> Ints:
     """(L,): each row's index among a predictor's `count` tokens.
 
     A standard residue is one token and a ligand one for each heavy atom. Predictors differ on modified residues.
@@ -151,5 +138,5 @@ def _tokens(entry: Entry, count: int) -> Ints:
 
 
 def _is_standard(name: bytes) -> bool:
-    known = gemmi.find_tabulated_residue(name.decode("ascii", "replace"))
+    known = gemmi.find_tabulated_residue(decode_text(name))
     return known is not None and known.is_standard()
