@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from qa_gui.arrays import Array, Floats
-from qa_gui.structure import BKind, Extras, Model, Structure, confidence, describe, join_extras
+from qa_gui.structure import BKind, Extras, Model, Structure, b_as_plddt, describe_b_column, join_extras
 
 GRAFT = "DecoyLens graft"
 """The source of a model that was made of others in its pool."""
@@ -80,12 +80,12 @@ class Entry:
     @property
     def plddt(self) -> Floats | None:
         """(L,) float32, 0 to 1: the predictor's confidence, whichever way the B column states it."""
-        return confidence(self.model.b_column, self.b_kind)
+        return b_as_plddt(self.model.b_column, self.b_kind)
 
     @property
     def b_reading(self) -> str:
         """One sentence on how the B column is read."""
-        return describe(self.model.b_column, self.b_kind)
+        return describe_b_column(self.model.b_column, self.b_kind)
 
     @property
     def digest(self) -> str:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from qa_gui.faces import offer_lazily
 
 if TYPE_CHECKING:
-    from qa_gui.matching.alignment import Trace, align, chain_rows
+    from qa_gui.matching.alignment import ChainSequence, align, chain_rows
     from qa_gui.matching.chain_mapping import identical_chains, match_chains
     from qa_gui.matching.numbering import Numbering, pool_numbering
     from qa_gui.matching.pool import Pool

@@ -29,7 +29,7 @@ _LOOSE_END = 2
 """Residues. So few mismatches at an end are point differences; more are a tag."""
 
 
-class Trace(NamedTuple):
+class ChainSequence(NamedTuple):
     """All that alignment knows of one chain. Hashable, so that equal chains are aligned once."""
 
     sequence: str
@@ -81,13 +81,13 @@ class Alignment:
         )
 
 
-def trace_of(model: Model, rows: slice | Ints) -> Trace:
-    """The trace of some rows of one chain."""
+def chain_sequence(model: Model, rows: slice | Ints) -> ChainSequence:
+    """Of some rows of one chain."""
     sequence = decode(model.types[rows])
     ca, numbers = model.ca[rows], model.number[rows]
     step = ca[1:] - ca[:-1]
     apart = (np.einsum("ij,ij->i", step, step) >= LONGEST_CA_STEP**2) | (numbers[1:] - numbers[:-1] > 1)
-    return Trace(sequence, tuple((np.flatnonzero(apart) + 1).tolist()), numbers.tobytes())
+    return ChainSequence(sequence, tuple((np.flatnonzero(apart) + 1).tolist()), numbers.tobytes())
 
 
 def chain_rows(model: Model) -> list[slice]:
@@ -102,52 +102,52 @@ def words(sequence: str) -> set[str]:
 
 
 @lru_cache(maxsize=2048)
-def align(trace: Trace, reference: Trace) -> Alignment:
+def align(chain: ChainSequence, reference: ChainSequence) -> Alignment:
     """The best local alignment of a chain with a reference, whose own gaps may take residues of the chain."""
-    columns = _find_columns(trace, reference).astype(np.int32)
+    columns = _find_columns(chain, reference).astype(np.int32)
     rows = np.flatnonzero(columns >= 0)
-    ours, theirs = trace.letters[rows], reference.letters[columns[rows]]
+    ours, theirs = chain.letters[rows], reference.letters[columns[rows]]
     mismatches = (ours != theirs) & (ours != UNKNOWN_LETTER) & (theirs != UNKNOWN_LETTER)
     skipped = np.diff(rows, prepend=-1, append=len(columns)) - 1
     passed = np.diff(columns[rows], prepend=-1, append=len(reference.sequence)) - 1
     # Where both sides have a break, each may well hold what the other lacks.
     after = np.append(0, rows + 1), np.append(0, columns[rows] + 1)
-    complementary = _has_gap(trace, after[0], skipped) | _has_gap(reference, after[1], passed)
+    complementary = _has_gap(chain, after[0], skipped) | _has_gap(reference, after[1], passed)
     conflicts = np.minimum(skipped, passed)[~complementary].sum()
     return Alignment(columns, len(rows), int(mismatches.sum()), int(conflicts))
 
 
-def _has_gap(trace: Trace, starts: Ints, lengths: Ints) -> Bools:
-    """Whether the trace has a gap between the aligned residues on either side of each unaligned stretch."""
-    return np.searchsorted(trace.gaps, starts + lengths, "right") > np.searchsorted(trace.gaps, starts)
+def _has_gap(chain: ChainSequence, starts: Ints, lengths: Ints) -> Bools:
+    """Whether the chain has a gap between the aligned residues on either side of each unaligned stretch."""
+    return np.searchsorted(chain.gaps, starts + lengths, "right") > np.searchsorted(chain.gaps, starts)
 
 
-def _find_columns(trace: Trace, reference: Trace) -> Ints:
-    sequence, count, length = trace.sequence, len(trace.sequence), len(reference.sequence)
+def _find_columns(chain: ChainSequence, reference: ChainSequence) -> Ints:
+    sequence, count, length = chain.sequence, len(chain.sequence), len(reference.sequence)
     start = reference.sequence.find(sequence)
-    if start >= 0 and start == reference.sequence.rfind(sequence) and (count == length or not trace.gaps):
+    if start >= 0 and start == reference.sequence.rfind(sequence) and (count == length or not chain.gaps):
         return np.arange(start, start + count)
-    if count == length and (not reference.gaps or trace.numbers == reference.numbers):
-        differing = np.count_nonzero(trace.letters != reference.letters)
-        if differing <= (1 if trace.gaps else max(1, count // 10)):
+    if count == length and (not reference.gaps or chain.numbers == reference.numbers):
+        differing = np.count_nonzero(chain.letters != reference.letters)
+        if differing <= (1 if chain.gaps else max(1, count // 10)):
             return np.arange(count)
-    if (columns := _find_segments(trace, reference.sequence)) is not None:
+    if (columns := _find_segments(chain, reference.sequence)) is not None:
         return columns
     hopeless = start < 0 and count > 4 * WORD and words(sequence).isdisjoint(words(reference.sequence))
     if hopeless or count * length > MOST_CELLS:
         return np.full(count, -1)
-    columns = _local_alignment(trace, reference, 0)
-    if (trace.gaps or reference.gaps) and (found := columns >= 0).any():
-        shifts, counts = np.unique((reference.numbering[columns] - trace.numbering)[found], return_counts=True)
+    columns = _local_alignment(chain, reference, 0)
+    if (chain.gaps or reference.gaps) and (found := columns >= 0).any():
+        shifts, counts = np.unique((reference.numbering[columns] - chain.numbering)[found], return_counts=True)
         if shift := int(shifts[counts.argmax()]):
-            columns = _local_alignment(trace, reference, shift)
-        columns = _without_chance_matches(columns, trace, reference, shift)
-    return _with_loose_ends(columns, trace, reference)
+            columns = _local_alignment(chain, reference, shift)
+        columns = _without_chance_matches(columns, chain, reference, shift)
+    return _with_loose_ends(columns, chain, reference)
 
 
-def _find_segments(trace: Trace, reference: str) -> Ints | None:
+def _find_segments(chain: ChainSequence, reference: str) -> Ints | None:
     """The columns, if each unbroken segment occurs in order, and earliest and latest placements are the same."""
-    segments = [trace.sequence[start:stop] for start, stop in pairwise([0, *trace.gaps, len(trace.sequence)])]
+    segments = [chain.sequence[start:stop] for start, stop in pairwise([0, *chain.gaps, len(chain.sequence)])]
     starts, at = [], 0
     for segment in segments:
         if (at := reference.find(segment, at)) < 0:
@@ -161,15 +161,15 @@ def _find_segments(trace: Trace, reference: str) -> Ints | None:
     return np.concatenate([np.arange(len(segment)) + start for segment, start in zip(segments, starts, strict=True)])
 
 
-def _local_alignment(trace: Trace, reference: Trace, shift: int) -> Ints:
+def _local_alignment(chain: ChainSequence, reference: ChainSequence, shift: int) -> Ints:
     """Smith-Waterman, a row at a time, with gaps that are cheap where the other side has a break.
 
     shift: what to add to the chain's numbers to get the reference's.
     """
-    letters, theirs = trace.letters, reference.letters
+    letters, theirs = chain.letters, reference.letters
     count, length = len(letters), len(theirs)
     column_of = {number: column for column, number in enumerate(reference.numbering.tolist())}
-    expected = [column_of.get(number + shift, -1) for number in trace.numbering.tolist()]
+    expected = [column_of.get(number + shift, -1) for number in chain.numbering.tolist()]
     gains = {
         letter: np.where(
             (theirs == UNKNOWN_LETTER) | (letter == UNKNOWN_LETTER),
@@ -178,7 +178,7 @@ def _local_alignment(trace: Trace, reference: Trace, shift: int) -> Ints:
         )
         for letter in set(letters.tolist())
     }
-    ours_open, their_open = trace.open, reference.open[1:]
+    ours_open, their_open = chain.open, reference.open[1:]
     insertion, lengthening = np.where(their_open, _GAP_AT_BREAK, _GAP_IN_BOND), np.where(their_open, 0, _GAP_LENGTH)
     ramp = np.arange(length) * _GAP_LENGTH
 
@@ -217,12 +217,12 @@ def _local_alignment(trace: Trace, reference: Trace, shift: int) -> Ints:
     return columns
 
 
-def _without_chance_matches(columns: Ints, trace: Trace, reference: Trace, shift: int) -> Ints:
+def _without_chance_matches(columns: Ints, chain: ChainSequence, reference: ChainSequence, shift: int) -> Ints:
     """Where each side has what the other lacks, a few letters agree by chance. Their numbering gives them away."""
-    edges = trace.open | np.append(reference.open[columns], True)
+    edges = chain.open | np.append(reference.open[columns], True)
     edges[1:-1] |= (np.diff(columns) != 1) | (columns[:-1] < 0)
     loose = np.pad(columns < 0, 1)
-    numbers = trace.numbering + shift
+    numbers = chain.numbering + shift
     in_gap = ~np.isin(numbers, reference.numbering) & np.isin(
         np.searchsorted(reference.numbering, numbers), reference.gaps
     )
@@ -234,12 +234,12 @@ def _without_chance_matches(columns: Ints, trace: Trace, reference: Trace, shift
     return columns
 
 
-def _with_loose_ends(columns: Ints, trace: Trace, reference: Trace) -> Ints:
+def _with_loose_ends(columns: Ints, chain: ChainSequence, reference: ChainSequence) -> Ints:
     """Also align the mismatched residue or two that a local alignment leaves off each end."""
     rows = np.flatnonzero(columns >= 0)
     if not len(rows):
         return columns
-    ours_open, their_open, row, last = trace.open, reference.open, rows[0], rows[-1]
+    ours_open, their_open, row, last = chain.open, reference.open, rows[0], rows[-1]
     while row <= _LOOSE_END and not (ours_open[row] or their_open[columns[row]]):
         columns[row - 1], row = columns[row] - 1, row - 1
     while last >= len(columns) - 1 - _LOOSE_END and not (ours_open[last + 1] or their_open[columns[last] + 1]):

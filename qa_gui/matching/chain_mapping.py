@@ -40,7 +40,7 @@ def match_chains(model: Model, reference: Model, target: Target) -> Model:
 
 
 def identical_chains(target: Target) -> list[Ints]:
-    """The chains that have each of the target's sequences."""
+    """For each of the target's different sequences, the (copies,) indices of its chains."""
     return [
         np.flatnonzero([each == sequence for each in target.sequences]) for sequence in dict.fromkeys(target.sequences)
     ]

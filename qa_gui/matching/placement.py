@@ -6,7 +6,7 @@ import numpy as np
 
 from qa_gui.arrays import Floats, Ints
 from qa_gui.errors import InputError
-from qa_gui.matching.alignment import Alignment, Trace, align, chain_rows, trace_of
+from qa_gui.matching.alignment import Alignment, ChainSequence, align, chain_rows, chain_sequence
 from qa_gui.structure import AMINO_ACIDS, CB, HAS_SLOT, SLOTS, Model, Target
 
 _SHORTEST_PIECE = 12
@@ -119,8 +119,8 @@ def _ordered_chains(model: Model) -> list[Ints]:
 
 
 def _candidates(model: Model, rows: Ints, target: Target) -> list[_Candidate]:
-    trace = trace_of(model, rows)
-    found = [_Candidate(rows, each, align(trace, Trace(each))) for each in dict.fromkeys(target.sequences)]
+    own = chain_sequence(model, rows)
+    found = [_Candidate(rows, each, align(own, ChainSequence(each))) for each in dict.fromkeys(target.sequences)]
     return [each for each in found if each.alignment.is_same_protein(min(len(rows), len(each.sequence)))]
 
 

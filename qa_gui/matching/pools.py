@@ -34,6 +34,7 @@ def read_pools(
     sequence: the target, one string a chain, in place of what the models show. There is then one pool.
     columns: tables of the user's own scores.
     b_column: what every B column holds, in place of a judgement of each.
+    mapper: parses the files, as `map` would, perhaps in other processes.
     on_first: gets the pool of the first few hundred models, if many follow. Its target and names may yet change.
     """
     if missing := [path for path in (*paths, *columns, *([native] if native else [])) if not path.exists()]:

@@ -28,7 +28,7 @@ def region_interface(text: str, numbering: Numbering) -> tuple[int, int] | None:
 
 
 def region_positions(text: str, numbering: Numbering) -> Ints:
-    """The target's positions in a region, ascending. A range with no chain belongs to the chain before it."""
+    """(n,): the target's positions in a region, ascending. A range with no chain belongs to the chain before it."""
     chosen = np.zeros(len(numbering.chain), bool)
     chain = 0 if len(numbering.chain_names) == 1 else None
     for part in re.split(r"[,;\s]+", re.sub(r"\s*([:-])\s*", r"\1", re.sub("[–—−]", "-", text)).strip(",; ")):
@@ -44,7 +44,7 @@ def region_positions(text: str, numbering: Numbering) -> Ints:
 
 
 def describe_region(positions: Ints, numbering: Numbering) -> str:
-    """The text that `region_positions` reads as these positions."""
+    """The text that `region_positions` reads as these (n,) positions."""
     positions = np.unique(positions)
     cuts = np.flatnonzero((np.diff(positions) > 1) | (np.diff(numbering.chain[positions]) != 0)) + 1
     return ",".join(

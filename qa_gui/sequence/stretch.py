@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qa_gui.arrays import Floats, Ints
-from qa_gui.matching import Trace, align
+from qa_gui.matching import ChainSequence, align
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ def same_residues(sequence: str, chain: str) -> tuple[Ints, Ints]:
     """The indices in a sequence and in a chain of the residues that they share. Empty unless they are one protein."""
     if not sequence:
         return np.zeros(0, int), np.zeros(0, int)
-    ours, theirs = Trace(sequence), Trace(chain)
+    ours, theirs = ChainSequence(sequence), ChainSequence(chain)
     alignment = align(ours, theirs)
     rows = np.flatnonzero(alignment.columns >= 0)
     same = ours.letters[rows] == theirs.letters[alignment.columns[rows]]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
         ResidueKind,
         Structure,
     )
-    from qa_gui.structure.b_column import BKind, confidence, describe, detect_kind, expected_error
+    from qa_gui.structure.b_column import BKind, b_as_plddt, describe_b_column, detect_kind, expected_error
     from qa_gui.structure.backbone import ideal_cb, residue_frames, trace_peptides, with_backbone
     from qa_gui.structure.checks import CHECKS, GeometryProblem, check_geometry, count_problems, residue_label
     from qa_gui.structure.comparison import LDDT_RADIUS, LDDT_THRESHOLDS, compare, lddt
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from qa_gui.structure.gdt import GDT_THRESHOLDS, best_fits, solve_fit
     from qa_gui.structure.interfaces import assembly_mean, find_interfaces, soft_contacts
     from qa_gui.structure.ipsae import pair_ipsae
-    from qa_gui.structure.model import LONGEST_CA_STEP, Model, remembered
+    from qa_gui.structure.model import LONGEST_CA_STEP, Model, cached_per_model
     from qa_gui.structure.neighbours import bounding_spheres, close_pairs, nearest_others, residue_pairs, touching_pairs
     from qa_gui.structure.phi_psi import (
         CELLS,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from qa_gui.arrays import Floats
-from qa_gui.structure.model import Model, remembered
+from qa_gui.structure.model import Model, cached_per_model
 from qa_gui.structure.residues import O
 from qa_gui.structure.vectors import cross, dot, length
 
@@ -24,7 +24,7 @@ def step_angles(first: Floats, second: Floats, third: Floats) -> Floats:
     return angles
 
 
-@remembered
+@cached_per_model
 def angle_triplets(model: Model) -> Floats:
     """(L, 3) float32: (theta, tau, theta') of the CA atoms k-2 to k+1 at row k (HMM paper, fig. 1); NaN where none.
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from qa_gui.arrays import Floats, Ints
 from qa_gui.kernels import kernel
-from qa_gui.structure.model import Model, remembered
+from qa_gui.structure.model import Model, cached_per_model
 from qa_gui.structure.neighbours import residue_pairs
 from qa_gui.structure.residues import AMINO_ACIDS, ATOM_NAMES, CB, PRO, SLOTS
 
@@ -46,7 +46,7 @@ class AtomContacts:
     """(pairs,), Å: by how much."""
 
 
-@remembered
+@cached_per_model
 def find_clashes(model: Model) -> AtomContacts:
     """Residues with atoms that overlap by more than CLASH_OVERLAP, allowing for hydrogen bonds and disulphides."""
     return _within(model, *residue_pairs(model, float(_CLASH_DISTANCES.max())), _CLASH_DISTANCES)

@@ -53,7 +53,7 @@ def detect_kind(model: Model) -> BKind:
     return "error" if smooth and trend < 0.2 and 0 < median < 25 and low < _LEAST_B_FACTOR else "ignore"
 
 
-def confidence(values: Floats, kind: BKind) -> Floats | None:
+def b_as_plddt(values: Floats, kind: BKind) -> Floats | None:
     """(L,) float32: the column on the 0 to 1 scale of pLDDT; None if it is ignored or absent."""
     if kind == "ignore" or not np.isfinite(values).all():
         return None
@@ -63,12 +63,12 @@ def confidence(values: Floats, kind: BKind) -> Floats | None:
 
 
 def expected_error(lddt: Floats) -> Floats:
-    """Å: the error that goes with an lDDT-CA of 0 to 1. The inverse of `confidence`, up to the reach of lDDT."""
+    """Å: the error that goes with an lDDT-CA of 0 to 1. The inverse of `b_as_plddt`, up to the reach of lDDT."""
     odds = 1 / np.clip(lddt, 1e-3, 1) - 1
     return np.minimum(_HALF_CONFIDENCE_ERROR * odds ** (1 / _STEEPNESS), _LARGEST_ERROR)
 
 
-def describe(values: Floats, kind: BKind) -> str:
+def describe_b_column(values: Floats, kind: BKind) -> str:
     """One sentence on how the column is read."""
     if not np.isfinite(values).all():
         return "The B column is empty or all zero."

@@ -16,7 +16,7 @@ LONGEST_CA_STEP = 4.5
 _Result = TypeVar("_Result")
 
 
-def remembered(derive: "Callable[[Model], _Result]") -> "Callable[[Model], _Result]":
+def cached_per_model(derive: "Callable[[Model], _Result]") -> "Callable[[Model], _Result]":
     """Keep the results for the few models in hand, since many scores ask for the same. Callers must not change them."""
     return lru_cache(maxsize=16)(derive)
 
@@ -62,7 +62,7 @@ class Model:
         return np.ascontiguousarray(self.xyz[:, CA])
 
     @property
-    @remembered
+    @cached_per_model
     def linked(self) -> Bools:
         """(L,): whether a residue is bonded to the row before it."""
         step, linked = self.xyz[1:, CA] - self.xyz[:-1, CA], np.zeros(len(self), bool)
@@ -71,13 +71,13 @@ class Model:
         return linked
 
     @property
-    @remembered
+    @cached_per_model
     def has_backbone(self) -> bool:
         """Whether most residues have N, C and O."""
         return bool(self.present[:, [N, C, O]].all(axis=1).mean() > 0.5)
 
     @property
-    @remembered
+    @cached_per_model
     def has_side_chains(self) -> bool:
         """Whether it has a backbone and most of the atoms beyond CB."""
         expected = HAS_SLOT[self.types, CB + 1 :].sum()

@@ -6,7 +6,7 @@ import numpy as np
 
 from qa_gui.arrays import Bools, Floats, Ints
 from qa_gui.kernels import kernel
-from qa_gui.structure.model import Model, remembered
+from qa_gui.structure.model import Model, cached_per_model
 
 _RUN = 8
 _EXPECTED_PAIRS = 80
@@ -49,7 +49,7 @@ def residue_pairs(model: Model, gap: float) -> tuple[Ints, Ints]:
     return touching_pairs(centres, radii + gap / 2)
 
 
-@remembered
+@cached_per_model
 def _residue_spheres(model: Model) -> tuple[Floats, Floats]:
     return bounding_spheres(model.xyz, model.present)
 

@@ -7,7 +7,7 @@ import numpy as np
 from qa_gui.arrays import Floats, Ints
 from qa_gui.storage import load_parameters
 from qa_gui.structure.angles import backbone_torsions
-from qa_gui.structure.model import Model, remembered
+from qa_gui.structure.model import Model, cached_per_model
 from qa_gui.structure.residues import AMINO_ACIDS, GLY, PRO
 
 CLASSES = ("General", "Glycine", "Proline", "Before proline", "Isoleucine or valine")
@@ -36,8 +36,9 @@ class Ramachandran:
     """(L,): FAVOURED, ALLOWED or OUTLIER; -1 without both angles."""
 
 
-@remembered
+@cached_per_model
 def ramachandran(model: Model) -> Ramachandran:
+    """Each residue's phi and psi, and how usual they are for its class."""
     torsions, classes = backbone_torsions(model), residue_classes(model)
     parameters = load_parameters("ramachandran")
     log_density = interpolate(parameters["log_density"], classes, torsions[:, :2])

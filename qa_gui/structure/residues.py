@@ -48,10 +48,10 @@ _LETTERS = AMINO_ACIDS.ljust(256, "X").encode()
 
 
 def encode(sequence: str) -> Ints:
-    """Residue types of upper-case one-letter codes; -1 for any other letter."""
+    """(L,) int8: the residue types of upper-case one-letter codes; -1 for any other letter."""
     return np.array([AMINO_ACIDS.find(letter) for letter in sequence], dtype=np.int8)
 
 
 def decode(types: Ints) -> str:
-    """One-letter codes of residue types."""
+    """One-letter codes of (L,) residue types."""
     return types.astype(np.int8).tobytes().translate(_LETTERS).decode()

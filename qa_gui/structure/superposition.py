@@ -50,13 +50,13 @@ def rmsd(a: Floats, b: Floats) -> float:
 
 
 def shared_rows(model: Model, other: Model) -> tuple[Ints, Ints]:
-    """The rows, in each of two placed models, of the residues that both have."""
+    """Twice (n,): the rows, in each of two placed models, of the residues that both have."""
     _, rows, other_rows = np.intersect1d(model.position, other.position, assume_unique=True, return_indices=True)
     return rows, other_rows
 
 
 def fit_onto(model: Model, reference: Model) -> Transform:
-    """The fit with the best TM-score, which follows the common core and ignores stray loops and domains.
+    """The fit with the best TM-score, which follows the common core and ignores misplaced loops and domains.
 
     Both models are placed. With no residue in common, their centres are brought together.
     """

@@ -11,21 +11,22 @@ _ONES = np.ones(3, np.float32)
 
 
 def dot(a: Floats, b: Floats) -> Floats:
-    """A matrix product sums a short axis several times faster than `sum` or `einsum`."""
+    """(...,) from (..., 3). A matrix product sums a short axis several times faster than `sum` or `einsum`."""
     return (a * b) @ _ONES
 
 
 def length(a: Floats) -> Floats:
+    """(...,) from (..., 3)."""
     return np.sqrt(dot(a, a))
 
 
 def unit(a: Floats) -> Floats:
-    """A vector of no length stays zero, so that coincident atoms never give NaN."""
+    """(..., 3). A vector of no length stays zero, so that coincident atoms never give NaN."""
     return a / (length(a)[..., None] + 1e-12)
 
 
 def cross(a: Floats, b: Floats) -> Floats:
-    """Several times faster than `np.cross` on short arrays."""
+    """(..., 3). Several times faster than `np.cross` on short arrays."""
     x, y, z, u, v, w = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
     first = y * w - z * v
     product = np.empty((*first.shape, 3), first.dtype)

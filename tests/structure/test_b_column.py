@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from qa_gui.io.parsing import read_model
-from qa_gui.structure.b_column import confidence, describe, detect_kind, expected_error
+from qa_gui.structure.b_column import b_as_plddt, describe_b_column, detect_kind, expected_error
 from tests.small_pools import FIXTURES
 
 
@@ -42,12 +42,15 @@ def test_crystallographic_b_factors_are_ignored(name):
 
 def test_both_scales_of_plddt_give_the_same_confidence():
     values = np.float32([0.3, 0.9])
-    np.testing.assert_allclose(confidence(values * 100, "plddt"), confidence(values, "plddt"), rtol=1e-6)
-    assert confidence(values, "ignore") is None
-    assert describe(values * 100, "plddt") == "The B column runs from 30 to 90 and is read as pLDDT, from 0 to 100."
+    np.testing.assert_allclose(b_as_plddt(values * 100, "plddt"), b_as_plddt(values, "plddt"), rtol=1e-6)
+    assert b_as_plddt(values, "ignore") is None
+    assert (
+        describe_b_column(values * 100, "plddt")
+        == "The B column runs from 30 to 90 and is read as pLDDT, from 0 to 100."
+    )
 
 
 def test_confidence_falls_with_error_and_converts_back():
     errors = np.float32([0, 0.5, 2, 8, 40])
-    assert (np.diff(confidence(errors, "error")) < 0).all()
-    np.testing.assert_allclose(expected_error(confidence(errors, "error")), [0, 0.5, 2, 8, 15], atol=1e-4)
+    assert (np.diff(b_as_plddt(errors, "error")) < 0).all()
+    np.testing.assert_allclose(expected_error(b_as_plddt(errors, "error")), [0, 0.5, 2, 8, 15], atol=1e-4)

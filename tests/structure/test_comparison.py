@@ -92,7 +92,7 @@ def test_weighted_fit_equals_scipys_and_never_mirrors():
     np.testing.assert_allclose(superpose(mobile, fixed, weights).rotation, expected, atol=1e-8)
 
 
-def test_the_display_fit_ignores_a_stray_end():
+def test_the_display_fit_ignores_a_misplaced_end():
     _, native, _ = demo()
     model = turned(shifted(native, [25, 0, 0], slice(50, None)))
     np.testing.assert_allclose(fit_onto(model, native).apply(model.ca)[:50], native.ca[:50], atol=0.01)

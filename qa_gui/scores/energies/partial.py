@@ -12,7 +12,7 @@ import numpy as np
 from qa_gui.arrays import Array, Floats, Ints
 from qa_gui.kernels import kernel
 from qa_gui.scores.subject import ScoreValue, Subject
-from qa_gui.structure import HAS_SLOT, Model, remembered
+from qa_gui.structure import HAS_SLOT, Model, cached_per_model
 
 ENERGY_CHARGE = 5
 """Two of these are the halves of a residue's pairs. The rest covers how the bounds on its partners shift without it."""
@@ -88,6 +88,6 @@ def charged_atom_energy(subject: Subject, terms: Sequence[Interactions], worst: 
     return ScoreValue(total + ENERGY_CHARGE * worst * float((~complete).sum()), value.residues)
 
 
-@remembered
+@cached_per_model
 def _complete_residues(model: Model) -> Array:
     return (model.present == HAS_SLOT[model.types]).all(axis=1)

@@ -7,7 +7,7 @@ import pytest
 
 from qa_gui.errors import InputError
 from qa_gui.io.parsing import read_model
-from qa_gui.matching.alignment import Trace, align
+from qa_gui.matching.alignment import ChainSequence, align
 from qa_gui.matching.grouping import group_models
 from qa_gui.matching.placement import place
 from qa_gui.matching.pools import read_pools
@@ -76,13 +76,15 @@ def test_random_partial_pools_give_their_union_in_any_order(seed, complex_model)
 
 def test_gap_falls_at_the_break_whatever_the_numbers():
     numbers = np.arange(1, 16, dtype=np.int32).tobytes()
-    columns = align(Trace("MKTLYGGGSWDERHI", (7,), numbers), Trace("MKTLYGGGGGSWDERHI")).columns
+    columns = align(ChainSequence("MKTLYGGGSWDERHI", (7,), numbers), ChainSequence("MKTLYGGGGGSWDERHI")).columns
     assert columns.tolist() == [*range(7), *range(9, 17)]
 
 
 def test_numbers_decide_between_repeats():
     numbers = np.arange(11, 21, dtype=np.int32).tobytes()
-    assert align(Trace("ACDEFGHIKL", (), numbers), Trace("ACDEFGHIKL" * 3)).columns.tolist() == list(range(10, 20))
+    assert align(ChainSequence("ACDEFGHIKL", (), numbers), ChainSequence("ACDEFGHIKL" * 3)).columns.tolist() == list(
+        range(10, 20)
+    )
 
 
 def test_tag_on_a_few_models_is_left_out(monomer, rewrite, pools_of):
@@ -99,11 +101,11 @@ def test_one_complete_model_keeps_its_ends(monomer, pools_of):
 
 
 @pytest.mark.parametrize("row", [0, 1, 19, 81])
-def test_slip_in_one_model_is_ranked_and_named(row, monomer, rewrite, pools_of):
+def test_wrong_residue_in_one_model_is_ranked_and_named(row, monomer, rewrite, pools_of):
     (pool,) = pools_of([rewrite(monomer, row, "F"), monomer, monomer, part(monomer, (5, 70))])
-    slipped = pool.entries[0].model
-    assert pool.target.sequences == (monomer.sequence,) == (slipped.sequence,)
-    assert not slipped.present[row, CB + 1 :].any()
+    changed = pool.entries[0].model
+    assert pool.target.sequences == (monomer.sequence,) == (changed.sequence,)
+    assert not changed.present[row, CB + 1 :].any()
     assert f"{monomer.sequence[row]}{291 + row}F" in pool.problems[0].cause and pool.problems[0].ranked
 
 
@@ -123,7 +125,7 @@ def test_mutants_are_grouped_by_sequence(monomer, rewrite, pools_of):
     assert [pool.target.sequences[0] for pool in pools] == [monomer.sequence, first.sequence, second.sequence]
 
 
-def test_scan_of_single_mutants_is_not_taken_for_slips(monomer, rewrite, pools_of):
+def test_scan_of_single_mutants_is_not_taken_for_wrong_residues(monomer, rewrite, pools_of):
     assert len(pools_of([monomer] * 3 + [rewrite(monomer, row, "F") for row in range(6)])) == 7
 
 
@@ -132,7 +134,7 @@ def test_binders_of_one_receptor_are_grouped_by_sequence(monomer, other_protein,
     assert [len(pool.entries) for pool in pools_of([first, second, second])] == [2, 1]
 
 
-def test_stray_protein_is_set_apart_and_named(monomer, other_protein, pools_of):
+def test_one_model_of_another_protein_is_set_apart_and_named(monomer, other_protein, pools_of):
     (pool,) = pools_of([other_protein, monomer, monomer, monomer])
     assert len(pool.entries) == 3
     assert [(each.name, each.ranked, "another protein" in each.cause) for each in pool.problems] == [
