@@ -3,21 +3,29 @@
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from qa_gui.arrays import Array
 from qa_gui.errors import Cancelled, InputError
 from qa_gui.export import export as write_export
+from qa_gui.io import pdb_text
+from qa_gui.io import read_model as read_model_file
 from qa_gui.pipeline import Assessment, Settings, assess, revised_groups
 from qa_gui.progress import Progress, silent
 from qa_gui.project import Mark, Project, open_paths, save_project
 from qa_gui.refine import Advice
 from qa_gui.scores.agreement import PoolMap, map_pool
-from qa_gui.structure import GeometryProblem, check_geometry
+from qa_gui.sequence import ProfileKind
+from qa_gui.storage import write_text
+from qa_gui.structure import GeometryProblem, Model, check_geometry
+
+if TYPE_CHECKING:
+    from qa_gui.scores.papers.hmm import State
 
 __all__ = [
     "Assessment", "Cancelled", "InputError", "Mark", "Project", "Settings",
-    "advise", "clusters", "export", "geometry", "graft", "load", "rank", "revise", "save", "table",
+    "advice_accuracy", "advise", "clusters", "decoys", "export", "geometry", "graft", "hmm_states", "load", "rank",
+    "read_model", "revise", "save", "table", "write_pdb",
 ]  # fmt: skip
 
 AnyPath = str | PathLike[str]
@@ -68,6 +76,16 @@ def graft(assessment: Assessment, advice: Advice, progress: Progress = silent) -
     return with_hybrid(assessment, advice, None, progress)
 
 
+def advice_accuracy(assessments: Iterable[Assessment]) -> dict[str, dict[str, float]]:
+    """How well the advice finds and mends real errors, as means over pools that have a native.
+
+    The figures under "top" are for each pool's best-ranked model, and those under "median" for its middle one.
+    """
+    from qa_gui.evaluation import measure_advice
+
+    return measure_advice(assessments)
+
+
 def export(
     assessment: Assessment,
     kind: str,
@@ -83,6 +101,55 @@ def export(
 def save(work: Assessment | Project, path: AnyPath) -> Path:
     """Write a project file, and return its path."""
     return save_project(work if isinstance(work, Project) else Project((work,)), Path(path).expanduser())
+
+
+def read_model(path: AnyPath) -> Model:
+    """The protein chains of the first model in a PDB or mmCIF file, as arrays."""
+    return read_model_file(Path(path).expanduser())
+
+
+def write_pdb(model: Model, path: AnyPath) -> None:
+    """Write a model, such as a decoy, with its own numbering and B column."""
+    write_text(Path(path).expanduser(), pdb_text(model))
+
+
+def decoys(
+    native: Model | AnyPath,
+    templates: Iterable[Model | AnyPath],
+    count: int = 1,
+    *,
+    kind: str = "mixed",
+    damage: float | None = None,
+    relative: Model | AnyPath | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> list[Model]:
+    """Wrong models of a single chain. The same seed and templates, in the same order, give the same decoys.
+
+    templates: other structures, which supply loops and wrong folds, so leave out the native's relatives.
+    kind: damaged, homology (threaded on `relative`), wrong_fold, or mixed, which is any of them at random.
+    damage: for damaged and homology, from 0 (a near-copy) to 1. By default each decoy's is random.
+    """
+    from qa_gui.modelling import make_decoys
+
+    known = [_model(each) for each in ([templates] if isinstance(templates, Model | str | PathLike) else templates)]
+    relative = None if relative is None else _model(relative)
+    return make_decoys(
+        _model(native), known, count, kind=kind, damage=damage, relative=relative, seed=seed, progress=progress
+    )
+
+
+def hmm_states(profile: ProfileKind = "esm") -> "tuple[State, ...]":
+    """The 17 states of the HMM that is shipped for this kind of profile: esm, alignment or sequence."""
+    from qa_gui.scores.papers.hmm import describe_states, shipped_hmm
+
+    if profile not in get_args(ProfileKind):
+        raise InputError(f"profile must be one of {', '.join(get_args(ProfileKind))}, not {profile!r}.")
+    return describe_states(shipped_hmm(profile))
+
+
+def _model(structure: Model | AnyPath) -> Model:
+    return structure if isinstance(structure, Model) else read_model(structure)
 
 
 def _index(assessment: Assessment, model: str | None) -> int:

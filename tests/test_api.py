@@ -1,8 +1,11 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
 from qa_gui import api
-from tests.small_pools import MODELS, NATIVE, copy_models, demo, read_csv
+from tests.small_pools import FIXTURES, MODELS, NATIVE, copy_models, demo, read_csv
 
 
 def test_a_pool_is_ranked_revised_exported_and_saved_with_plain_strings(tmp_path):
@@ -87,3 +90,77 @@ def test_a_file_that_is_named_again_is_read_again(tmp_path):
     table.write_text(f"model,energy\n{MODELS[0].name},2\n")
     revised = api.revise(pool, columns=table, native=MODELS[1])
     assert (revised.values["energy"].tolist(), revised.problems) == ([2], pool.problems)
+
+
+def test_the_median_model_of_the_demo_gains_by_grafting():
+    found = api.advice_accuracy([api.revise(demo(), native=NATIVE)])
+    assert found["top"]["models"] == found["median"]["models"] == 1
+    assert found["median"]["gain"] > 0.02
+    with pytest.raises(api.InputError, match="native"):
+        api.advice_accuracy([demo()])
+
+
+def test_decoys_of_each_kind_are_written_and_rank_as_wrong_as_they_were_meant(tmp_path):
+    orders = {
+        "near": {"kind": "damaged", "damage": 0},
+        "threaded": {"kind": "homology", "damage": 0, "relative": MODELS[3]},
+        "ruined": {"kind": "damaged", "damage": 1},
+        "wrong": {"kind": "wrong_fold"},
+    }
+    for name, choices in orders.items():
+        (decoy,) = api.decoys(str(NATIVE), [FIXTURES / "4zhl.pdb"], **choices)
+        api.write_pdb(decoy, str(tmp_path / f"{name}.pdb"))
+        assert api.read_model(str(tmp_path / f"{name}.pdb")).xyz == pytest.approx(decoy.xyz, abs=1e-3)
+    table = api.table(api.rank(tmp_path, native=NATIVE, scores="dfire", cache=False))
+    gdt_ts = dict(zip(table["model"], table["gdt_ts"], strict=True))
+    assert gdt_ts["near.pdb"] > 0.95 > gdt_ts["threaded.pdb"] > 0.8 > gdt_ts["ruined.pdb"]
+    assert gdt_ts["wrong.pdb"] < 0.35
+
+
+def test_a_seed_fixes_the_decoys_which_differ_from_one_another():
+    native, template = api.read_model(NATIVE), FIXTURES / "1a7g.pdb"
+    first, second = api.decoys(native, template, 2, seed=1)
+    assert np.array_equal(first.xyz, api.decoys(NATIVE, [api.read_model(template)], seed=1)[0].xyz)
+    assert not np.array_equal(first.xyz, second.xyz)
+    assert not np.array_equal(first.xyz, api.decoys(native, template, seed=2)[0].xyz)
+
+
+@pytest.mark.parametrize(
+    ("choices", "cause"),
+    [
+        ({"kind": "bent"}, "mixed, damaged, homology, wrong_fold"),
+        ({"kind": "damaged", "damage": 40}, "from 0 to 1"),
+        ({"damage": 0.4}, "applies only"),
+        ({"kind": "homology"}, "needs a relative"),
+        ({"kind": "wrong_fold", "relative": NATIVE}, "only mixed"),
+        ({"count": 1.5}, "count"),
+        ({"seed": -1}, "seed"),
+        ({"templates": []}, "at least one template"),
+        ({"templates": [NATIVE, api.read_model(NATIVE).take(np.arange(8))]}, "Template 2 has no unbroken stretch"),
+        ({"native": FIXTURES / "1a7g_dimer.pdb"}, "single chain"),
+        ({"native": "absent.pdb"}, "absent.pdb"),
+    ],
+)
+def test_an_order_for_decoys_that_cannot_be_met_names_its_cause(choices, cause):
+    with pytest.raises(api.InputError, match=cause):
+        api.decoys(**{"native": NATIVE, "templates": [NATIVE]} | choices)
+
+
+@pytest.mark.parametrize("profile", ["esm", "alignment", "sequence"])
+def test_the_hmms_state_h_is_an_alpha_helix(profile):
+    states = api.hmm_states(profile)
+    assert (len(states), sum(state.share for state in states)) == (17, pytest.approx(1))
+    (helix,) = (state for state in states if state.letter == "H")
+    assert np.linalg.norm(helix.trace[3] - helix.trace[0]) == pytest.approx(5.2, abs=0.3)
+
+
+def test_an_unknown_profile_names_the_known_ones():
+    with pytest.raises(api.InputError, match="esm, alignment, sequence"):
+        api.hmm_states("builtin")
+
+
+def test_importing_the_api_loads_neither_plotting_nor_modelling():
+    code = "import sys, qa_gui.api; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "qa_gui.api" in loaded
+    assert {"PySide6", "matplotlib", "qa_gui.evaluation", "qa_gui.modelling.decoys"}.isdisjoint(loaded)

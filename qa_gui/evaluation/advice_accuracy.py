@@ -1,6 +1,6 @@
 """How well the advice finds and mends real errors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,12 +31,15 @@ class AdviceAccuracy:
     new_breaks: int
 
 
-def top_and_median(assessment: Assessment) -> tuple[AdviceAccuracy, AdviceAccuracy]:
-    """For the top-ranked and the median-ranked model of a pool that has a native."""
-    if assessment.native is None:
-        raise InputError("Judging advice needs the native.")
-    top, median = (advise(assessment, int(assessment.order[place])) for place in (0, len(assessment) // 2))
-    return judge_advice(top, assessment.native), judge_advice(median, assessment.native)
+def measure_advice(assessments: Iterable[Assessment]) -> dict[str, dict[str, float]]:
+    """The summaries for the "top" and the "median" model, by rank, of pools that have a native."""
+    outcomes: dict[str, list[AdviceAccuracy]] = {"top": [], "median": []}
+    for assessment in assessments:
+        if assessment.native is None:
+            raise InputError("Judging advice needs the native.")
+        for name, place in (("top", 0), ("median", len(assessment) // 2)):
+            outcomes[name].append(judge_advice(advise(assessment, int(assessment.order[place])), assessment.native))
+    return {name: summarise(found) for name, found in outcomes.items()}
 
 
 def judge_advice(advice: Advice, native: Model) -> AdviceAccuracy:

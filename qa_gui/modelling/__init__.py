@@ -7,6 +7,7 @@ from qa_gui.faces import offer_lazily
 if TYPE_CHECKING:
     from qa_gui.modelling.closure import close_chain
     from qa_gui.modelling.decoys.generator import damaged_model, wrong_fold
+    from qa_gui.modelling.decoys.pool import make_decoys
     from qa_gui.modelling.decoys.templates import Templates
     from qa_gui.modelling.grafting import follows_previous, graft
     from qa_gui.modelling.placement import place_atom, squared_distances

@@ -3,11 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from qa_gui.evaluation.advice_accuracy import judge_advice, summarise, top_and_median
+from qa_gui.evaluation.advice_accuracy import judge_advice, summarise
 from qa_gui.io.parsing import read_model
-from qa_gui.pipeline.revise import with_settings
 from qa_gui.refine.advice import Action, Advice, Segment
-from tests.small_pools import NATIVE, OFFLINE, demo
+from tests.small_pools import NATIVE
 
 
 def test_flagging_the_displaced_stretch_and_mending_it_is_judged_perfect():
@@ -21,8 +20,3 @@ def test_flagging_the_displaced_stretch_and_mending_it_is_judged_perfect():
     summary = summarise([right, idle])
     assert (summary["offered"], summary["improved"], summary["recall"]) == (0.5, 1, 0.5)
     assert summary["gain"] == right.gain > 0.05
-
-
-def test_the_median_model_of_the_demo_gains_by_grafting():
-    _, median = top_and_median(with_settings(demo(), replace(OFFLINE, native=NATIVE)))
-    assert median.gain > 0.02

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.random import default_rng
 
-from qa_gui.modelling.decoys.generator import damaged_model, homology_model, random_decoy, wrong_fold
+from qa_gui.modelling.decoys.generator import damaged_model, homology_model, wrong_fold
 from qa_gui.modelling.decoys.templates import Templates
 from qa_gui.structure.comparison import compare
 from qa_gui.structure.dssp import COIL, assign_secondary
@@ -37,9 +37,3 @@ def test_threading_builds_the_loop_that_the_relative_lacks(native, templates, as
     model = homology_model(native, relative, templates, default_rng(0), 0.0)
     assert_sound(model)
     assert compare(model, native).gdt_ts > 0.85
-
-
-def test_a_seed_fixes_the_decoy(native, templates):
-    first, again, other = (random_decoy(native, templates, default_rng(seed)) for seed in (1, 1, 2))
-    assert np.array_equal(first.xyz, again.xyz)
-    assert not np.array_equal(first.xyz, other.xyz)
