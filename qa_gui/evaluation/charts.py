@@ -102,7 +102,7 @@ def score_against_truth(pool: BenchmarkPool, score: str) -> Chart:
         shown = [name for name in ("pearson", "spearman", "loss") if name in metrics]
         caption = ", ".join(f"{name.capitalize()} {metrics[name]:.3f}" for name in shown) + "."
         series.append(_model_series(pool, "Pick", "marks", scored.values, pool.gdt_ts, pool.pick(score)))
-    x_title = title + " (lower is better)" * (scored.sign < 0 and not title.endswith("better)"))
+    x_title = f"{title} (lower is better)" if scored.sign < 0 and not title.endswith("better)") else title
     return Chart(f"{title} in {pool.label}", caption, x_title, "True GDT_TS", series, diagonal=bool(scored.errors))
 
 

@@ -63,7 +63,8 @@ class Evaluation:
         models = format_count(sum(len(pool.models) for pool in pools), "model")
         if len(pools) == 1:
             return f"{pools[0].label}: {models}"
-        return f"{name}: {len(pools):,} targets, {models}" + ", each set counting equally" * (name == ALL_SETS)
+        heading = f"{name}: {len(pools):,} targets, {models}"
+        return f"{heading}, each set counting equally" if name == ALL_SETS else heading
 
 
 def write_report(evaluation: Evaluation, folder: Path, progress: Progress = silent) -> None:

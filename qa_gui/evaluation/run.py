@@ -107,10 +107,8 @@ def _sources(
     else:
         found, others = find_labelled(paths)
         if others:
-            notes.append(
-                f"Passed over {', '.join(str(folder) for folder in others[:3])}{' and more' * (len(others) > 3)}."
-            )
-            notes.append(LAYOUT)
+            more = " and more" if len(others) > 3 else ""
+            notes += [f"Passed over {', '.join(map(str, others[:3]))}{more}.", LAYOUT]
         for labelled in found:
             results = ranked and labelled.results_in(ranked, alone=len(found) == 1)
             load = partial(open_labelled, labelled, settings_of(labelled.folder, settings), results)

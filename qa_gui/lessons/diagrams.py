@@ -28,7 +28,7 @@ class TruthScatter:
     scores: Floats
     truth: Floats
     """(M,) each."""
-    marked: Bools
+    wrong_fold: Bools
     """(M,): the models with a wrong fold."""
 
 

@@ -69,10 +69,9 @@ class Flood(Activity):
             self._pools[damage, size] = _with_plain(fewer)
         pool = rank_by(self._pools[damage, size], score)
         winner, dots = int(pool.order[0]), truth_scatter(pool, pool.column(score).title, pool.values[score])
-        leading = int(dots.marked[pool.order[:_TOP]].sum())
-        tried = {"vote": True, "flood": bool(dots.marked[winner]), "varied": 2 * leading > _TOP}.get(
-            scene, size == most
-        )
+        leading = int(dots.wrong_fold[pool.order[:_TOP]].sum())
+        tried_when = {"vote": True, "flood": bool(dots.wrong_fold[winner]), "varied": 2 * leading > _TOP}
+        tried = tried_when.get(scene, size == most)
         values = self._values(pool) | {"wrong_in_top_ten": str(leading)}
         return SceneContent(pool, winner, values, (dots,), (score, "gdt_ts"), tried=tried)
 

@@ -142,14 +142,8 @@ def _diagrams(scene: str, state: State) -> tuple[Diagram, ...]:
     if scene == "residues":
         odds, caption = state.residue_odds, f"State {state.letter}'s weight on each amino acid (1 is usual)"
         favoured = np.array([letter in state.favoured for letter in AMINO_ACIDS])
-        return trace, BarChart(
-            caption,
-            tuple(name.title() for name in RESIDUE_NAMES[: len(odds)]),
-            odds,
-            max(5, odds.max()),
-            favoured,
-            ".1f",
-        )
+        names = tuple(name.title() for name in RESIDUE_NAMES[: len(odds)])
+        return trace, BarChart(caption, names, odds, max(5, odds.max()), favoured, ".1f")
     if scene == "transitions":
         chances = state.transitions[np.argsort(list(STATE_LETTERS))]
         caption = f"The chance of each state coming after {state.letter}"

@@ -33,9 +33,8 @@ def prepare_lesson(path: Path, settings: Settings, progress: Progress = silent) 
     script = read_script(path)
     script.require(None, "activity", script.activity, ACTIVITIES)
     demo = assess([demo_models()], demo_settings(settings), progress)
-    activity = ACTIVITIES[script.activity](
-        rename_models(demo, [entry.name.partition(".")[0] for entry in demo.entries]), progress
-    )
+    demo = rename_models(demo, [entry.name.partition(".")[0] for entry in demo.entries])
+    activity = ACTIVITIES[script.activity](demo, progress)
     for step in script.steps:
         script.require(step.line, "scene", step.scene, activity.scenes)
     values = activity.content(script.steps[0].scene, activity.initial_choices, None, progress).values

@@ -1,4 +1,4 @@
-"""A lesson's text, from a Markdown file that a teacher can edit. docs/lessons.md describes the form."""
+"""A lesson's text, from a Markdown file that a teacher can edit. The manual describes the form."""
 
 import re
 from collections.abc import Collection, Mapping

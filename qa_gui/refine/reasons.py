@@ -117,7 +117,7 @@ def _geometry(evidence: ModelEvidence, rows: Ints) -> list[str]:
     for name in _REPORTED_CHECKS:
         found = [each for each in evidence.problems if each.check.name == name and not span.isdisjoint(each.rows)]
         if found:
-            more = f" ({len(found) - 1} more like it)" * (len(found) > 1)
+            more = f" ({len(found) - 1} more like it)" if len(found) > 1 else ""
             sentences.append(f"{found[0].sentence.rstrip('.')}{more}.")
     return sentences
 

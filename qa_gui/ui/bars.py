@@ -1,6 +1,7 @@
 """The strips above and below the panes: what the pool is and what to make of it, and the work under way."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
@@ -19,18 +20,11 @@ class Heading(QWidget):
         super().__init__()
         self._workbench = workbench
         self._shown: tuple[object, ...] = ()
-        self.title, self.facts, self.verdict = (
-            ElidedLabel("strong", stretches=False),
-            ElidedLabel("muted"),
-            ElidedLabel(),
-        )
+        self.title = ElidedLabel("strong", stretches=False)
+        self.facts, self.verdict = ElidedLabel("muted"), ElidedLabel()
         self.problems = button("", lambda: show_pane("files"), "See each file and the cause", flat=True)
-        self.region = button(
-            "",
-            lambda: workbench.change_settings("Rank whole models", region=None),
-            "Rank whole models again",
-            flat=True,
-        )
+        clear_region = partial(workbench.change_settings, "Rank whole models", region=None)
+        self.region = button("", clear_region, "Rank whole models again", flat=True)
         self.resume = button("Score the pool", workbench.resume, flat=True)
         lines = column(row(self.title, self.facts, spacing=10), self.verdict, spacing=2)
         layout = row(lines, self.region, self.problems, self.resume)
@@ -57,24 +51,30 @@ class Heading(QWidget):
             self.verdict.setText(f"{unfinished} The ranking is not final." if assessment.all_read else STILL_READING)
         self.resume.setVisible(stopped)
         unread = sum(not problem.ranked for problem in assessment.problems)
-        self.problems.setText(
-            f"⚠ {format_count(unread, 'file')} not ranked"
-            if unread
-            else f"⚠ {format_count(len(assessment.problems), 'warning')}"
-        )
+        if unread:
+            self.problems.setText(f"⚠ {format_count(unread, 'file')} not ranked")
+        else:
+            self.problems.setText(f"⚠ {format_count(len(assessment.problems), 'warning')}")
         self.problems.setVisible(bool(assessment.problems))
         region = assessment.settings.region or ""
-        self.region.setText(escape_ampersands(f"Ranked by {region[:30]}{'…' * (len(region) > 30)}  ✕"))
+        self.region.setText(escape_ampersands(f"Ranked by {region[:30]}{'…' if len(region) > 30 else ''}  ✕"))
         self.region.setVisible(bool(region))
 
     def _facts(self, assessment: Assessment) -> list[str]:
         chains, groups = len(assessment.target.sequences), self._workbench.pool.groups
-        models = "the first " * (not assessment.all_read) + format_count(len(assessment), "model")
-        facts = [models, format_count(len(assessment.target), "residue")]
-        facts += [format_count(chains, "chain")] * (chains > 1) + ["native given"] * (assessment.native is not None)
+        facts = []
         if assessment in groups and len(groups) > 1:
-            facts.insert(0, f"sequence {groups.index(assessment) + 1} of {len(groups):,} ({assessment.label})")
-        return facts + ["models generated from the native, not predicted"] * self._workbench.pool.is_demo
+            facts.append(f"sequence {groups.index(assessment) + 1} of {len(groups):,} ({assessment.label})")
+        models = format_count(len(assessment), "model")
+        facts.append(models if assessment.all_read else f"the first {models}")
+        facts.append(format_count(len(assessment.target), "residue"))
+        if chains > 1:
+            facts.append(format_count(chains, "chain"))
+        if assessment.native is not None:
+            facts.append("native given")
+        if self._workbench.pool.is_demo:
+            facts.append("models generated from the native, not predicted")
+        return facts
 
 
 class StatusBar(QStatusBar):

@@ -40,9 +40,9 @@ class Colouring:
     def describe(self, model: int, position: int) -> str:
         """As in "Quality 0.71"; empty where there is no value."""
         value = self.values[model, position]
-        if value < 0 if self.classes else np.isnan(value):
-            return ""
-        return f"{self.track.title} {self.classes[value][0] if self.classes else format(value, '.2f')}"
+        if self.classes:
+            return "" if value < 0 else f"{self.track.title} {self.classes[value][0]}"
+        return "" if np.isnan(value) else f"{self.track.title} {value:.2f}"
 
 
 def colouring_options(assessment: Assessment) -> list[tuple[str, str]]:

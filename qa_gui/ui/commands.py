@@ -122,7 +122,9 @@ class Commands:
         assessment, models = workbench.selection.assessment, workbench.selection.models
         marks = dict(workbench.pool.marks)
         assert assessment is not None
-        chosen = models[:1] if FORMATS[name].one_model else models if name in ("pymol", "chimerax") else None
+        chosen = models if name in ("pymol", "chimerax") else None
+        if FORMATS[name].one_model:
+            chosen = models[:1]
 
         def write(path: Path) -> None:
             work = partial(export, name, assessment, path, chosen, marks)

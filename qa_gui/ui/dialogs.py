@@ -1,6 +1,7 @@
 """Asking and telling. No dialog blocks: each calls back, so scoring and drawing go on behind it."""
 
 import platform
+import re
 import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -43,9 +44,7 @@ def ask_where_to_save(
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(next(iter(kinds)))
     dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
-    dialog.selectFile(
-        "".join(letter if letter.isalnum() or letter in "-_" else "_" for letter in stem) + next(iter(kinds))
-    )
+    dialog.selectFile(re.sub(r"[^\w-]", "_", stem) + next(iter(kinds)))
     open_dialog(dialog)
 
 

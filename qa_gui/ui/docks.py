@@ -226,8 +226,8 @@ class Docks(QMainWindow):
                 tabbed = self.tabifiedDockWidgets(dock)
                 others = [other for other in self.docks.values() if other in tabbed and not other.isHidden()]
                 dock.setVisible(shown)
-                for other in ([other for other in others if other in fronts] or others)[:1]:
-                    other.raise_()
+                if others:
+                    next((other for other in others if other in fronts), others[0]).raise_()
         QTimer.singleShot(0, self, self._describe_tabs)
 
     def _describe_tabs(self) -> None:

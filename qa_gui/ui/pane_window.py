@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QRhiWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QRhiWidget, QWidget
 
 from qa_gui.pipeline import Settings
 from qa_gui.ui.bars import StatusBar
@@ -15,7 +15,7 @@ from qa_gui.ui.workbench import Workbench
 
 
 class PaneWindow(QMainWindow):
-    """Each window has its own pool. A subclass places `docks` in its central widget."""
+    """Each window has its own pool. A subclass places `docks` in the widget that it gives `set_contents`."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
@@ -24,7 +24,6 @@ class PaneWindow(QMainWindow):
         self.selection = self.workbench.selection
         self.docks = Docks(self.workbench)
         self.status = StatusBar(self.workbench)
-        self.setStatusBar(self.status)
         # Without a widget of this kind from the start, adding the 3D view later would close and reopen the window.
         if QApplication.platformName() != "offscreen":
             QRhiWidget(self).hide()
@@ -36,6 +35,10 @@ class PaneWindow(QMainWindow):
     def idle(self) -> bool:
         """Whether all work has ended and everything is drawn."""
         return self.workbench.jobs.idle and not self.docks.busy
+
+    def set_contents(self, central: QWidget) -> None:
+        self.setCentralWidget(central)
+        self.setStatusBar(self.status)  # last, since Qt gives the keyboard to widgets in the order of their adding
 
     def pane(self, name: str) -> Any:
         """The pane with this name in the catalogue."""

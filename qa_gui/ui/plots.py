@@ -14,7 +14,7 @@ from qa_gui.matching import Numbering
 from qa_gui.ui.dialogs import ask_where_to_save
 from qa_gui.ui.legend import Legend
 from qa_gui.ui.pictures import PLOT_KINDS, plot_scale, plot_writer
-from qa_gui.ui.theme import current_theme
+from qa_gui.ui.theme import current_theme, theme_signals
 from qa_gui.ui.widgets import save_button, tooltip
 from qa_gui.ui.workbench import Workbench
 
@@ -41,17 +41,15 @@ class Figure(pg.GraphicsLayoutWidget):
         self.ci.setContentsMargins(0, 0, 0, 0)
         self.ci.setSpacing(4)
         self.scene().sigMouseMoved.connect(self._moved)
+        self._restyle()
+        theme_signals().changed.connect(self._restyle)
 
     def add_plot(self, bottom: str = "", left: str = "", *, row: int = 0, column: int = 0) -> "Plot":
         plot = Plot(bottom, left)
         self.addItem(plot, row, column)
         self._plots.append(plot)
+        self._restyle()
         return plot
-
-    def restyle(self) -> None:
-        self.setBackground(current_theme().base)
-        for plot in self._plots:
-            plot.restyle()
 
     def keep_square(self) -> None:
         """Be as wide as it is high, where there is room."""
@@ -92,6 +90,12 @@ class Figure(pg.GraphicsLayoutWidget):
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
         self.pointer_left.emit()
+
+    def _restyle(self) -> None:
+        self.setBackground(current_theme().base)
+        for plot in self._plots:
+            for side in ("bottom", "left"):
+                plot.getAxis(side).restyle()
 
     def _moved(self, place: QPointF) -> None:
         for plot in self._plots:
@@ -161,8 +165,20 @@ class Axis(pg.AxisItem):
         self.integer_ticks = False
         self.highest_tick = np.inf
         self._numbering: Numbering | None = None
+        self._has_line = True
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, hideOverlappingLabels=side == "bottom")
+
+    def restyle(self) -> None:
+        self.setPen(current_theme().line if self._has_line else pg.mkPen(None))
+        self.setTextPen(current_theme().muted)
+        self.setTickFont(small_font())
+        self.label.setFont(small_font())
+        self.resizeEvent()
+
+    def hide_line(self) -> None:
+        self._has_line = False
+        self.restyle()
 
     def show_residues(self, numbering: Numbering) -> None:
         self._numbering, self.picture = numbering, None
@@ -182,14 +198,17 @@ class Axis(pg.AxisItem):
         """Round values, as many as there is room to label."""
         low, high = sorted((low, high))
         em = QFontMetrics(QApplication.font()).height()
-        room = em * (1.9 if self.orientation == "left" else 4.5 if self._numbering else 3.2)
+        lines_a_label = 4.5 if self._numbering else 3.2
+        room = em * (1.9 if self.orientation == "left" else lines_a_label)
         step = round_step((high - low) * room / max(pixels, 1) or 1)
         if self._numbering is not None:
             shown = np.arange(max(0, int(np.ceil(low))), min(len(self._numbering.number), int(high) + 1))
             ticks = shown[self._numbering.number[shown] % max(1, int(step)) == 0]
             return [(step, ticks[np.diff(ticks, prepend=-np.inf) >= 0.8 * step].tolist())]
-        step, high = max(step, 1) if self.integer_ticks else step, min(high, self.highest_tick)
-        return [(step, (np.arange(np.ceil(low / step), np.floor(high / step + 1e-9) + 1) * step + 0.0).tolist())]
+        if self.integer_ticks:
+            step = max(step, 1)
+        multiples = np.arange(np.ceil(low / step), np.floor(min(high, self.highest_tick) / step + 1e-9) + 1)
+        return [(step, (multiples * step + 0.0).tolist())]  # adding 0.0 turns -0 into 0
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self._numbering is None:
@@ -211,15 +230,6 @@ class Plot(pg.PlotItem):
         for side, title in (("bottom", bottom), ("left", left)):
             self.getAxis(side).setLabel(title.replace("&", "&amp;").replace("<", "&lt;") or None)
             self.getAxis(side).resizeEvent()  # which centres the title
-
-    def restyle(self) -> None:
-        for side in ("bottom", "left"):
-            axis = self.getAxis(side)
-            axis.setPen(current_theme().line)
-            axis.setTextPen(current_theme().muted)
-            axis.setTickFont(small_font())
-            axis.label.setFont(small_font())
-            axis.resizeEvent()
 
     def add_text(self, text: str, x: float, y: float, anchor: tuple[float, float]) -> "Caption":
         caption = Caption()

@@ -16,9 +16,11 @@ _BROWSER_FLAGS = (
     "--ignore-gpu-blocklist --disable-gpu-compositing "
     "--disable-background-networking --disable-component-update --disable-sync --disable-quic --log-level=3"
 )
-_IRREGULAR_PACKAGES = {"libglib-2.0.so.0": "libglib2.0-0", "libgthread-2.0.so.0": "libglib2.0-0"} | dict.fromkeys(
-    ("libnssutil3.so", "libsmime3.so"), "libnss3"
-) | dict.fromkeys(("libplc4.so", "libplds4.so"), "libnspr4")  # fmt: skip
+_IRREGULAR_PACKAGES = {
+    "libglib-2.0.so.0": "libglib2.0-0", "libgthread-2.0.so.0": "libglib2.0-0",
+    "libnssutil3.so": "libnss3", "libsmime3.so": "libnss3",
+    "libplc4.so": "libnspr4", "libplds4.so": "libnspr4",
+}  # fmt: skip
 
 
 def prepare_system(*, needs_display: bool) -> None:
@@ -75,4 +77,5 @@ def _debian_package(library: str) -> str:
     """By Debian's rule: libEGL.so.1 is in libegl1, and libdbus-1.so.3 in libdbus-1-3."""
     name, _, version = library.lower().replace("_", "-").partition(".so")
     version = version.strip(".")
-    return _IRREGULAR_PACKAGES.get(library) or name + "-" * bool(version and name[-1].isdigit()) + version
+    regular = f"{name}-{version}" if version and name[-1].isdigit() else name + version
+    return _IRREGULAR_PACKAGES.get(library, regular)

@@ -28,6 +28,7 @@ class MainWindow(PaneWindow):
         self._remembers = remembers
         self._may_close = False
         self.lesson_window: PaneWindow | None = None
+        """The last one opened from here. It has no parent, so this keeps it alive."""
         self.commands = Commands(self, self.workbench)
         self.welcome = Welcome(self.commands)
         self.heading = Heading(self.workbench, self.docks.show_pane)
@@ -39,7 +40,7 @@ class MainWindow(PaneWindow):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self._pool_page)
-        self.setCentralWidget(self._pages)
+        self.set_contents(self._pages)
         offscreen = QApplication.platformName() == "offscreen"
         self.resize(_SIZE if offscreen else _SIZE.boundedTo(self.screen().availableSize()))
         if remembers:

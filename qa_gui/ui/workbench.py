@@ -235,7 +235,8 @@ class Workbench(QObject):
         def show(assessment: Assessment, whole: "Project | None" = None) -> None:
             nonlocal shown, previewed
             if not assessment.all_read:
-                if previewed := not shown:
+                previewed = not shown
+                if previewed:
                     self._preview(assessment, title)
                 return
             first, shown = not shown, True

@@ -33,6 +33,13 @@ def test_a_covered_note_is_not_written_onto_another_model(typist):
     assert {name: mark.note for name, mark in typist.workbench.pool.marks.items()} == {first: "x"}
 
 
+def test_opening_a_folder_has_the_keys_in_an_empty_window(new_user, qtbot):
+    window = new_user().window
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    assert window.focusWidget() is window.welcome.open_folder
+
+
 def test_the_table_has_the_keys_when_a_pool_opens(typist, pool):
     for _ in range(2):
         assert press(typist, Qt.Key.Key_Down).selected == typist.column("model")[1:2]

@@ -1,5 +1,6 @@
 """A scene's sliders and buttons."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -72,8 +73,8 @@ class Controls(QWidget):
         for widget in widgets:
             widget.setCheckable(isinstance(control, Options))
         self.buttons.update(zip(actions, widgets, strict=True))
-        lines = -(-sum(len(title) + _PADDING_LETTERS for title in actions) // _LETTERS_A_ROW)
-        each = -(-len(widgets) // lines)
+        lines = math.ceil(sum(len(title) + _PADDING_LETTERS for title in actions) / _LETTERS_A_ROW)
+        each = math.ceil(len(widgets) / lines)
         for start in range(0, len(widgets), each):
             self._grid.addLayout(row(*widgets[start : start + each], spacing=5), self._grid.rowCount(), 0, 1, 3)
 

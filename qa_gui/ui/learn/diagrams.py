@@ -61,7 +61,6 @@ class BarChartView(DiagramView):
         self.plot.getAxis("bottom").setTicks([list(enumerate(diagram.names))])
         self.plot.getAxis("bottom").setHeight(_NAMES_LINES * self.fontMetrics().height())
         self.plot.vb.set_extent((-0.6, len(diagram.names) - 0.4), (0, 1.2 * diagram.top))
-        self.figure.restyle()
 
 
 class TruthScatterView(DiagramView):
@@ -75,12 +74,11 @@ class TruthScatterView(DiagramView):
         usual, wrong = current_theme().accent, series_colour(7)
         self.dots.draw(
             np.column_stack([diagram.scores, diagram.truth]),
-            np.array([rgb(usual), rgb(wrong)])[diagram.marked.astype(int)],
+            np.array([rgb(usual), rgb(wrong)])[diagram.wrong_fold.astype(int)],
         )
         self.plot.name_axes(diagram.title, "True GDT_TS")
         self.plot.getAxis("left").setWidth(_TITLED_LINES * self.fontMetrics().height())
         self.figure.legend.show_swatches([("wrong fold", wrong), ("other models", usual)])
-        self.figure.restyle()
 
 
 class NetworkView(DiagramView):
@@ -123,7 +121,6 @@ class NetworkView(DiagramView):
             self.plot.add_text(f"{text} ", 0, y, (1, 0.5))
         self.plot.add_text(f"{diagram.output:.2f}", 2, 0.5, (0.5, 0.5))
         self.figure.legend.show_swatches([("node that raises the score", raises), ("lowers it", lowers)])
-        self.figure.restyle()
         self._fit_labels()
 
     def _fit_labels(self) -> None:

@@ -119,9 +119,8 @@ class SceneLayout:
                 table.setColumnWidth(section, _INTERVAL_LINES * metrics.height())
         names = [column.name for column in cells.columns].index("model")
         others = table.horizontalHeader().length() - table.columnWidth(names)
-        widest = (
-            max(metrics.horizontalAdvance(entry.name) for entry in cells.assessment.entries) + metrics.height() // 2
-        )
+        longest = max(metrics.horizontalAdvance(entry.name) for entry in cells.assessment.entries)
+        widest = longest + metrics.height() // 2
         margins = _TABLE_MARGIN_LINES * metrics.height()
         table.setColumnWidth(names, max(widest, pane.width() - margins - others))
         return others + widest + margins

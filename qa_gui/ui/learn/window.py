@@ -60,7 +60,7 @@ class LessonWindow(PaneWindow):
         self._lesson_page.setLayout(layout)
         self._pages.addWidget(self._waiting_page)
         self._pages.addWidget(self._lesson_page)
-        self.setCentralWidget(self._pages)
+        self.set_contents(self._pages)
         self.status.priors.hide()
         self._add_menus()
         self.selection.changed.connect(self._selection_changed)

@@ -59,7 +59,6 @@ class ChartView(Figure):
         widths = [QFontMetrics(small_font()).horizontalAdvance(name) + 14 for _, name in ticks]
         self.plot.getAxis("left").setTicks([ticks] if sideways else None)
         self.plot.getAxis("left").setWidth(max(widths, default=None))
-        self.restyle()
         self.legend.show_swatches(key)
 
     def _under(self, x: float, y: float) -> tuple[Series, int] | None:

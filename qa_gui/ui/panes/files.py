@@ -45,16 +45,15 @@ class FilesPane(Pane):
         readings = ", ".join(f"{_B_KINDS[kind]} in {format_count(count, 'model')}" for kind, count in kinds)
         self.b_summary.setText(f"It is {readings}. A predictor's confidence counts towards Quality.")
         notes = [*assessment.notes[:_MOST_NOTES]]
-        notes += [f"… and {len(assessment.notes) - _MOST_NOTES:,} more."] * (len(assessment.notes) > _MOST_NOTES)
+        if len(assessment.notes) > _MOST_NOTES:
+            notes.append(f"… and {len(assessment.notes) - _MOST_NOTES:,} more.")
         self.notes.setText("\n".join(notes))
         self.notes.setVisible(bool(notes))
         problems = sorted(assessment.problems, key=lambda problem: problem.ranked)
-        heading = (
-            f"{format_count(len(problems), 'problem')} with the files"
-            if problems
-            else "Every model was read without a problem"
-        )
-        self._heading.setText(heading + f"; the first {_MOST_LISTED:,} are listed" * (len(problems) > _MOST_LISTED))
+        heading = f"{format_count(len(problems), 'problem')} with the files"
+        if len(problems) > _MOST_LISTED:
+            heading += f"; the first {_MOST_LISTED:,} are listed"
+        self._heading.setText(heading if problems else "Every model was read without a problem")
         self.problems.setHeaderHidden(not problems)
         self.problems.fill(
             (problem.name, "yes" if problem.ranked else "no", problem.cause) for problem in problems[:_MOST_LISTED]

@@ -62,7 +62,6 @@ class GeometryPane(Pane):
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.THEME:
-            self.figure.restyle()
             self._draw_regions()
         if changes & (Change.MODELS | Change.SCORES | Change.THEME):
             model = assessment.entries[self.selection.models[0]].model
@@ -83,9 +82,9 @@ class GeometryPane(Pane):
         parts = [f"{np.mean(judged == 0):.0%} favoured" if len(judged) else "No backbone, so no φ and ψ"]
         counts = Counter(problem.check.title for problem in self.found)
         parts += [f"{title}: {count:,}" for title, count in counts.items()] or ["no geometry problems"]
-        self.summary.setText(
-            " · ".join(parts + [f"the first {_MOST_LISTED} are listed"] * (len(self.found) > _MOST_LISTED))
-        )
+        if len(self.found) > _MOST_LISTED:
+            parts.append(f"the first {_MOST_LISTED} are listed")
+        self.summary.setText(" · ".join(parts))
 
     def _change_class(self, kind: str) -> None:
         self._draw_regions()

@@ -29,15 +29,9 @@ class GroupsPane(Pane):
         self._groups = self.workbench.pool.groups
         overview, score = group_overview(self._groups), assessment.column(assessment.ranked_by or "rank")
         self._order = np.argsort([group.score * (1 if score.better == "lower" else -1) for group in overview]).tolist()
-        rows = [
-            (
-                f"{group.group}  {group.label}",
-                f"{group.score:.3f}",
-                f"{group.models:,}",
-                f"{group.residues:,}",
-                group.best,
-            )
-            for group in (overview[place] for place in self._order)
-        ]
+        rows = []
+        for group in (overview[place] for place in self._order):
+            name = f"{group.group}  {group.label}"
+            rows.append((name, f"{group.score:.3f}", f"{group.models:,}", f"{group.residues:,}", group.best))
         self.listing.headerItem().setText(1, score.title)
         self.listing.fill(rows, self._order.index(self._groups.index(assessment)))

@@ -45,8 +45,6 @@ class HeatMapPane(Pane):
         self.arrange(row(self.readout, self.colour), self.figure, row(self.figure.legend, self.figure.save_button()))
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
-        if changes & Change.THEME:
-            self.figure.restyle()
         if changes & (Change.SCORES | Change.ROWS | Change.COLOURING):
             colouring = colouring_of(assessment, self.selection.colouring)
             self._drawn = assessment, colouring
@@ -62,9 +60,7 @@ class HeatMapPane(Pane):
             for place, index in enumerate(self.selection.compared):
                 edges = assessment.values["rank"][index] + np.array([-0.5, -0.5, 0.5, 0.5, -0.5])
                 self.plot.plot([left, right, right, left, left], edges, pen=line_pen(model_colour(place), width=1.5))
-        if changes & (Change.RESIDUES | Change.THEME):
-            self._marks.show_picked()
-        self._marks.show_hover()
+        self._marks.refresh(changes)
 
     def _colour_view(self) -> None:
         if self._drawn is None:

@@ -62,14 +62,10 @@ class PaePane(Pane):
         return super().notice(assessment)
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
-        if changes & Change.THEME:
-            self.figure.restyle()
         if changes & (Change.MODELS | Change.SCORES | Change.THEME):
             self._load(assessment)
         for marks in self._marks:
-            marks.show_hover()
-            if changes & (Change.RESIDUES | Change.THEME):
-                marks.show_picked()
+            marks.refresh(changes)
 
     def _load(self, assessment: Assessment) -> None:
         index, size = self.selection.models[0], len(assessment.target)

@@ -48,7 +48,6 @@ class PoolMapPane(Pane):
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.THEME:
-            self.figure.restyle()
             self.clusters.setFixedWidth(16 * self.fontMetrics().height())
         if changes & Change.SCORES:
             self.map = None

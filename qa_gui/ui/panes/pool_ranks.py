@@ -39,4 +39,3 @@ class PoolRanksPane(Pane):
             plot.getAxis("bottom").integer_ticks = True
             self.dots[name].draw(np.column_stack([ranks, assessment.values[name]]))
         self.plots["r_top"].getAxis("left").integer_ticks = True
-        self.figure.restyle()

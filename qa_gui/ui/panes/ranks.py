@@ -45,8 +45,6 @@ class RanksPane(Pane):
         return sampling_notice(assessment) or super().notice(assessment)
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
-        if changes & Change.THEME:
-            self.figure.restyle()
         index = self.selection.models[0]
         self.compute(lambda _: assessment.sampled_ranks(index), lambda ranks: self._draw(assessment, index, ranks))
 

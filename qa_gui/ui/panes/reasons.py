@@ -41,6 +41,7 @@ class ReasonsPane(Pane):
         self.plot = self.figure.add_plot()
         self.plot.invertY()
         self.plot.hideAxis("bottom")
+        self.plot.getAxis("left").hide_line()
         self.plot.vb.hovered.connect(lambda _, y: self._show_sentence(y))
         self.figure.pointer_left.connect(lambda: self._show_sentence(0))
         self.heading, self.sentence = ElidedLabel(), label(role="muted", wrap=True)
@@ -53,8 +54,6 @@ class ReasonsPane(Pane):
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.THEME:
-            self.figure.restyle()
-            self.plot.getAxis("left").setPen(pg.mkPen(None))
             self.sentence.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
         index, picked = self.selection.models[0], self.selection.residues
         position = (

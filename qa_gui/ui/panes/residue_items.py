@@ -25,12 +25,8 @@ class ResidueBars(pg.GraphicsObject):
     def __init__(self, values: Floats, colours: Ints, base: float) -> None:
         super().__init__()
         known = np.flatnonzero(np.isfinite(values))
-        self._bars = [
-            (QRectF(position - 0.5, base, 1, value - base).normalized(), QColor(*colour))
-            for position, value, colour in zip(
-                known.tolist(), values[known].tolist(), colours[known].tolist(), strict=True
-            )
-        ]
+        bars = zip(known.tolist(), values[known].tolist(), colours[known].tolist(), strict=True)
+        self._bars = [(QRectF(x - 0.5, base, 1, y - base).normalized(), QColor(*colour)) for x, y, colour in bars]
         low, high = values[known].min(initial=base), values[known].max(initial=base)
         self._bounds = QRectF(-0.5, low, len(values), high - low)
 

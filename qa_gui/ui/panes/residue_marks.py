@@ -5,7 +5,7 @@ import pyqtgraph as pg
 
 from qa_gui.arrays import Ints
 from qa_gui.ui.plots import Plot, line_pen
-from qa_gui.ui.selection import Selection
+from qa_gui.ui.selection import Change, Selection
 from qa_gui.ui.theme import current_theme, translucent
 
 _MOST_BANDS = 100
@@ -22,12 +22,14 @@ class ResidueMarks:
         self.line.setZValue(20)
         plot.vb.addItem(self.line, ignoreBounds=True)
 
-    def show_hover(self) -> None:
+    def refresh(self, changes: Change) -> None:
         self.line.setVisible(self._selection.hover is not None)
         self.line.setPen(self._colour or current_theme().text)
         self.line.setPos(self._selection.hover or 0)
+        if changes & (Change.RESIDUES | Change.THEME):
+            self._show_picked()
 
-    def show_picked(self) -> None:
+    def _show_picked(self) -> None:
         for band in self._bands:
             self._plot.vb.removeItem(band)
         picked, accent = self._selection.residues, self._colour or current_theme().accent

@@ -82,14 +82,10 @@ class ResiduesPane(Pane):
         self.arrange(controls, self.figure, self.figure.legend, focus=self.figure)
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
-        if changes & Change.THEME:
-            self.figure.restyle()
         if changes & ~(Change.HOVER | Change.RESIDUES):
             self._draw(assessment)
         for marks in self._marks:
-            marks.show_hover()
-            if changes & (Change.RESIDUES | Change.THEME):
-                marks.show_picked()
+            marks.refresh(changes)
         self.zoom.setVisible(len(self.selection.residues) > 0)
         self.rank.setVisible(len(self.selection.residues) > 1 and len(assessment) > 1 and assessment.finished)
         self.readout.setText(self._readout_text(assessment))
@@ -125,15 +121,16 @@ class ResiduesPane(Pane):
         self.strips.setFixedHeight(em * (len(strips) + 1.9))
         self.strips.vb.set_extent((-0.5, self._positions - 0.5), (0, len(strips)))
         compared = self.selection.compared
-        key = [(assessment.entries[index].name, model_colour(place)) for place, index in enumerate(compared)]
         self._shows_truth = alone and chosen in _ESTIMATES_OF_TRUTH and _TRUTH in assessment.local
-        if self._shows_truth:
+        swatches = []
+        if not alone:
+            swatches = [(assessment.entries[index].name, model_colour(place)) for place, index in enumerate(compared)]
+        elif self._shows_truth:
             truth = assessment.local[_TRUTH][compared[0]]
             self.upper.plot(truth, pen=line_pen(current_theme().text, width=1.2), connect="finite")
-        self.figure.legend.show_swatches(
-            key if len(key) > 1 else [(_TRUTH_KEY, current_theme().text)] * self._shows_truth
-        )
-        self.figure.legend.setVisible(len(key) > 1)
+            swatches = [(_TRUTH_KEY, current_theme().text)]
+        self.figure.legend.show_swatches(swatches)
+        self.figure.legend.setVisible(not alone)
 
     def _draw_track(self, plot: Plot, colouring: Colouring) -> tuple[float, float]:
         """Gives the range of values to show."""
@@ -145,8 +142,9 @@ class ResiduesPane(Pane):
             plot.addItem(
                 ResidueBars(curves[0], colouring.colours(curves[0]), float(np.clip(0, low, high))), ignoreBounds=True
             )
-        for place, curve in reversed(list(enumerate(curves))) if len(curves) > 1 else []:
-            plot.plot(curve, pen=line_pen(model_colour(place), width=1.4), connect="finite")
+        else:
+            for place, curve in reversed(list(enumerate(curves))):
+                plot.plot(curve, pen=line_pen(model_colour(place), width=1.4), connect="finite")
         plot.getAxis("left").setToolTip(tooltip(colouring.track.description, colouring.track.title))
         plot.name_axes("", "HMM" if colouring.track.name == "hmm" else colouring.track.title)
         return low, high
@@ -186,12 +184,12 @@ class ResiduesPane(Pane):
         picked = self.selection.residues
         region = describe_region(picked, assessment.numbering)
         parts = [region if len(region) < _LONGEST_REGION else format_count(len(picked), "residue")]
-        for name in dict.fromkeys([*(colouring.track.name for colouring in self._colourings[:1]), "plddt", _TRUTH]):
-            values = (
-                assessment.local[name][self.selection.models[0], picked] if name in assessment.local else np.zeros(0)
-            )
-            if np.isfinite(values).any():
-                parts.append(f"mean {assessment.track(name).title} {np.nanmean(values):.2f}")
+        names = [colouring.track.name for colouring in self._colourings[:1]]
+        for name in dict.fromkeys([*names, "plddt", _TRUTH]):
+            if name in assessment.local:
+                values = assessment.local[name][self.selection.models[0], picked]
+                if np.isfinite(values).any():
+                    parts.append(f"mean {assessment.track(name).title} {np.nanmean(values):.2f}")
         return " · ".join(parts)
 
     def _pick(self, start: QPointF, end: QPointF) -> None:

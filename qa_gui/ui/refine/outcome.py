@@ -71,7 +71,6 @@ class OutcomeView(QWidget):
         self.plot.name_axes("", track.title)
         self.plot.getAxis("bottom").show_residues(assessment.numbering)
         self.plot.vb.set_extent((-0.5, len(assessment.target) - 0.5), (0, 1))
-        self.figure.restyle()
         key = ("before", model_colour(1)), ("after", model_colour(0)), ("grafted", current_theme().highlight)
         self.figure.legend.show_swatches(key)
 
@@ -84,7 +83,8 @@ def _rows(grafted: GraftOutcome) -> Iterator[tuple[str, str, str, str]]:
     for name in (assessment.ranked_by, "rank", *_CHECKED, *_TRUE):
         if name in assessment.values and np.isfinite(values := assessment.values[name][pair]).all():
             shown = assessment.column(name)
-            figures.append(("True " * (name in _TRUE) + shown.title, values, shown.digits or 0))
+            figures.append((f"True {shown.title}" if name in _TRUE else shown.title, values, shown.digits or 0))
     for title, values, digits in figures:
         before, after = (round(float(value), digits) for value in values)
-        yield title, f"{before:.{digits}f}", f"{after:.{digits}f}", f"{after - before:+.{digits}f}" * (after != before)
+        change = "" if after == before else f"{after - before:+.{digits}f}"
+        yield title, f"{before:.{digits}f}", f"{after:.{digits}f}", change

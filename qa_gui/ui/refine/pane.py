@@ -196,4 +196,5 @@ def _summary(advice: Advice) -> str:
 
 
 def _cells(segment: Segment) -> tuple[str, str, str]:
-    return segment.label, f"{segment.quality:.2f}", segment.action.name.title() + " (flexible)" * segment.flexible
+    action = segment.action.name.title()
+    return segment.label, f"{segment.quality:.2f}", f"{action} (flexible)" if segment.flexible else action

@@ -21,12 +21,12 @@ NOTE_COLUMN = Column(NOTE, "Note", "Your note on the model, written in the Notes
 
 _MOST_BESIDE_A_BAR = 10
 _ROOT = QModelIndex()
-_DISPLAY, _ALIGNMENT, _TOOLTIP = (
-    int(Qt.ItemDataRole[f"{name}Role"]) for name in ("Display", "TextAlignment", "ToolTip")
-)
-_LEFT, _RIGHT, _CENTRE = (
-    int(Qt.AlignmentFlag[side] | Qt.AlignmentFlag.AlignVCenter) for side in ("AlignLeft", "AlignRight", "AlignHCenter")
-)
+_DISPLAY = int(Qt.ItemDataRole.DisplayRole)
+_ALIGNMENT = int(Qt.ItemDataRole.TextAlignmentRole)
+_TOOLTIP = int(Qt.ItemDataRole.ToolTipRole)
+_LEFT = int(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+_RIGHT = int(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+_CENTRE = int(Qt.AlignmentFlag.AlignCenter)
 
 
 class TableCells(QAbstractTableModel):
@@ -80,7 +80,7 @@ class TableCells(QAbstractTableModel):
 
     def shown_text(self, model: int, column: Column) -> str:
         is_copy = column.name == "model" and "copy_of" in self.values and self.values["copy_of"][model]
-        return self.text(model, column) + "  (copy)" * bool(is_copy)
+        return self.text(model, column) + ("  (copy)" if is_copy else "")
 
     def distinctive_length(self, model: int) -> int:
         """How much of its name tells a model from every other, carried on to the end of the next number."""

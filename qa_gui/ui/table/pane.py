@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPushButton
 
 from qa_gui.errors import InputError
 from qa_gui.export import text_cell
+from qa_gui.modelling import runs
 from qa_gui.pipeline import Assessment, Column
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.selection import Change
@@ -132,7 +133,8 @@ class TablePane(Pane):
         values = {**assessment.values, **stars_and_notes(assessment, self.workbench.pool.marks)}
         shown = self._shown(assessment)
         columns = [STAR_COLUMN, *(column for column in assessment.columns if column.name in shown)]
-        columns += [NOTE_COLUMN] * any(mark.note for mark in self.workbench.pool.marks.values())
+        if any(mark.note for mark in self.workbench.pool.marks.values()):
+            columns.append(NOTE_COLUMN)
         try:
             kept, mistake = filter_models(assessment, values[NOTE], self.filter.text()), ""
         except InputError as error:
@@ -181,9 +183,8 @@ class TablePane(Pane):
 
     def _show_selection(self, *, scroll: bool) -> None:
         chosen = np.isin(self.cells.rows, self.selection.models)
-        edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
         ranges = QItemSelection()
-        for start, stop in edges[:_MOST_RANGES].tolist():
+        for start, stop in runs(chosen)[:_MOST_RANGES]:
             ranges.select(self.cells.index(start, 0), self.cells.index(stop - 1, len(self.cells.columns) - 1))
         self._showing_selection = True
         self.table.setAutoScroll(scroll)
@@ -214,11 +215,6 @@ class TablePane(Pane):
         columns = [column for column in self.cells.columns if column is not STAR_COLUMN]
         lines = [[text_cell(column.title) for column in columns]]
         for model in self.cells.rows[np.isin(self.cells.rows, self.selection.models)]:
-            texts = (self.cells.text(model, column) for column in columns)
-            lines.append(
-                [
-                    text_cell(text) if column.digits is None else text
-                    for text, column in zip(texts, columns, strict=True)
-                ]
-            )
+            cells = [(self.cells.text(model, column), column.digits) for column in columns]
+            lines.append([text_cell(text) if digits is None else text for text, digits in cells])
         QApplication.clipboard().setText("".join("\t".join(line) + "\n" for line in lines))

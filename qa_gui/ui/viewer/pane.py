@@ -169,19 +169,17 @@ class StructurePane(Pane):
         if len(picked) > 2:
             rest = ~np.isin(np.arange(len(colours)), picked)
             colours[rest] = colours[rest] * (1 - _FADE) + np.multiply(rgb(current_theme().line), _FADE)
-        plain = [
-            current_theme().text if shape.role == "native" else model_colour(place)
-            for place, shape in enumerate(others, 1)
-        ]
-        filled = [
-            np.full((len(shape.model), 3), rgb(colour), np.uint8) for shape, colour in zip(others, plain, strict=True)
-        ]
-        sticks = picked[: len(picked) * (len(picked) <= _MOST_STICKS)]
+        swatches, filled = [], []
+        for place, shape in enumerate(others, 1):
+            colour = current_theme().text if shape.role == "native" else model_colour(place)
+            swatches.append((shape.name, colour))
+            filled.append(np.full((len(shape.model), 3), rgb(colour), np.uint8))
+        sticks = picked if len(picked) <= _MOST_STICKS else picked[:0]
         self.scene = Scene3D(self._shapes, (colours, *filled), self.drawing_style.currentData(), sticks)
         framing, self._framing = self._framing, None
         self.view.draw(self.scene, framing() if framing else None)
         self.legend.show_colouring(colouring)
-        self._others_legend.show_swatches([(shape.name, colour) for shape, colour in zip(others, plain, strict=True)])
+        self._others_legend.show_swatches(swatches)
         self._others_legend.setVisible(bool(others))
 
     def _label_residue(self) -> None:
