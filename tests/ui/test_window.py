@@ -101,13 +101,13 @@ def test_rows_appear_while_scoring_and_cancel_keeps_them(half_scored):
 @pytest.fixture
 def gate(pool, monkeypatch):
     """The pool counts as large, and its reading is held up after five models until this is set."""
-    gate, real = threading.Event(), scan.read_piece
+    gate, real = threading.Event(), scan.parse_chunk
 
-    def slow(piece):
-        assert piece.name != "model_06.pdb" or gate.wait(30)
-        return real(piece)
+    def slow(chunk):
+        assert chunk.name != "model_06.pdb" or gate.wait(30)
+        return real(chunk)
 
-    monkeypatch.setattr(scan, "read_piece", slow)
+    monkeypatch.setattr(scan, "parse_chunk", slow)
     monkeypatch.setattr(scan, "_FIRST_BYTES", 2.5 * (pool / "model_01.pdb").stat().st_size)
     yield gate
     gate.set()
