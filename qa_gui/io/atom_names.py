@@ -78,7 +78,14 @@ def residue_kind(name: bytes) -> ResidueKind:
     return ResidueKind.PROTEIN if residue_type(name) >= UNKNOWN else _KINDS.get(text, ResidueKind.LIGAND)
 
 
-def atom_slots(types: Ints, names: Array) -> Ints:
-    """Each atom's slot, or -1. types: (atoms,), of their residues. names: (atoms,), 8 bytes as one uint64."""
+@lru_cache(maxsize=16)
+def types_and_slots(residue_names: bytes, sizes: bytes, atom_names: bytes) -> tuple[Ints, Ints]:
+    """(R,) residue types and (A,) slots, -1 for an atom that has none. Cached, as a pool's files repeat their names.
+
+    The names take 8 bytes each. sizes: each residue's number of atoms, as intp.
+    """
+    types = np.array([residue_type(name) for name in np.frombuffer(residue_names, "S8").tolist()], np.int8)
+    names, own_types = np.frombuffer(atom_names, np.uint64), types.repeat(np.frombuffer(sizes, np.intp))
     index = np.searchsorted(_NAMES, names).clip(max=len(_NAMES) - 1)
-    return np.where((_NAMES[index] == names) & (types != OTHER), _SLOT[np.maximum(types, UNKNOWN), index], -1)
+    listed = (_NAMES[index] == names) & (own_types != OTHER)
+    return types, np.where(listed, _SLOT[np.maximum(own_types, UNKNOWN), index], -1)

@@ -1,8 +1,12 @@
 """One model as it was read, with all that its files say about it."""
 
+# An origin holds strings, on which os.path is far quicker than pathlib.
+# ruff: noqa: PTH113, PTH118, PTH119, PTH120
+
 import hashlib
+import os
 import posixpath
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -32,19 +36,23 @@ class Origin:
     @property
     def name(self) -> str:
         """The file's own, without its folders."""
-        return posixpath.basename(self.member) if self.member else Path(self.path).name
+        return posixpath.basename(self.member) if self.member else os.path.basename(self.path)
 
     @property
     def folder(self) -> "Origin":
         if self.member:
             return Origin(self.path, posixpath.dirname(self.member))
-        return Origin(str(Path(self.path).parent))
+        return Origin(os.path.dirname(self.path))
+
+    def exists(self, members: Container["Origin"] = ()) -> bool:
+        """members: every file inside an archive."""
+        return self in members if self.member else os.path.isfile(self.path)
 
     def beside(self, name: str) -> "Origin":
         """The file of this name in the same folder."""
         if self.member:
             return Origin(self.path, posixpath.join(posixpath.dirname(self.member), name))
-        return Origin(str(Path(self.path).parent / name))
+        return Origin(os.path.join(os.path.dirname(self.path), name))
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -109,10 +117,12 @@ class SharedArrays:
     def __init__(self) -> None:
         self._arrays: dict[tuple[str, int, bytes], Array] = {}
 
+    def share_model(self, model: Model) -> Model:
+        return replace(model, **self._shared(model, _MODEL_LABELS))
+
     def share(self, entry: Entry) -> Entry:
-        model = replace(entry.model, **self._shared(entry.model, _MODEL_LABELS))
         extras = entry.extras and replace(entry.extras, **self._shared(entry.extras, _EXTRAS_LABELS))
-        return replace(entry, model=model, extras=extras)
+        return replace(entry, model=self.share_model(entry.model), extras=extras)
 
     def _shared(self, holder: Model | Extras, names: Iterable[str]) -> dict[str, Any]:
         shared = {}

@@ -9,7 +9,7 @@ import numpy as np
 from qa_gui.arrays import Array, Bools, Floats, Ints
 from qa_gui.errors import InputError
 from qa_gui.io import limits
-from qa_gui.io.atom_names import CHAIN_END, UNKNOWN, UNLISTED, atom_slots, residue_kind, residue_type
+from qa_gui.io.atom_names import CHAIN_END, UNKNOWN, UNLISTED, residue_kind, types_and_slots
 from qa_gui.structure import (
     ATOM_RECORD,
     BOND_RECORD,
@@ -52,9 +52,9 @@ def extract_model(source: gemmi.Structure) -> Extracted:
     if _holds_all(model, structure):
         return Extracted(model, None, warning)
     # The records are still this function's own, so they are finished in place.
-    structure.atoms["slot"] = -1
-    rows, slots = np.nonzero(model.present)
-    structure.atoms["slot"][chosen[model.file_index[rows], slots]] = slots
+    slots = np.full(len(structure.atoms) + 1, -1, np.int8)
+    slots[chosen[residues, :SLOTS]] = np.arange(SLOTS)
+    structure.atoms["slot"] = slots[:-1]
     if len(residues) < len(types):
         structure.residues["kind"] = _residue_kinds(structure, residues)
     return Extracted(model, split_extras(structure, model), warning)
@@ -67,21 +67,22 @@ def _tabulate(source: gemmi.Structure) -> tuple[Structure, Ints]:
         raise InputError("it holds no atoms")
     chain = np.repeat(np.arange(len(source[0])), [each.count_atom_sites() for each in source[0]])
     names, numbers, codes = _packed(flat.residue_names), flat.resnums, flat.icodes
-    opens = np.ones(len(chain), bool)
-    opens[1:] = (chain[1:] != chain[:-1]) | (numbers[1:] != numbers[:-1]) | (codes[1:] != codes[:-1])
-    opens[1:] |= names[1:] != names[:-1]
-    firsts, residue = np.flatnonzero(opens), np.cumsum(opens) - 1
+    opens = np.ones(len(chain) + 1, bool)
+    opens[1:-1] = (chain[1:] != chain[:-1]) | (numbers[1:] != numbers[:-1]) | (codes[1:] != codes[:-1])
+    opens[1:-1] |= names[1:] != names[:-1]
+    edges = np.flatnonzero(opens)
+    firsts, sizes = edges[:-1], edges[1:] - edges[:-1]
 
     residues = np.zeros(len(firsts), RESIDUE_RECORD)
     residues["chain"], residues["number"] = chain[firsts], numbers[firsts]
     residues["insertion"], residues["name"] = _letters(codes[firsts]), names[firsts].view("S8")
     residues["hetero"] = flat.het_flags[firsts] == ord("H")
-    types = np.array([residue_type(name) for name in residues["name"].tolist()], np.int8)
 
-    atoms, names = np.empty(len(chain), ATOM_RECORD), _packed(flat.atom_names)
-    atoms["residue"], atoms["name"], atoms["element"] = residue, names.view("S8"), flat.element_names
+    atoms, atom_names = np.empty(len(chain), ATOM_RECORD), _packed(flat.atom_names)
+    types, atoms["slot"] = types_and_slots(names[firsts].tobytes(), sizes.tobytes(), atom_names.tobytes())
+    atoms["residue"] = np.arange(len(firsts)).repeat(sizes)
+    atoms["name"], atoms["element"] = atom_names.view("S8"), flat.element_names
     atoms["altloc"], atoms["charge"] = _letters(flat.altlocs), flat.charge
-    atoms["slot"] = atom_slots(types[residue], names)
     with np.errstate(over="ignore"):
         xyz, b, occupancy = [array.astype(np.float32) for array in (flat.pos, flat.b_iso, flat.occ)]
     chain_names, no_rows = np.array([each.name for each in source[0]]), np.full(len(firsts), -1)
@@ -237,7 +238,7 @@ def _holds_all(model: Model, structure: Structure) -> bool:
         and not (residues["hetero"].any() or atoms["charge"].any() or atoms["altloc"].view(np.uint8).any())
         and not len(structure.bonds)
         and (structure.occupancy == 1).all()
-        and (np.diff(structure.b)[np.diff(atoms["residue"]) == 0] == 0).all()
+        and (structure.b == structure.b[atoms["slot"] == CA].take(atoms["residue"])).all()
     )
 
 

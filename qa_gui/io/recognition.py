@@ -75,7 +75,8 @@ def signed_source(head: bytes) -> str:
 
 def looks_like_native(name: str, head: bytes) -> bool:
     """Whether a file is called a native, or its header names an experimental method."""
-    return model_stem(name).rpartition("/")[2].lower() == "native" or bool(_EXPERIMENT.search(head))
+    header = head.partition(b"\nATOM  ")[0]
+    return model_stem(name).rpartition("/")[2].lower() == "native" or bool(_EXPERIMENT.search(header))
 
 
 @cache

@@ -50,7 +50,7 @@ class _Prediction:
     def side_file(self, templates: tuple[str, ...]) -> Origin | None:
         """The first that exists."""
         files = (self.scanned.origin.beside(template.format(**self.parts)) for template in templates)
-        return next((file for file in files if (file in self.members if file.member else _is_file(file))), None)
+        return next((file for file in files if file.exists(self.members)), None)
 
 
 def attach_confidences(scan: Scan, progress: Progress) -> tuple[list[ScannedModel], list[str]]:
@@ -96,7 +96,7 @@ def side_files_of(path: Path) -> list[Path]:
         for reader, parts in _matching_readers(model_stem(path.name))
         for template in (*reader.figures, *reader.pae, *reader.plddt, *(reader.ranking[:1] if reader.ranking else ()))
     ]
-    return [Path(file.path) for file in files if _is_file(file)]
+    return [Path(file.path) for file in files if file.exists()]
 
 
 def _matching_readers(stem: str) -> list[tuple[RunReader, dict[str, str]]]:
@@ -177,12 +177,6 @@ def _without_unpacked_twins(predictions: list[_Prediction]) -> list[_Prediction]
 
     known = set(map(identity, unpacked))
     return unpacked + [each for each in archived if identity(each) not in known]
-
-
-def _is_file(origin: Origin) -> bool:
-    with suppress(OSError):
-        return Path(origin.path).is_file()
-    return False
 
 
 def _parse_files(

@@ -92,6 +92,8 @@ def chain_sequence(model: Model, rows: slice | Ints) -> ChainSequence:
 
 def chain_rows(model: Model) -> list[slice]:
     """The rows of each chain that has any."""
+    if len(model.chain_names) == 1:
+        return [slice(0, len(model))]
     starts = np.flatnonzero(model.chain[1:] != model.chain[:-1]) + 1
     return [slice(start, stop) for start, stop in pairwise([0, *starts.tolist(), len(model)])]
 

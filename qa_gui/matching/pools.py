@@ -141,11 +141,12 @@ def _label(entry: Entry, first_target: Target) -> str:
 def _place_entry(entry: Entry, target: Target, b_column: BKind | None, arrays: SharedArrays) -> tuple[Entry, str]:
     """The placed entry, and how its sequence differs from the target's."""
     placement = locate(entry.model, target)
-    model, extras = apply_placement(entry.model, target, placement), entry.extras
+    model = arrays.share_model(apply_placement(entry.model, target, placement))
+    placed = replace(entry, model=model, b_kind=b_column or detect_kind(model))
     if placement.substitutions or _chain_sizes(model) != _chain_sizes(entry.model):
-        extras = split_extras(entry.structure, model)  # What the placed model has lost or renamed is kept there.
-    placed = replace(entry, model=model, extras=extras, b_kind=b_column or detect_kind(model))
-    return arrays.share(placed), placement.describe()
+        # What the placed model has lost or renamed is kept in its extras.
+        placed = arrays.share(replace(placed, extras=split_extras(entry.structure, model)))
+    return placed, placement.describe()
 
 
 def _chain_sizes(model: Model) -> list[int]:

@@ -46,11 +46,16 @@ def detect_kind(model: Model) -> BKind:
         return "plddt"
     ranks = (np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")) / (2 * len(values))
     smooth = _correlation(ranks[1:], ranks[:-1]) >= _LEAST_SMOOTHNESS
-    trend = _confidence_trend(model, ranks)
+    may_be_plddt = may_be_plddt and (smooth or (high > 1 and percent >= 50))
+    may_be_error = smooth and 0 < median < 25 and low < _LEAST_B_FACTOR
+    if not (may_be_plddt or may_be_error):
+        return "ignore"
+    skew = (values.mean() - (ordered[(len(values) - 1) // 2] + median) / 2) / values.std()
+    trend = _burial_trend(model, ranks) - skew
     # The higher the values, the clearer the opposite trend must be before they are taken for B-factors.
-    if may_be_plddt and trend > -0.45 - max(percent - 50, 0) / 60 and (smooth or (high > 1 and percent >= 50)):
+    if may_be_plddt and trend > -0.45 - max(percent - 50, 0) / 60:
         return "plddt"
-    return "error" if smooth and trend < 0.2 and 0 < median < 25 and low < _LEAST_B_FACTOR else "ignore"
+    return "error" if may_be_error and trend < 0.2 else "ignore"
 
 
 def b_as_plddt(values: Floats, kind: BKind) -> Floats | None:
@@ -82,17 +87,16 @@ def describe_b_column(values: Floats, kind: BKind) -> str:
     return f"The B column {found} and is {reading[kind]}."
 
 
-def _confidence_trend(model: Model, ranks: Floats) -> float:
-    """About +1 for values that behave as confidence does, and about -1 for those that behave as errors do."""
+def _burial_trend(model: Model, ranks: Floats) -> float:
+    """Positive for (L,) ranks that are high in the core and low at the ends, as those of confidence are."""
     ca = model.ca - model.ca.mean(axis=0)
     sample = ca[:: len(ca) // _MOST_NEIGHBOURS_SAMPLED + 1]
     squares = (ca**2).sum(axis=1)[:, None] + (sample**2).sum(axis=1) - 2 * ca @ sample.T
     burial = np.exp(-np.minimum(squares / _NEIGHBOUR_DISTANCE**2, 20)).sum(axis=1)
-    edge = np.diff(model.chain, prepend=-1, append=-1) != 0
+    edge = np.ones(len(model) + 1, bool)
+    edge[1:-1] = model.chain[1:] != model.chain[:-1]
     ends = np.convolve(edge[:-1] | edge[1:], np.ones(3), "same") > 0
-    values = model.b_column
-    skew = (values.mean() - np.median(values)) / values.std()
-    return float(_correlation(ranks, burial) + (0.5 - ranks[ends].mean()) - skew)
+    return float(_correlation(ranks, burial) + (0.5 - ranks[ends].mean()))
 
 
 def _correlation(first: Floats, second: Floats) -> float:

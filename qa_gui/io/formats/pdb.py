@@ -87,11 +87,12 @@ def _read_atoms(text: bytes) -> gemmi.Structure:
         raise InputError("the file is damaged: it holds binary data among its text")
     if len(text) > limits.MODEL_LINES and max(text.count(b"\n"), text.count(b"\r")) > limits.MODEL_LINES:
         raise InputError(f"one model has more lines than the limit of {limits.MODEL_LINES:,}")
-    lines = list(map(bytes.lstrip, text.splitlines()))
-    table = np.array(lines, f"S{_WIDTH}").view(np.uint8).reshape(-1, _WIDTH)
-    np.maximum(table, np.full(_WIDTH, _SPACE, np.uint8), out=table)
-    record = _field(table, 0, 4)
-    is_atom = ((record == b"ATOM") & (table[:, 4] <= ord("9"))) | (record == b"HETA")
+    lines = text.splitlines()
+    table = _as_table(lines)
+    if (table[:, 0] == _SPACE).any():
+        table = _as_table(lines := list(map(bytes.lstrip, lines)))
+    record = _word(table, 0)
+    is_atom = ((record == _code(b"ATOM")) & (table[:, 4] <= ord("9"))) | (record == _code(b"HETA"))
     atoms = table.compress(is_atom, axis=0)
     if not len(atoms):
         raise InputError("the file has no ATOM records")
@@ -100,12 +101,28 @@ def _read_atoms(text: bytes) -> gemmi.Structure:
     if not text.endswith((b"\n", b"\r")) and _is_cut_short(lines, is_atom[-1]):
         raise InputError("the file is truncated: it stops in the middle of an atom's line")
     _check_coordinates(atoms)
-    after_ter = np.diff(np.cumsum(record == b"TER ")[is_atom], prepend=0) > 0
-    starts = np.flatnonzero((after_ter | _unmarked_chain_starts(atoms))[1:]) + 1
+    opens_chain = np.append(_unmarked_chain_starts(atoms), False)
+    opens_chain[np.flatnonzero(is_atom).searchsorted(np.flatnonzero(record == _code(b"TER ")))] = True
+    starts = np.flatnonzero(opens_chain[1:-1]) + 1
     _tidy(atoms)
     atoms[:, -1] = ord("\n")
     regular = np.insert(atoms, starts, _TER, axis=0) if len(starts) else atoms
     return gemmi.read_pdb_string(regular.tobytes(), split_chain_on_ter=True)
+
+
+def _as_table(lines: list[bytes]) -> Array:
+    """(lines, columns) of bytes, with spaces for control characters and past the end of a line."""
+    table = np.array(lines, f"S{_WIDTH}").view(np.uint8).reshape(-1, _WIDTH)
+    return np.maximum(table, np.full(_WIDTH, _SPACE, np.uint8), out=table)
+
+
+def _word(table: Array, start: int) -> Array:
+    """Four columns as one integer a line, which is several times faster to compare and to set than a string."""
+    return table[:, start : start + 4].view("<u4")[:, 0]
+
+
+def _code(word: bytes) -> int:
+    return int.from_bytes(word, "little")
 
 
 def _field(table: Array, start: int, stop: int) -> Array:
@@ -139,11 +156,11 @@ def _unmarked_chain_starts(atoms: Array) -> Bools:
     """Where a chain starts with no TER and no new chain id. gemmi would merge residues that share a number."""
     starts = np.zeros(len(atoms), bool)
     if (unnamed := atoms[1:, 21] == _SPACE).any():
-        segment = atoms[:, 72:76].view(np.uint32)[:, 0]
+        segment = _word(atoms, 72)
         starts[1:] = unnamed & (segment[1:] != segment[:-1])
-    name, residue = _field(atoms, 12, 16), atoms[:, 19:27].view(np.uint64)[:, 0]
+    name, residue = _word(atoms, 12), atoms[:, 19:27].view(np.uint64)[:, 0]
     starts[1:] &= residue[1:] != residue[:-1]
-    alphas = np.flatnonzero(((name == b" CA ") | (name == b"CA  ")) & (atoms[:, 16] <= ord("A")))
+    alphas = np.flatnonzero(((name == _code(b" CA ")) | (name == _code(b"CA  "))) & (atoms[:, 16] <= ord("A")))
     identities = _field(atoms, 20, 27)[alphas].tolist()
     if len(set(identities)) < len(identities):
         firsts = np.flatnonzero(np.append(True, residue[1:] != residue[:-1]))
@@ -158,11 +175,13 @@ def _unmarked_chain_starts(atoms: Array) -> Bools:
 
 def _tidy(atoms: Array) -> None:
     """Clear what old programs keep after the B value, and put names in the columns that imply their element."""
-    _field(atoms, 66, 76)[:] = b" " * 10
-    element, charge = _field(atoms, 76, 78), _field(atoms, 78, 80)
-    element[(atoms[:, 77] < ord("A")) & (atoms[:, 76] < ord("A"))] = b"  "
-    signed = (atoms[:, 79] == ord("+")) | (atoms[:, 79] == ord("-"))
-    charge[~(signed & (atoms[:, 78] >= ord("0")) & (atoms[:, 78] <= ord("9")))] = b"  "
+    for start in (66, 70, 72):
+        _word(atoms, start)[:] = _code(b"    ")
+    element, charge = atoms[:, 76:80].view("<u2").T
+    element[(atoms[:, 77] < ord("A")) & (atoms[:, 76] < ord("A"))] = _code(b"  ")
+    if (charge != _code(b"  ")).any():
+        signed = (atoms[:, 79] == ord("+")) | (atoms[:, 79] == ord("-"))
+        charge[~(signed & (atoms[:, 78] >= ord("0")) & (atoms[:, 78] <= ord("9")))] = _code(b"  ")
     if (atoms[:, 20] != _SPACE).any():
         listed = np.isin(_field(atoms, 17, 21), _FOUR_LETTER_RESIDUES)
         chains = _field(atoms, 20, 22)
