@@ -19,8 +19,9 @@ import pytest
 from qa_gui.errors import InputError
 from qa_gui.io import limits
 from qa_gui.io.confidences import load_pae
-from qa_gui.io.writing import pdb_text
+from qa_gui.io.writing import format_pdb, pdb_text, to_gemmi
 from qa_gui.matching.pools import read_pools
+from qa_gui.structure.extras import extras_from_arrays, extras_to_arrays
 
 
 def cif_of(text):
@@ -237,5 +238,7 @@ def test_fuzzed_file_gives_sound_models_or_a_message(name, monomer, save, tmp_pa
                 model = entry.model
                 assert np.isfinite(model.xyz).all() and (np.diff(model.position) > 0).all()
                 assert (model.types == pool.target.types[model.position]).all() and (model.types >= 0).all()
+                (extras,) = extras_from_arrays(extras_to_arrays([entry.extras]), [model])
+                assert format_pdb(to_gemmi(replace(entry, extras=extras).structure)).count("\n") > model.present.sum()
                 with suppress(InputError):
                     load_pae(entry)

@@ -6,8 +6,10 @@ import sys
 import numpy as np
 import pytest
 
-from qa_gui.io import formats, input_files, pdb_text, predictors, readers, recognition
-from qa_gui.matching import read_pools
+from qa_gui.io import formats, predictors, readers, recognition
+from qa_gui.io.reading import input_files
+from qa_gui.io.writing import pdb_text
+from qa_gui.matching.pools import read_pools
 
 FORMAT = """
 import gemmi

@@ -4,7 +4,7 @@ import math
 import pytest
 
 from qa_gui.errors import InputError
-from qa_gui.io import open_table
+from qa_gui.io.tables import open_table
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")
