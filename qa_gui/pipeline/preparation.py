@@ -9,7 +9,6 @@ from qa_gui.pipeline.misfits import SEQUENCE_FILES, going_without
 from qa_gui.pipeline.plan import make_plan, needs_priors
 from qa_gui.pipeline.result import Assessment
 from qa_gui.pipeline.settings import Settings
-from qa_gui.pipeline.threads import blas_threads
 from qa_gui.progress import Progress
 from qa_gui.scores import Context
 from qa_gui.sequence import EsmUnavailable, Priors, esm_weights, override_priors, predict_priors
@@ -40,8 +39,7 @@ def prepare(assessment: Assessment, predictor: Predictor, progress: Progress, *,
         return replace(assessment, context=None, preparation_notes=())
 
     def predict() -> Priors:
-        with blas_threads(settings.threads):
-            return predict_priors(target, predictor.weights, progress)
+        return predict_priors(target, predictor.weights, progress, settings.threads)
 
     priors = cached_priors(target, predictor.weights, predict) if settings.cache else predict()
     for kind in SEQUENCE_FILES:

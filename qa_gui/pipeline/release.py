@@ -25,6 +25,6 @@ def fingerprint() -> str:
     package = Path(qa_gui.__file__).parent
     code = [path for folder in _COMPUTING for path in sorted((package / folder).rglob("*.py"))]
     digest = hashlib.sha256()
-    for path in [*code, *sorted(parameter_folder().glob("*.npz"))]:
+    for path in [*code, *sorted(parameter_folder().glob("[!.]*.*"))]:
         digest.update(path.read_bytes())
     return digest.hexdigest()

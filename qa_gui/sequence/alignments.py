@@ -1,21 +1,22 @@
 """Multiple sequence alignments as profiles: a3m, aligned FASTA, Stockholm and Clustal."""
 
+import io
 import re
 import string
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
+from typing import Literal
 
 import numpy as np
 
 from qa_gui.arrays import Ints
 from qa_gui.errors import InputError
 from qa_gui.io import split_records
+from qa_gui.sequence.annotation import Annotation
 from qa_gui.sequence.profiles import GAP, UNKNOWN, alignment_profile
-from qa_gui.sequence.stretch import Stretch
 from qa_gui.structure import AMINO_ACIDS, decode
 
-_ANNOTATION = re.compile(r"(ss|sa|aa)_(pred|conf|dssp)\b|\S*_consensus\b")
+_NOT_SEQUENCE = re.compile(r"(ss|sa|aa)_(pred|conf|dssp)\b|\S*_consensus\b")
 """The titles of HH-suite's records that are not sequences."""
 _CHAIN_LENGTHS = re.compile(r"\s*#(\d{1,5}(?:,\d{1,5})+)\s")
 """ColabFold's first line for a complex, whose chains then stand side by side in each row."""
@@ -23,35 +24,52 @@ _INSERTIONS = str.maketrans("", "", string.ascii_lowercase + ".")
 _WORD = 6
 """Letters. Sharing words of this length finds the target's row without aligning every row to it."""
 
+_Rows = list[tuple[str, str]]
+"""(title, letters) for each sequence of one alignment."""
+
 _SYMBOLS = np.full(256, UNKNOWN, np.int8)
 _SYMBOLS[list(AMINO_ACIDS.encode())] = range(20)
 _SYMBOLS[list(b"-.~")] = GAP
 
 
-def read_alignment(text: str, name: str, chains: Sequence[str]) -> list[Stretch]:
+def read_alignment(text: str, name: str, chains: Sequence[str]) -> list[Annotation]:
     """A profile for each row that is the alignment's query or the closest to one of the target's chains."""
-    stretches: list[Stretch] = []
+    annotations: list[Annotation] = []
     for part in filter(str.strip, text.split("\0")):  # MMseqs2 parts the alignments of several queries with a NUL.
-        symbols = _symbols(_rows(part), name)
         lengths = _CHAIN_LENGTHS.match(part)
-        edges = [0, *accumulate(map(int, lengths[1].split(",")))] if lengths else [0, symbols.shape[1]]
-        for start, end in pairwise(edges):
-            stretches += _stretches(symbols[:, start:end], chains)
-    return stretches
+        for rows in _alignments(part.lstrip(), name):
+            symbols = _symbols(rows, name)
+            edges = [0, *accumulate(map(int, lengths[1].split(",")))] if lengths else [0, symbols.shape[1]]
+            for start, end in pairwise(edges):
+                annotations += _annotations(symbols[:, start:end], chains)
+    return annotations
 
 
-def _rows(text: str) -> list[tuple[str, str]]:
-    """(title, letters) for each sequence."""
-    if not text.lstrip().startswith(("# STOCKHOLM", "CLUSTAL")):
-        return [(record.title, record.letters) for record in split_records(text) if not _ANNOTATION.match(record.title)]
-    blocks = defaultdict(list)
-    for line in text.lstrip().split("\n")[1:]:
-        if row := re.match(r"([^#\s]\S*)\s+([A-Za-z.~-]+)", line):
-            blocks[row[1]].append(row[2].upper())
-    return [(title, "".join(parts)) for title, parts in blocks.items()]
+def _alignments(text: str, name: str) -> list[_Rows]:
+    if text.startswith("# STOCKHOLM"):
+        # Markup is of no use here, and is often left behind when sequences or columns are taken out.
+        return _read_blocks(re.sub(r"(?m)^#=.*\n", "", text), "stockholm", name)
+    if text.startswith("CLUSTAL"):
+        # Easel insists on these words in the title, and on a line below the last block.
+        return _read_blocks(
+            re.sub(".*", "CLUSTAL multiple sequence alignment", text, count=1) + "\n\n", "clustal", name
+        )
+    return [[(record.title, record.letters) for record in split_records(text) if not _NOT_SEQUENCE.match(record.title)]]
 
 
-def _symbols(rows: list[tuple[str, str]], name: str) -> Ints:
+def _read_blocks(text: str, form: Literal["stockholm", "clustal"], name: str) -> list[_Rows]:
+    from pyhmmer.easel import MSAFile
+
+    try:
+        with MSAFile(io.BytesIO(text.encode()), format=form) as file:
+            alignments = list(file)
+    except ValueError as error:
+        cause = str(error).removeprefix("Could not parse file: ")
+        raise InputError(f"{name} is not a whole {form.title()} alignment: {cause}") from error
+    return [list(zip(each.names, map(str.upper, each.alignment), strict=True)) for each in alignments]
+
+
+def _symbols(rows: _Rows, name: str) -> Ints:
     """(sequences, columns). In a3m, lower case marks insertions, which have no column."""
     if not rows or not rows[0][1]:
         raise InputError(f"{name} holds no sequence")
@@ -71,13 +89,13 @@ def _symbols(rows: list[tuple[str, str]], name: str) -> Ints:
     return _SYMBOLS[np.frombuffer("".join(letters).encode(), np.uint8)].reshape(len(letters), -1)
 
 
-def _stretches(symbols: Ints, chains: Sequence[str]) -> Iterator[Stretch]:
+def _annotations(symbols: Ints, chains: Sequence[str]) -> Iterator[Annotation]:
     symbols = symbols[(symbols < GAP).any(axis=1)]
     if not len(symbols):
         return
     for row in sorted({0, *(_closest_row(symbols, chain) for chain in set(chains))}):
         profile, indel = alignment_profile(symbols[:, symbols[row] != GAP])
-        yield Stretch(_sequence(symbols[row]), {"profile": profile, "indel": indel})
+        yield Annotation(_sequence(symbols[row]), {"profile": profile, "indel": indel})
 
 
 def _closest_row(symbols: Ints, chain: str) -> int:

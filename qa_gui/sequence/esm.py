@@ -1,105 +1,107 @@
-"""The ESM-2 protein language model (Lin et al. 2023), run in numpy."""
+"""The ESM-2 protein language model (Lin et al. 2023), run a layer at a time on the weights of its checkpoint."""
 
-from collections.abc import Callable, Iterator, Mapping
+import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import safe_open
+from safetensors.numpy import save
 
-from qa_gui.arrays import Floats, Ints
-from qa_gui.nn import gelu, layer_norm, softmax
+from qa_gui.arrays import Array, Floats, Ints
+from qa_gui.nn import Network
+from qa_gui.progress import Progress, silent
+from qa_gui.sequence.download import WEIGHTS
+from qa_gui.storage import atomic_file, cache_folder
 from qa_gui.structure import AMINO_ACIDS
 
 LONGEST_WINDOW = 1022
 """Residues: the longest sequence that ESM-2 was trained on."""
 HEADS = 20
+VOCABULARY = "esm.embeddings.word_embeddings.weight"
 
+_LAYERS = "esm.encoder.layer."
 _FIRST, _LAST = 0, 2
 _TOKENS = np.array([4 + "LAGVSERTIDPKQNFYMHWC".index(letter) for letter in AMINO_ACIDS])
 # In training, masked tokens were zeroed. They were 12% of all, and embeddings are scaled as if they still were.
 _UNMASKED_SHARE = 1 - 0.15 * 0.8
+_LARGEST_INTEGER = 63
+"""Of a quantised weight. Processors without VNNI add pairs of products in 16 bits, which larger ones overflow."""
 
 
 @dataclass(frozen=True)
-class Reading:
+class EsmFeatures:
     """What ESM-2 makes of one sequence of L residues."""
 
     embedding: Floats
     """(L, width)."""
     log_probabilities: Floats
     """(L, 20), in the order of AMINO_ACIDS."""
+    attention: Floats
+    """(L, L, channels), symmetric: a linear mixture of the square roots of all the attention maps."""
 
 
 class LanguageModel:
-    """Any size of ESM-2, from the weights of its Hugging Face checkpoint."""
+    """Any size of ESM-2, from a folder that holds the model.safetensors of its Hugging Face checkpoint.
 
-    def __init__(self, weights: Mapping[str, Floats]) -> None:
-        self._weights = weights
-        self.layers = sum(name.endswith("self.query.weight") for name in weights)
+    Weights are read as each layer needs them. That costs less than filling 0.6 GB of fresh memory, and spares it.
+    With `int8`, the layers multiply in 8 bits, by weights that are converted once and kept in the cache folder.
+    """
 
-    def read(self, types: Ints, on_attention: Callable[[int, Floats], None]) -> Reading:
-        """Run once. `on_attention` gets each layer's number and (20, L, L) maps, which are not kept."""
-        tokens = np.concatenate([[_FIRST], _TOKENS[types], [_LAST]])
-        vocabulary = self._weights["esm.embeddings.word_embeddings.weight"]
-        x = vocabulary[tokens] * _UNMASKED_SHARE
-        turns = _rotary_turns(len(tokens), x.shape[1] // HEADS)
-        for layer in range(self.layers):
-            name = f"esm.encoder.layer.{layer}"
-            attended, attention = self._attend(self._norm(x, f"{name}.attention.LayerNorm"), name, turns)
-            on_attention(layer, attention[:, 1:-1, 1:-1])
-            x += self._dense(attended, f"{name}.attention.output.dense")
-            hidden = gelu(self._dense(self._norm(x, f"{name}.LayerNorm"), f"{name}.intermediate.dense"))
-            x += self._dense(hidden, f"{name}.output.dense")
-        embedding = self._norm(x, "esm.encoder.emb_layer_norm_after")[1:-1]
-        hidden = self._norm(gelu(self._dense(embedding, "lm_head.dense")), "lm_head.layer_norm")
-        logits = hidden @ vocabulary[_TOKENS].T + self._weights["lm_head.bias"][_TOKENS]
-        return Reading(embedding, np.log(softmax(logits)))
+    def __init__(self, folder: Path, threads: int = 1, *, int8: bool = False) -> None:
+        self._checkpoint = _open(_quantised_checkpoint(folder / WEIGHTS) if int8 else folder / WEIGHTS)
+        self._layer_name, self._threads = "esm_layer_int8" if int8 else "esm_layer", threads
+        self.layers = sum(name.endswith("self.query.weight") for name in self._checkpoint.offset_keys())
 
-    def _attend(self, x: Floats, layer: str, turns: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
-        query, key, value = (
-            self._dense(x, f"{layer}.attention.self.{part}").reshape(len(x), HEADS, -1).transpose(1, 0, 2)
-            for part in ("query", "key", "value")
-        )
-        query = _rotate(query * query.shape[-1] ** -0.5, turns)
-        attention = softmax(query @ _rotate(key, turns).transpose(0, 2, 1))
-        return (attention @ value).transpose(1, 0, 2).reshape(x.shape), attention
+    def features(self, types: Ints, mixture: Floats | None = None, progress: Progress = silent) -> EsmFeatures:
+        """mixture: (layers * HEADS, channels). Each layer mixes its own maps, so they are never all in memory."""
+        mixture = np.zeros((self.layers * HEADS, 0)) if mixture is None else mixture
+        tokens = self._checkpoint.get_tensor(VOCABULARY)[[_FIRST, *_TOKENS[types], _LAST]] * _UNMASKED_SHARE
+        count, width = tokens.shape
+        angles = np.outer(np.arange(count), 10000.0 ** -np.linspace(0, 1, width // HEADS // 2, endpoint=False))
+        rotary = {"cos": np.cos(angles), "sin": np.sin(angles)}
+        attention = np.zeros((count * count, mixture.shape[1]), np.float32)
+        layer = Network(self._layer_name, self._threads)
+        for number, rows in enumerate(np.split(mixture, self.layers)):
+            progress("Reading the sequence with ESM-2", number, self.layers)
+            state = self._run(layer, f"{_LAYERS}{number}.", tokens=tokens, attention=attention, mixture=rows, **rotary)
+            tokens, attention = state["next_tokens"], state["next_attention"]
+        head = self._run(Network("esm_head"), "", tokens=tokens[1:-1], amino_acids=_TOKENS)
+        square = attention.reshape(count, count, mixture.shape[1])[1:-1, 1:-1]
+        return EsmFeatures(**head, attention=square + square.transpose(1, 0, 2))
 
-    def _dense(self, x: Floats, name: str) -> Floats:
-        y = x @ self._weights[f"{name}.weight"].T
-        y += self._weights[f"{name}.bias"]
-        return y
-
-    def _norm(self, x: Floats, name: str) -> Floats:
-        return layer_norm(x) * self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
+    def _run(self, network: Network, prefix: str, **given: Array) -> dict[str, Array]:
+        """The inputs that are not given are weights."""
+        weights = {name: self._checkpoint.get_tensor(prefix + name) for name in network.inputs if name not in given}
+        return network.run(**given, **weights)
 
 
-class _Checkpoint(Mapping[str, Floats]):
-    """Reads a tensor each time it is used. That is faster than filling 0.6 GB of fresh memory, and spares it."""
-
-    def __init__(self, path: Path) -> None:
-        self._file = safe_open(path, "numpy")
-
-    def __getitem__(self, name: str) -> Floats:
-        return self._file.get_tensor(name)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._file.keys())
-
-    def __len__(self) -> int:
-        return len(self._file.keys())
+def quantised(weights: Mapping[str, Array]) -> dict[str, Array]:
+    """With each (outputs, inputs) matrix as (inputs, outputs) integers, and the scale of each output as NAME.scale."""
+    converted = dict(weights)
+    for name, matrix in weights.items():
+        if matrix.ndim == 2:
+            converted[f"{name}.scale"] = scale = np.abs(matrix).max(axis=1) / _LARGEST_INTEGER
+            converted[name] = np.rint(matrix.T / scale).astype(np.int8, order="C")
+    return converted
 
 
-def load_language_model(folder: Path) -> LanguageModel:
-    """From a folder that holds the checkpoint's model.safetensors."""
-    return LanguageModel(_Checkpoint(folder / "model.safetensors"))
+def _quantised_checkpoint(original: Path) -> Path:
+    status = original.stat()
+    identity = repr((original.resolve(), status.st_size, status.st_mtime_ns, _LARGEST_INTEGER))
+    path = cache_folder() / "esm" / f"int8_{hashlib.sha256(identity.encode()).hexdigest()[:16]}.safetensors"
+    if not path.exists():
+        checkpoint = _open(original)
+        weights: dict[str, Array] = {}
+        for name in checkpoint.offset_keys():
+            weight = {name: checkpoint.get_tensor(name)}
+            weights |= quantised(weight) if name.startswith(_LAYERS) else weight
+        with atomic_file(path) as file:
+            file.write(save(weights))
+    return path
 
 
-def _rotary_turns(length: int, width: int) -> tuple[Floats, Floats]:
-    angles = np.outer(np.arange(length), 10000.0 ** (-np.arange(0, width, 2) / width))
-    cos, sin = np.cos(angles).astype(np.float32), np.sin(angles).astype(np.float32)
-    return np.hstack([cos, cos]), np.hstack([-sin, sin])
-
-
-def _rotate(x: Floats, turns: tuple[Floats, Floats]) -> Floats:
-    return x * turns[0] + np.roll(x, x.shape[-1] // 2, axis=-1) * turns[1]
+def _open(path: Path) -> Any:
+    return safe_open(path, "numpy", backend="pread")  # A mapped file would count as this process's memory.

@@ -8,8 +8,8 @@ import numpy as np
 
 from qa_gui.arrays import Floats
 from qa_gui.errors import InputError
+from qa_gui.sequence.annotation import Annotation
 from qa_gui.sequence.profiles import COMPOSITION, MEAN_INDEL, with_pseudocounts
-from qa_gui.sequence.stretch import Stretch
 from qa_gui.structure import AMINO_ACIDS, LARGEST_AREA, encode
 
 _LETTER_COLUMNS = {"aa", "seq"}
@@ -22,7 +22,7 @@ _PSSM_WIDTHS = (22, 24, 42, 44)
 
 
 @dataclass(frozen=True)
-class Table:
+class ResidueTable:
     name: str
     header: list[str]
     """Lower case. Empty if the file has none."""
@@ -49,7 +49,7 @@ class Table:
         return values
 
 
-def read_table(text: str, name: str) -> Table | None:
+def read_residue_table(text: str, name: str) -> ResidueTable | None:
     """None if no line is a residue's row. Titles and footers are passed over, but a row never is."""
     header: list[str] = []
     lines: list[int] = []
@@ -70,7 +70,7 @@ def read_table(text: str, name: str) -> Table | None:
         expected = number + 1
         lines.append(line)
         rows.append(cells)
-    return Table(name, header, lines, rows) if rows else None
+    return ResidueTable(name, header, lines, rows) if rows else None
 
 
 def _lines_of_cells(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
@@ -80,25 +80,25 @@ def _lines_of_cells(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
     for line, content in enumerate(text.split("\n"), 1):
         if not order and _NETSURFP_HEADER.match(content):
             separator = next((mark for mark in ",;\t" if mark in content), None)
-            words = [word.lower() for word in _parted(content, separator)]
+            words = [word.lower() for word in _split(content, separator)]
             order = np.lexsort(([word != "seq" for word in words], [word != "n" for word in words])).tolist()
         if not order:
             yield line, _cells(content)
-        elif len(cells := _parted(content, separator)) == len(order):
+        elif len(cells := _split(content, separator)) == len(order):
             yield line, [cells[column] for column in order]
         elif len(cells) > 1 and not content.startswith("#"):
             raise InputError(f"{name}, line {line} has {len(cells)} values, but the header has {len(order)}")
 
 
-def _parted(line: str, separator: str | None) -> list[str]:
+def _split(line: str, separator: str | None) -> list[str]:
     return [cell.strip() for cell in line.replace('"', "").split(separator)]
 
 
 def _cells(line: str) -> list[str]:
     line = line.replace('"', "").replace("\u2212", "-").strip()
-    comma_parted = re.match(r"[^\s;,]*\s*,", line)
+    by_commas = re.match(r"[^\s;,]*\s*,", line)
     # PSI-BLAST's columns are three wide, so a score of -10 touches the one before it.
-    return re.sub(r"(?<=\d)-(?=\d)", " -", line).replace("," if comma_parted else ";", " ").split()
+    return re.sub(r"(?<=\d)-(?=\d)", " -", line).replace("," if by_commas else ";", " ").split()
 
 
 def _residue_number(cells: list[str]) -> int | None:
@@ -114,7 +114,7 @@ def _number(cell: str) -> float:
         return np.nan
 
 
-def pssm_profile(table: Table) -> Stretch:
+def pssm_profile(table: ResidueTable) -> Annotation:
     """From the weighted percentages where the file has them, else from the scores, which are in half bits."""
     order = "".join(table.header[:20]).upper() or AMINO_ACIDS
     columns = [2 + order.index(letter) for letter in AMINO_ACIDS]
@@ -126,10 +126,10 @@ def pssm_profile(table: Table) -> Stretch:
         seen = totals > 0
         if seen.any():
             profile[seen] = with_pseudocounts(percentages[seen] / totals[seen, None])
-    return Stretch(table.sequence, {"profile": profile, "indel": np.full(len(profile), MEAN_INDEL)})
+    return Annotation(table.sequence, {"profile": profile, "indel": np.full(len(profile), MEAN_INDEL)})
 
 
-def predictions(table: Table) -> Stretch:
+def predictions(table: ResidueTable) -> Annotation:
     """Whichever of secondary structure and accessibility the table has."""
     width = len(table.rows[0])
     header = table.header or (_PSIPRED_HEADER if width == len(_PSIPRED_HEADER) else [])
@@ -148,10 +148,10 @@ def predictions(table: Table) -> Stretch:
     elif "asa" in columns:
         areas = table.numbers([columns["asa"]], -20, 500)[:, 0]
         values["accessibility"] = (areas / LARGEST_AREA[encode(table.sequence)]).clip(0, 1)
-    return Stretch(table.sequence, values)
+    return Annotation(table.sequence, values)
 
 
-def psipred_horizontal(text: str, name: str) -> Stretch:
+def psipred_horizontal(text: str, name: str) -> Annotation:
     """PSIPRED's .horiz, whose confidence from 0 to 9 is the lead of the predicted state over the next."""
     confidence, states, sequence = (
         "".join(re.findall(rf"^[ \t]*{label}:[ \t]*({letters}*)", text, re.MULTILINE))
@@ -160,4 +160,4 @@ def psipred_horizontal(text: str, name: str) -> Stretch:
     if not len(confidence) == len(states) == len(sequence) > 0:
         raise InputError(f"{name}: the Conf, Pred and AA lines differ in length")
     lead = (np.array(list(confidence), int)[:, None] + 0.5) / 10
-    return Stretch(sequence, {"secondary": (1 - lead) / 3 + lead * np.eye(3)[list(map("HEC".index, states))]})
+    return Annotation(sequence, {"secondary": (1 - lead) / 3 + lead * np.eye(3)[list(map("HEC".index, states))]})

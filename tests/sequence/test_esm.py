@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
+from qa_gui.errors import Cancelled
 from qa_gui.sequence import predict
-from qa_gui.sequence.download import cached_weights
-from qa_gui.sequence.esm import HEADS, LanguageModel, load_language_model
-from qa_gui.sequence.esm_reading import EsmFeatures, esm_features
+from qa_gui.sequence.download import WEIGHTS, cached_weights
+from qa_gui.sequence.esm import HEADS, EsmFeatures, LanguageModel
 from qa_gui.structure.residues import AMINO_ACIDS, encode
 from qa_gui.structure.target import Target
 
@@ -12,38 +13,80 @@ UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTL
 VOCABULARY = {letter: 4 + index for index, letter in enumerate("LAGVSERTIDPKQNFYMHWC")}
 
 
-def test_forward_pass_equals_that_of_transformers():
-    transformers, torch = pytest.importorskip("transformers"), pytest.importorskip("torch")
-    torch.manual_seed(0)
-    config = transformers.EsmConfig(
-        vocab_size=33, hidden_size=80, num_hidden_layers=2, num_attention_heads=HEADS, intermediate_size=64,
-        position_embedding_type="rotary", token_dropout=True, mask_token_id=32, pad_token_id=1, layer_norm_eps=1e-5,
-        emb_layer_norm_before=False, initializer_range=0.2, attn_implementation="eager",
-    )  # fmt: skip
-    reference = transformers.EsmForMaskedLM(config).eval()
-    with torch.no_grad():
-        expected = reference(torch.tensor([[0, *map(VOCABULARY.get, UBIQUITIN), 2]]), output_attentions=True)
-
-    maps = []
-    ours = LanguageModel({name: value.numpy() for name, value in reference.state_dict().items()})
-    reading = ours.read(encode(UBIQUITIN), lambda _, attention: maps.append(attention))
-
-    logits = expected.logits[0, 1:-1, [VOCABULARY[letter] for letter in AMINO_ACIDS]]
-    np.testing.assert_allclose(reading.log_probabilities, logits.log_softmax(-1), atol=0.01)
-    np.testing.assert_allclose(maps, torch.cat(expected.attentions)[..., 1:-1, 1:-1], atol=0.002)
-
-
 @pytest.fixture(scope="module")
 def weights():
     return cached_weights() or pytest.skip("ESM-2 has not been downloaded")
 
 
-def test_attention_is_mixed_over_every_layer_and_symmetrised(weights):
-    model, types, maps = load_language_model(weights), encode(UBIQUITIN[:12]), []
-    mixture = np.random.default_rng(0).normal(size=(model.layers * HEADS, 3)).astype(np.float32)
-    model.read(types, lambda _, attention: maps.append(np.sqrt(attention)))
-    mixed = np.einsum("hij,hc->ijc", np.concatenate(maps), mixture)
-    np.testing.assert_allclose(esm_features(model, types, mixture).attention, mixed + mixed.swapaxes(0, 1), atol=1e-3)
+def reference_model(layers, width, **options):
+    transformers = pytest.importorskip("transformers")
+    config = transformers.EsmConfig(
+        vocab_size=33, hidden_size=width, num_hidden_layers=layers, num_attention_heads=HEADS,
+        intermediate_size=4 * width, position_embedding_type="rotary", token_dropout=True, mask_token_id=32,
+        pad_token_id=1, layer_norm_eps=1e-5, emb_layer_norm_before=False, attn_implementation="eager", **options,
+    )  # fmt: skip
+    return transformers.EsmForMaskedLM(config).eval().requires_grad_(False)
+
+
+def assert_equals_reference(folder, reference, tolerance):
+    import torch
+
+    tokens = torch.tensor([[0, *map(VOCABULARY.get, UBIQUITIN), 2]])
+    expected = reference(tokens, output_attentions=True, output_hidden_states=True)
+    roots = torch.cat(expected.attentions).flatten(0, 1)[:, 1:-1, 1:-1].sqrt().numpy()
+    mixture = np.random.default_rng(0).normal(size=(len(roots), 3)) / len(roots) ** 0.5
+    mixed = np.einsum("hij,hc->ijc", roots, mixture)
+    logits = expected.logits[0, 1:-1, [VOCABULARY[letter] for letter in AMINO_ACIDS]]
+
+    ours = LanguageModel(folder).features(encode(UBIQUITIN), mixture)
+    np.testing.assert_allclose(ours.log_probabilities, logits.log_softmax(-1), atol=2 * tolerance)
+    np.testing.assert_allclose(ours.embedding, expected.hidden_states[-1][0, 1:-1], atol=tolerance)
+    np.testing.assert_allclose(ours.attention, mixed + mixed.swapaxes(0, 1), atol=tolerance)
+
+
+def test_a_model_of_another_size_equals_that_of_transformers(tmp_path):
+    torch = pytest.importorskip("torch")
+    torch.manual_seed(0)
+    reference = reference_model(layers=2, width=80)
+    for parameter in reference.parameters():
+        parameter += 0.15 * torch.randn_like(parameter)
+    save_file({name: value.numpy() for name, value in reference.state_dict().items()}, tmp_path / WEIGHTS)
+    assert_equals_reference(tmp_path, reference, 0.002)
+
+
+def test_the_real_model_equals_that_of_transformers(weights):
+    reference = reference_model(layers=30, width=640)
+    from safetensors.torch import load_file
+
+    reference.load_state_dict(load_file(weights / WEIGHTS), strict=False)
+    assert_equals_reference(weights, reference, 0.03)  # Our GELU is the tanh form.
+
+
+def test_eight_bit_weights_are_made_once_and_give_nearly_the_same(weights, tmp_path, monkeypatch):
+    monkeypatch.setenv("DECOYLENS_CACHE", str(tmp_path))
+    exact, rounded = (LanguageModel(weights, int8=int8).features(encode(UBIQUITIN)) for int8 in (False, True))
+    assert np.corrcoef(exact.embedding.ravel(), rounded.embedding.ravel())[0, 1] > 0.99
+    [kept] = tmp_path.rglob("*.safetensors")
+    written = kept.stat().st_mtime_ns
+    LanguageModel(weights, int8=True)
+    assert kept.stat().st_mtime_ns == written
+
+
+def test_each_layer_reports_progress_and_can_be_the_last(weights):
+    seen = []
+
+    def cancel_at_the_third(stage, done, total):
+        seen.append((done, total))
+        if done == 2:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        predict.predict_priors(Target((UBIQUITIN,)), weights, cancel_at_the_third)
+    assert seen == [(0, 30), (1, 30), (2, 30)]
+
+
+def test_a_lone_residue_is_predicted(weights):
+    assert predict.predict_priors(Target(("G",)), weights).pairs[0].distances.sum() == pytest.approx(1)
 
 
 def test_esm_finds_ubiquitins_helix_and_its_first_hairpin(weights):
@@ -58,19 +101,19 @@ def test_esm_finds_ubiquitins_helix_and_its_first_hairpin(weights):
 def test_a_chain_past_the_length_limit_is_read_in_windows(monkeypatch):
     lengths = []
 
-    def reader(types):
+    def embed(types):
         lengths.append(len(types))
         shapes = (len(types), 640), (len(types), 20), (len(types), len(types), 40)
         embedding, flat, attention = (np.zeros(shape, np.float32) for shape in shapes)
         return EsmFeatures(embedding, flat - np.log(20), attention)
 
     monkeypatch.setattr(predict, "LONGEST_WINDOW", 30)
-    priors = predict.priors_from(Target((UBIQUITIN,)), reader)
+    priors = predict.priors_from(Target((UBIQUITIN,)), embed)
     assert set(lengths) == {30}
     for chances in (priors.profile, priors.secondary, priors.shape, priors.pairs[0].distances):
         np.testing.assert_allclose(chances.sum(axis=-1), 1, atol=1e-4)
     # Only the first window holds the first residue.
-    alone = predict.priors_from(Target((UBIQUITIN[:30],)), reader)
+    alone = predict.priors_from(Target((UBIQUITIN[:30],)), embed)
     np.testing.assert_allclose(priors.pairs[0].distances[0, :30], alone.pairs[0].distances[0], atol=1e-4)
     np.testing.assert_allclose(priors.secondary[0], alone.secondary[0], atol=1e-4)
     assert priors.pairs[0].closer_than(40)[0, 75] == 0

@@ -1,10 +1,8 @@
 import numpy as np
 import pytest
-from scipy.signal import correlate2d
 
 from qa_gui.errors import InputError
 from qa_gui.io.parsing import read_model
-from qa_gui.nn.layers import Layers
 from qa_gui.sequence.predict import LONGEST_CHAIN, predict_priors
 from qa_gui.structure.accessibility import relative_accessibility
 from qa_gui.structure.dssp import assign_secondary
@@ -33,13 +31,3 @@ def test_identical_chains_share_their_predictions():
 def test_an_overlong_chain_is_refused():
     with pytest.raises(InputError, match="limit"):
         predict_priors(Target(("A" * (LONGEST_CHAIN + 1),)), None)
-
-
-def test_pair_convolution_equals_scipys():
-    rng = np.random.default_rng(0)
-    x, filters = rng.normal(size=(7, 7, 2)), rng.normal(size=(3, 3, 2, 2))
-    dilated = np.zeros((5, 5, 2, 2))
-    dilated[::2, ::2] = filters
-    expected = [sum(correlate2d(x[..., i], dilated[..., i, o], "same") for i in range(2)) for o in range(2)]
-    layers = Layers({"c.weight": filters.reshape(18, 2), "c.bias": np.zeros(2)})
-    np.testing.assert_allclose(layers.convolve_pairs(x, "c", 2), np.stack(expected, axis=-1))

@@ -46,6 +46,9 @@ ALIGNMENTS = {
     "lower case, query second": f">k\n{KIN.lower()}\n>q\n{SEQUENCE.lower()}\n",
     "stockholm": f"# STOCKHOLM 1.0\n#=GS q DE x\nq {SEQUENCE[:9]}\nk {KIN[:9]}\n\nq {SEQUENCE[9:]}\nk {KIN[9:]}\n//\n",
     "clustal": f"CLUSTAL O(1.2.4)\n\nq   {SEQUENCE} 30\nk   {KIN} 28\n    ***.:\n",
+    "stockholm, stale markup": f"\n# STOCKHOLM 1.0\n#=GS gone DE x\nq\t{SEQUENCE}\nk\t{KIN.lower()}\n#=GR k PP 9\n//",
+    "stockholm, two queries": f"# STOCKHOLM 1.0\nq {OTHER}\n//\n# STOCKHOLM 1.0\nq {SEQUENCE}\nk {KIN}\n//\n",
+    "clustal, bare blocks": f"CLUSTAL\n\nq {SEQUENCE[:9]}\nk {KIN[:9]}\n\nq {SEQUENCE[9:]}\nk {KIN[9:]}",
     "colabfold complex": f"#30,30\t1,1\n>1\n{OTHER}{SEQUENCE}\n>2\n{OTHER}{'-' * 30}\n>k\n{'-' * 30}{KIN}\n",
     "two queries": f">1\n{OTHER[:20]}\n\0>q\n{SEQUENCE}\n>k\n{KIN}\n\0",
 }
@@ -132,9 +135,11 @@ def test_a_file_applies_to_the_residues_and_chains_that_have_its_sequence(overri
         (ss2().replace("   5 A", "#  5 A"), "secondary", "residue 6 stands where residue 5"),
         (ss2().replace("0.700", "nan", 1), "secondary", "line 3: 'nan'"),
         (PREDICTIONS["spider3"].replace(" SS ", " "), "secondary", "header"),
+        (ALIGNMENTS["stockholm"][:-9], "profile", "not a whole Stockholm alignment"),
+        (ALIGNMENTS["clustal"][:-20], "profile", "not a whole Clustal alignment"),
         ("HHsearch 1.6\n", "profile", "profile HMM"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_file_that_cannot_serve_is_explained(override, text, kind, cause):
     with pytest.raises(InputError, match=f"given.*{cause}"):

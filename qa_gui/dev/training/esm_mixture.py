@@ -9,8 +9,9 @@ from torch import nn
 
 from qa_gui.arrays import Floats, Ints
 from qa_gui.dev.training.data import Workspace
-from qa_gui.dev.training.readings import language_model
+from qa_gui.dev.training.esm_cache import language_model
 from qa_gui.progress import Progress
+from qa_gui.sequence import HEADS
 from qa_gui.storage import save_parameters
 from qa_gui.structure import Model
 
@@ -58,6 +59,6 @@ def fit(workspace: Workspace, progress: Progress) -> None:
 def _pairs(model: Model) -> tuple[Floats, Floats, Ints]:
     """Each pair's symmetrised attention, CA distance and separation."""
     i, j = np.triu_indices(len(model), 2)
-    maps = []
-    language_model().read(model.types, lambda _, heads: maps.append(np.sqrt(heads[:, i, j]) + np.sqrt(heads[:, j, i])))
-    return np.concatenate(maps).T.astype(np.float16), np.linalg.norm(model.ca[i] - model.ca[j], axis=1), j - i
+    esm = language_model()
+    unmixed = esm.features(model.types, np.eye(esm.layers * HEADS)).attention
+    return unmixed[i, j].astype(np.float16), np.linalg.norm(model.ca[i] - model.ca[j], axis=1), j - i

@@ -1,18 +1,18 @@
-"""What fitting the two quality estimates has in common: the loss, the ensemble and the table of accuracy."""
+"""What fitting the two quality estimates has in common: the loss and the table of accuracy."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from scipy.stats import spearmanr
+from torch import Tensor
 from torch.nn import functional
 
 from qa_gui.arrays import Bools, Floats, Ints
-from qa_gui.dev.training.descent import halved
+from qa_gui.dev.networks import Standardise
 from qa_gui.dev.training.examples import Examples, Kind
-from qa_gui.nn import Tensor
 
 BUILTIN_WEIGHT = 0.4
 VARIED = 0.05
@@ -24,15 +24,9 @@ def pool_weights(pools: Sequence[Examples]) -> Floats:
     return weights / weights.sum()
 
 
-def feature_scales(samples: Iterable[Floats]) -> dict[str, Floats]:
-    """What `ranking.network.standardised` needs, from (n, features) arrays."""
-    rows = np.concatenate([sample[::3] for sample in samples], dtype=np.float32)
-    return {"mean": np.nanmean(rows, axis=0), "spread": np.nanstd(rows, axis=0) + 1e-3}
-
-
-def ensemble(members: Sequence[Mapping[str, Floats]]) -> dict[str, Floats]:
-    """The weights of several networks, stacked so that `Layers` runs them as one."""
-    return halved({name: np.stack([np.atleast_2d(member[name]) for member in members]) for name in members[0]})
+def standardiser(samples: Iterable[Floats]) -> Standardise:
+    """From (n, features) arrays."""
+    return Standardise(np.concatenate([sample[::3] for sample in samples], dtype=np.float32))
 
 
 @dataclass(frozen=True)

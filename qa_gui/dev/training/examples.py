@@ -118,7 +118,7 @@ def _variants(pool: Pool, truth: Floats, rng: np.random.Generator) -> Iterator[t
 
 
 def _trimmed(model: Model, native: Model, rng: np.random.Generator) -> Model:
-    """Without an end, a stretch or, as if to look better, its worst residues."""
+    """Without an end, a segment or, as if to look better, its worst residues."""
     size: int = max(1, int(len(model) * np.exp(rng.uniform(np.log(0.04), np.log(0.6)))))
     if rng.random() < 0.5:
         local = np.nan_to_num(lddt(model, native).residues) + rng.normal(0, 0.04, len(model))

@@ -6,13 +6,13 @@ import numpy as np
 
 from qa_gui.arrays import Floats
 from qa_gui.dev.training.data import Workspace
+from qa_gui.dev.training.esm_cache import cached_esm_features, whole_chains
 from qa_gui.dev.training.pools import cached_context, labelled_pools
-from qa_gui.dev.training.readings import cached_reading, whole_chains
 from qa_gui.progress import Progress
 from qa_gui.scores import Subject
 from qa_gui.scores.energies import ENVIRONMENTS, subject_environments
 from qa_gui.scores.papers.hmm import Observations, along_chain, join, observe, read, starting_hmm, train
-from qa_gui.sequence import pseudocount_profile, read_stretches
+from qa_gui.sequence import pseudocount_profile, read_annotations
 from qa_gui.storage import save_parameters
 from qa_gui.structure import Model, lddt
 
@@ -39,7 +39,7 @@ def aligned_chains(workspace: Workspace) -> list[Observations]:
     for native in workspace.natives():
         path = workspace.data / "profiles" / f"{native.path.stem}.a3m"
         if path.exists():
-            model, query = native.read(), read_stretches(path, "profile")[0]
+            model, query = native.read(), read_annotations(path, "profile")[0]
             if query.sequence == model.sequence:
                 chains.append(observe(model, **query.values))
     return chains
@@ -90,7 +90,9 @@ def fit(workspace: Workspace, progress: Progress) -> None:
     for done, model in enumerate(models):
         progress("Observing the HMM's training chains", done, len(models))
         lone.append(observe(model, pseudocount_profile(model.types)))
-        with_esm.append(replace(lone[-1], profile=np.exp(cached_reading(workspace, model.sequence).log_probabilities)))
+        with_esm.append(
+            replace(lone[-1], profile=np.exp(cached_esm_features(workspace, model.sequence).log_probabilities))
+        )
     fit_fitness(models, lone)
     parameters: dict[str, Floats] = {}
     for kind, chains in {"sequence": lone, "esm": with_esm, "alignment": aligned_chains(workspace)}.items():

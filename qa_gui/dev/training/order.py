@@ -2,16 +2,16 @@
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.nn import functional
 
+from qa_gui.dev.networks import OrderNetwork, save_network
 from qa_gui.dev.training.data import Workspace
-from qa_gui.dev.training.descent import TorchLayers, descend, halved
+from qa_gui.dev.training.descent import descend
 from qa_gui.dev.training.pools import cached_context, labelled_pools
-from qa_gui.nn import Tensor
 from qa_gui.progress import Progress
-from qa_gui.scores.quality import order_network, sequence_evidence
+from qa_gui.scores.quality import sequence_evidence
 from qa_gui.sequence import Predictor
-from qa_gui.storage import save_parameters
 
 STEPS = 600
 CHAINS_A_STEP = 8
@@ -34,12 +34,13 @@ def fit_predictor(workspace: Workspace, predictor: Predictor, progress: Progress
             examples.append((torch.from_numpy(evidence), seen))
             # Where the target is exactly the native's residues, it was most likely cut to fit: it teaches less.
             weights.append((0.3 if seen.all() else 1) / labelled.relatives)
-    layers, rng = TorchLayers(seed=0), np.random.default_rng(0)
+    torch.manual_seed(0)
+    network, rng = OrderNetwork(evidence.shape[1]), np.random.default_rng(0)
 
     def loss(step: int) -> Tensor:
         batch = [examples[k] for k in rng.choice(len(examples), CHAINS_A_STEP, p=np.divide(weights, sum(weights)))]
-        logits = torch.cat([order_network(layers, evidence) for evidence, _ in batch])
+        logits = torch.cat([network(evidence)["logits"] for evidence, _ in batch])
         return functional.binary_cross_entropy_with_logits(logits, torch.cat([seen for _, seen in batch]))
 
-    descend(layers, loss, STEPS, progress, rate=6e-3, decay=0.3)
-    save_parameters(f"order_{predictor}", halved(layers.arrays()))
+    descend(network, loss, STEPS, progress, rate=6e-3, decay=0.3)
+    save_network(f"order_{predictor}", network, ["ordered"], evidence=evidence)

@@ -13,14 +13,14 @@ from scipy.sparse.csgraph import connected_components
 
 from qa_gui.arrays import Floats
 from qa_gui.dev.training.data import Workspace
-from qa_gui.dev.training.readings import cached_reading, sequence_key, symmetric_from_upper
+from qa_gui.dev.training.esm_cache import embedder, sequence_key, symmetric_from_upper
 from qa_gui.io import open_table
 from qa_gui.matching import Pool, read_pools
 from qa_gui.progress import Progress, silent
 from qa_gui.scores import Context
 from qa_gui.sequence import PairPriors, Predictor, Priors, priors_from
 from qa_gui.storage import read_arrays, write_arrays, write_text
-from qa_gui.structure import Target, decode
+from qa_gui.structure import Target
 
 FOLDS = 5
 RELATED_E_VALUE = 1e-5
@@ -112,7 +112,7 @@ def cached_context(workspace: Workspace, sequence: str, predictor: Predictor) ->
     target = Target((sequence,))
     path = workspace.work / f"priors_{predictor}" / f"{sequence_key(sequence)}.npz"
     if not path.exists():
-        fresh = priors_from(target, (lambda t: cached_reading(workspace, decode(t))) if predictor == "esm" else None)
+        fresh = priors_from(target, embedder(workspace, predictor))
         upper = np.triu_indices(len(sequence))
         pairs = {name: value[upper].astype(np.float16) for name, value in vars(fresh.pairs[0]).items()}
         rest = {name: value for name, value in vars(fresh).items() if name not in ("pairs", "overrides")}

@@ -1,23 +1,23 @@
 """Fitting `quality` on sub-pools of many sizes and make-ups, from single-model estimates made out of fold."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.nn import functional
 
 from qa_gui.arrays import Floats, Ints
+from qa_gui.dev.networks import Ensemble, PoolNetwork, Standardise, as_tensors, evaluate, save_network
 from qa_gui.dev.training.data import Workspace
-from qa_gui.dev.training.descent import TorchLayers, descend
-from qa_gui.dev.training.estimators import accuracy_table, ensemble, estimate_loss, feature_scales, pool_weights, totals
+from qa_gui.dev.training.descent import descend
+from qa_gui.dev.training.estimators import accuracy_table, estimate_loss, pool_weights, standardiser, totals
 from qa_gui.dev.training.examples import Examples, Kind
 from qa_gui.dev.training.pools import FOLDS
 from qa_gui.dev.training.single import all_examples, held_out_estimates
-from qa_gui.nn import Layers, Tensor, sigmoid
 from qa_gui.progress import Progress
-from qa_gui.scores.quality import ChainPanel, Witness, choose_references, pool_network, standardised
-from qa_gui.storage import save_parameters
+from qa_gui.scores.quality import ChainPanel, Witness, choose_references
 
 STEPS = 1100
 POOLS_A_STEP = 5
@@ -34,20 +34,27 @@ class Subpool:
     features: Floats
     """(chosen, N, features)."""
 
+    def inputs(self, rows: int | slice | Ints) -> dict[str, Floats]:
+        """Those of `PoolNetwork`, for some of the chosen."""
+        return {"features": self.features[rows], "shares": self.examples.ordered / self.examples.ordered.sum()}
+
 
 def fit(workspace: Workspace, progress: Progress) -> None:
     pools, rng, drawn = all_examples(workspace, progress), np.random.default_rng(0), []
     for done, examples in enumerate(pools):
         progress("Drawing sub-pools", done, len(pools))
         drawn.append(list(draw_subpools(examples, held_out_estimates(examples), rng)))
-    scales = feature_scales(subpool.features[0] for subpools in drawn for subpool in subpools)
+    standardise = standardiser(subpool.features[0] for subpools in drawn for subpool in subpools)
     members = [
-        fit_fold([subpools for subpools in drawn if subpools[0].examples.pool.fold != fold], scales, fold, progress)
+        fit_fold([each for each in drawn if each[0].examples.pool.fold != fold], standardise, fold, progress)
         for fold in range(FOLDS)
     ]
     whole = [subpools[0] for subpools in drawn]
-    estimates = [subpool_estimates(subpool, members[subpool.examples.pool.fold], scales) for subpool in whole]
-    save_parameters("quality", ensemble(members) | scales | {"scales": _calibrated_scales(whole, estimates)})
+    estimates = [evaluate(members[s.examples.pool.fold], **s.inputs(slice(None)))["estimates"] for s in whole]
+    scales = torch.from_numpy(_calibrated_scales(whole, estimates))
+    for member in members:
+        member.scales = scales
+    save_network("quality", Ensemble(members), ["estimates"], **whole[0].inputs(0))
     print(accuracy_table((s.examples, s.chosen, e[..., :2]) for s, e in zip(whole, estimates, strict=True)))
 
 
@@ -90,18 +97,19 @@ def _subpool(examples: Examples, judged: Ints, members: list[Witness], flood: li
 
 
 def fit_fold(
-    drawn: Sequence[Sequence[Subpool]], scales: Mapping[str, Floats], seed: int, progress: Progress
-) -> dict[str, Floats]:
-    layers, rng = TorchLayers(seed), np.random.default_rng(seed)
+    drawn: Sequence[Sequence[Subpool]], standardise: Standardise, seed: int, progress: Progress
+) -> PoolNetwork:
+    torch.manual_seed(seed)
+    network, rng = PoolNetwork(standardise), np.random.default_rng(seed)
     weights = pool_weights([subpools[0].examples for subpools in drawn])
 
     def pool_loss(subpools: Sequence[Subpool]) -> Tensor:
         subpool = subpools[0 if rng.random() < 0.3 else int(rng.integers(len(subpools)))]
         rows = rng.permutation(len(subpool.chosen))[: max(3, RESIDUES_A_POOL // len(subpool.examples.ordered))]
-        features, shares, single = map(torch.from_numpy, _inputs(subpool, rows, scales))
-        logits = pool_network(layers, features, shares, single.nan_to_num())
+        inputs = as_tensors(**subpool.inputs(rows))
+        logits = network(**inputs)["logits"]
         result = estimate_loss(logits[..., :2], subpool.examples, subpool.chosen[rows])
-        below, above, scale = (shares @ logits[..., 2:].sigmoid())[:, 0].T
+        below, above, scale = (inputs["shares"] @ logits[..., 2:].sigmoid()).T
         errors = result.errors
         interval = TAIL * (below + above) + torch.relu(-errors - below) + torch.relu(errors - above)
         loss = result.loss + 2 * interval.mean()
@@ -113,18 +121,8 @@ def fit_fold(
     def loss(step: int) -> Tensor:
         return sum(pool_loss(drawn[k]) for k in rng.choice(len(drawn), POOLS_A_STEP, p=weights)) / POOLS_A_STEP
 
-    descend(layers, loss, STEPS, progress, rate=8e-3, decay=0.3)
-    return layers.arrays()
-
-
-def _inputs(subpool: Subpool, rows: Ints, scales: Mapping[str, Floats]) -> tuple[Floats, Floats, Floats]:
-    features, ordered = torch.from_numpy(subpool.features[rows]).float().numpy(), subpool.examples.ordered
-    return standardised(features, scales), ordered[None] / ordered.sum(), features[..., :2]
-
-
-def subpool_estimates(subpool: Subpool, weights: Mapping[str, Floats], scales: Mapping[str, Floats]) -> Floats:
-    """(chosen, N, 5), as `Panel.estimate` gives them."""
-    return sigmoid(pool_network(Layers(weights), *_inputs(subpool, np.arange(len(subpool.chosen)), scales)))
+    descend(network, loss, STEPS, progress, rate=8e-3, decay=0.3)
+    return network
 
 
 def _calibrated_scales(subpools: Sequence[Subpool], estimates: Sequence[Floats]) -> Floats:

@@ -8,10 +8,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from qa_gui.errors import InputError
+from qa_gui.nn import forget_networks
 from qa_gui.progress import Progress
 from qa_gui.storage import load_parameters, resource_path
 
 STAGES = (
+    "esm_graphs",
     "esm_mixture",
     "geometry",
     "checks",
@@ -50,13 +52,14 @@ def run_stages(data: Path, out: Path, names: Sequence[str] | None, progress: Pro
     for part in ("natives/index.tsv", "profiles", "train"):
         if not (data / part).exists():
             raise InputError(f"{data} has no {part}. docs/training.md gives the layout of the data.")
-    if find_spec("torch") is None or find_spec("sklearn") is None:
+    if not all(map(find_spec, ("torch", "onnxscript", "sklearn"))):
         raise InputError('Fitting needs more libraries. In the checkout, run: pip install ".[train]"')
     parameters, workspace = out / "parameters", Workspace(data, out / "work")
     if not parameters.exists():
         shutil.copytree(resource_path("parameters"), parameters)
     os.environ["DECOYLENS_PARAMETERS"] = str(parameters)
     load_parameters.cache_clear()
+    forget_networks()
     done = workspace.work / "done"
     done.mkdir(parents=True, exist_ok=True)
     for place, name in enumerate(STAGES):

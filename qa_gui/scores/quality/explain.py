@@ -6,13 +6,12 @@ from math import comb
 import numpy as np
 
 from qa_gui.arrays import Floats
+from qa_gui.nn import run_network
 from qa_gui.scores.quality.evidence import MODEL_FEATURES, ChainEvidence, chain_evidence
-from qa_gui.scores.quality.network import standardised
 from qa_gui.scores.quality.order import ordered_mean
 from qa_gui.scores.quality.pooled import Panel, witness_of
 from qa_gui.scores.quality.single import SingleEstimate, estimate_chain
 from qa_gui.scores.subject import Subject
-from qa_gui.storage import load_parameters
 
 EVIDENCE = {
     "distances": (
@@ -132,9 +131,7 @@ def break_down(panel: Panel, subject: Subject, plddt: Floats | None, from_error:
 
 def _typical_features(chain: ChainEvidence) -> Floats:
     """(n, the model's features): their usual values for this sequence. What the model cannot show stays NaN."""
-    parameters = load_parameters("quality_single")
-    typical = standardised(chain.features, parameters)[:, MODEL_FEATURES:] @ parameters["typical"]
-    typical = typical * parameters["spread"][:MODEL_FEATURES] + parameters["mean"][:MODEL_FEATURES]
+    typical = run_network("typical_evidence", features=chain.features)["typical"]
     return np.where(np.isnan(chain.features[:, :MODEL_FEATURES]), np.nan, typical)
 
 

@@ -3,10 +3,9 @@
 import numpy as np
 
 from qa_gui.arrays import Floats, Ints
-from qa_gui.nn import Layers, Tensor, sigmoid
+from qa_gui.nn import run_network
 from qa_gui.scores.quality.distance_evidence import certainty
 from qa_gui.scores.subject import Context
-from qa_gui.storage import load_parameters
 
 
 def sequence_evidence(context: Context) -> Floats:
@@ -27,20 +26,11 @@ def sequence_evidence(context: Context) -> Floats:
     return np.column_stack(parts).astype(np.float32)
 
 
-def order_network(layers: Layers, evidence: Tensor) -> Tensor:
-    """(L,) logits for one chain."""
-    x = layers.relu(layers.dense(evidence, "in", 12))
-    x = x - layers.dense(x.mean(axis=0, keepdims=True), "chain.out", 12)
-    for block, offsets in enumerate([(-2, -1, 0, 1, 2), (-10, -5, 0, 5, 10)]):
-        x = x + layers.relu(layers.dense(layers.dropout(layers.shifted(x, offsets), 0.1), f"{block}.window", 12))
-    return 2.5 + layers.dense(x, "order.head", 1)[:, 0]
-
-
 def expected_order(context: Context) -> Floats:
     """(N,): each position's chance of being ordered. For `context.once`."""
-    layers = Layers(load_parameters(f"order_{context.priors.predictor}"))
+    name = f"order_{context.priors.predictor}"
     chains = np.split(context.once(sequence_evidence), context.target.starts[1:-1])
-    return np.concatenate([sigmoid(order_network(layers, chain)) for chain in chains]).clip(min=0.01)
+    return np.concatenate([run_network(name, evidence=chain)["ordered"] for chain in chains]).clip(min=0.01)
 
 
 def ordered_mean(context: Context, values: Floats, positions: slice | Ints | None = None) -> Floats:

@@ -8,32 +8,17 @@ import numpy as np
 
 from qa_gui.arrays import Floats, Ints
 from qa_gui.io import Entry
-from qa_gui.nn import Layers, Tensor, sigmoid
+from qa_gui.nn import run_network
 from qa_gui.scores.agreement import Consensus, distinct_voters
 from qa_gui.scores.quality.best_chance import chances_of_best
-from qa_gui.scores.quality.network import quality_network, standardised
 from qa_gui.scores.quality.order import expected_order, ordered_mean
 from qa_gui.scores.quality.pool_evidence import ChainPanel, Witness, choose_references
 from qa_gui.scores.quality.single import SingleEstimate, total_of
 from qa_gui.scores.subject import Context
-from qa_gui.storage import load_parameters
 from qa_gui.structure import Model
 
-_SPREAD_OFFSET = -2.5
 ESTIMATES = 7
 """The rows that `Panel.estimate` gives."""
-
-
-def pool_network(layers: Layers, features: Tensor, shares: Tensor, single: Tensor) -> Tensor:
-    """(batch, n, 5) logits: the two single-model estimates, whose logits are `single`, corrected; then three spreads.
-
-    The spreads are the distances to the lower and upper ends of the interval, and the scale of the error relative to
-    the rest of the pool.
-    """
-    logits = quality_network(layers, features, shares, (), outputs=5)
-    logits[..., :2] += single
-    logits[..., 2:] += _SPREAD_OFFSET
-    return logits
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +70,7 @@ class Panel:
 
     @property
     def estimate(self) -> Callable[[Witness], Floats]:
-        """Gives (7, N), from 0 to 1: the outputs of `pool_network`, then the local and the fitted consensus.
+        """Gives (7, N), from 0 to 1: the estimates of `PoolNetwork`, then the local and the fitted consensus.
 
         The first and last two are NaN where the model has no residue. It pickles without the target's priors.
         """
@@ -100,13 +85,12 @@ class Panel:
 
 
 def _estimate(panels: Sequence[tuple[slice, ChainPanel]], witness: Witness) -> Floats:
-    parameters, estimates = load_parameters("quality"), np.empty((ESTIMATES, len(witness.ca)), np.float32)
+    estimates = np.empty((ESTIMATES, len(witness.ca)), np.float32)
     for chain, panel in panels:
         agreement = panel.references.compare(witness.ca[chain])
         features = panel.evidence(witness.part(chain), agreement)
-        inputs = standardised(features, parameters)[None], panel.shares[None], features[:, :2]
-        logits = pool_network(Layers(parameters), *inputs)
-        estimates[:-2, chain] = (sigmoid(logits).mean(axis=0) * parameters["scales"]).T
+        members = run_network("quality", features=features, shares=panel.shares)["estimates"]
+        estimates[:-2, chain] = members.mean(axis=0).T
         estimates[-2:, chain] = panel.references.consensus(agreement)
     estimates[-2:, np.isnan(witness.ca[:, 0])] = np.nan
     return estimates

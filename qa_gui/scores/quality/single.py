@@ -1,20 +1,15 @@
 """`quality_single`: the quality to expect of a model, from its coordinates and the target's sequence alone."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from qa_gui.arrays import Floats, Ints
-from qa_gui.nn import Layers, sigmoid
+from qa_gui.nn import run_network
 from qa_gui.scores.quality.evidence import ChainEvidence, chain_evidence
-from qa_gui.scores.quality.network import neighbourhoods, quality_network, standardised
+from qa_gui.scores.quality.neighbourhoods import neighbourhood_weights
 from qa_gui.scores.quality.order import ordered_mean
 from qa_gui.scores.subject import Context, Subject
-from qa_gui.storage import load_parameters
-
-single_network = partial(quality_network, outputs=2)
-"""Gives the logits of a residue's lDDT-CA and of its share of the GDT_TS thresholds."""
 
 TRIMMING_CHARGE = 0.25
 """A missing residue counts as wrong, but trimming also hides evidence against the rest. So the total is multiplied
@@ -49,9 +44,8 @@ def estimate_chain(chain: ChainEvidence) -> Floats:
     """(n, 2): expected lDDT-CA and share of thresholds, NaN where the model has no residue."""
     if not chain.present.any():
         return np.full((len(chain.present), 2), np.nan, np.float32)
-    parameters = load_parameters("quality_single")
-    features, shares = standardised(chain.features, parameters), chain.ordered / chain.ordered.sum()
-    logits = single_network(Layers(parameters), features[None], shares[None], neighbourhoods(chain.ca, chain.ordered))
-    estimates = sigmoid(logits).mean(axis=0)
+    shares, graphs = chain.ordered / chain.ordered.sum(), neighbourhood_weights(chain.ca, chain.ordered)
+    members = run_network("quality_single", features=chain.features, shares=shares, **graphs)["estimates"]
+    estimates = members.mean(axis=0)
     estimates[:, 1] *= (shares @ chain.present) ** TRIMMING_CHARGE
     return np.where(chain.present[:, None], estimates, np.nan)

@@ -3,8 +3,7 @@
 import numpy as np
 
 from qa_gui.arrays import Floats
-from qa_gui.nn import Layers, Tensor, softmax
-from qa_gui.storage import load_parameters
+from qa_gui.nn import run_network
 from qa_gui.structure import CA, Model, ideal_cb, nearest_others, residue_frames, with_backbone
 
 NEIGHBOURS = 16
@@ -15,8 +14,8 @@ _TO_CB = np.repeat(np.array([1, 0, 0, 0], np.float32), 3)[:, None]
 _SCALES = np.repeat(np.array([0.25, 0.25, 1, 1], np.float32), 3)
 
 
-def describe_surroundings(model: Model) -> tuple[Floats, Floats]:
-    """(L, k, features) of each residue's nearest others, in its own frame, and their (L, 1, k) weights.
+def describe_surroundings(model: Model) -> dict[str, Floats]:
+    """The (L, k, features) `neighbours` of each residue, in its own frame, and their (L, 1, k) `weights`.
 
     Nothing shows a residue's own type. Weights fade to 0 at the edge, so that no neighbour enters abruptly.
     """
@@ -33,18 +32,9 @@ def describe_surroundings(model: Model) -> tuple[Floats, Floats]:
     separation = _SEPARATION.take(place[near] - place[:, None] + 4, axis=0, mode="clip")
     features = np.concatenate([local, distance / 2 - 3.5, separation, _KINDS[model.types].take(near, axis=0)], axis=2)
     edge = distance.max(axis=1, keepdims=True, initial=0).clip(max=14)
-    return features, (edge - distance).clip(0, 2).swapaxes(1, 2) / 8
-
-
-def surroundings_network(layers: Layers, features: Tensor, weights: Tensor) -> Tensor:
-    """(L, 20) logits."""
-    edges = layers.relu(layers.dense(layers.relu(layers.dense(features, "in", 48)), "edge", 48))
-    hidden = layers.relu(layers.dense((weights @ edges)[:, 0], "residue", 96))
-    return layers.dense(hidden, "type.head", 20)
+    return {"neighbours": features, "weights": (edge - distance).clip(0, 2).swapaxes(1, 2) / 8}
 
 
 def suitability(model: Model) -> Floats:
     """(L, 20): the log-odds of each amino acid in each residue's place, against its abundance."""
-    parameters = load_parameters("surroundings")
-    chances = softmax(surroundings_network(Layers(parameters), *describe_surroundings(model)))
-    return np.log(chances / parameters["abundance"] + 0.02)
+    return np.log(run_network("surroundings", **describe_surroundings(model))["odds"] + 0.02)

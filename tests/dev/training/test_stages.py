@@ -4,6 +4,7 @@ import pytest
 
 from qa_gui.cli.main import main
 from qa_gui.dev.training import stages
+from qa_gui.nn.network import forget_networks
 from qa_gui.progress import silent
 from qa_gui.storage.resources import load_parameters
 
@@ -44,3 +45,4 @@ def test_a_fit_resumes_and_a_refit_outdates_what_follows(tmp_path, monkeypatch):
     assert (work / "priors_esm").exists() and not (work / "examples_esm").exists()
     assert run() == ("single", "quality", "demo")
     load_parameters.cache_clear()
+    forget_networks()

@@ -1,5 +1,6 @@
 """Template libraries: a folder of structures, indexed into one file of sequences and HMM observations."""
 
+import os
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -16,7 +17,7 @@ from qa_gui.matching import chain_rows
 from qa_gui.progress import Progress, silent
 from qa_gui.scores.energies import ENVIRONMENTS
 from qa_gui.scores.papers.hmm.emission import Observations, join, observe
-from qa_gui.sequence import LONGEST_WINDOW, load_language_model, pseudocount_profile
+from qa_gui.sequence import LONGEST_WINDOW, LanguageModel, pseudocount_profile
 from qa_gui.storage import read_arrays, write_arrays
 from qa_gui.structure import Model
 
@@ -99,11 +100,11 @@ def index_folder(folder: Path, weights: Path | None, progress: Progress = silent
 
 
 def _esm_profiles(weights: Path) -> Callable[[Ints], Floats]:
-    model = load_language_model(weights)
+    model = LanguageModel(weights, threads=os.cpu_count() or 1)
 
     def profile(types: Ints) -> Floats:
         windows = np.array_split(types, -(-len(types) // LONGEST_WINDOW))
-        return np.exp(np.concatenate([model.read(part, lambda *unused: None).log_probabilities for part in windows]))
+        return np.exp(np.concatenate([model.features(part).log_probabilities for part in windows]))
 
     return profile
 

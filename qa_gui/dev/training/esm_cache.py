@@ -1,17 +1,17 @@
-"""ESM-2's readings of training sequences, kept in the work folder because they take most of a fit's time."""
+"""ESM-2's features of training sequences, kept in the work folder because they take most of a fit's time."""
 
 import hashlib
 import math
+import os
 from functools import cache
 
 import numpy as np
 
 from qa_gui.arrays import Floats
 from qa_gui.dev.training.data import NativeChain, Workspace
-from qa_gui.progress import silent
-from qa_gui.sequence import EsmFeatures, LanguageModel, esm_features, esm_weights, load_language_model
+from qa_gui.sequence import Embedder, EsmFeatures, LanguageModel, Predictor, esm_weights
 from qa_gui.storage import load_parameters, read_arrays, write_arrays
-from qa_gui.structure import encode
+from qa_gui.structure import decode, encode
 
 CHAINS_READ = 2200
 """Reading takes about a second a chain."""
@@ -19,7 +19,7 @@ CHAINS_READ = 2200
 
 @cache
 def language_model() -> LanguageModel:
-    return load_language_model(esm_weights(None, silent))
+    return LanguageModel(esm_weights(None), threads=os.cpu_count() or 1)
 
 
 def sequence_key(sequence: str) -> str:
@@ -32,10 +32,15 @@ def whole_chains(workspace: Workspace) -> list[NativeChain]:
     return [fit[index] for index in np.random.default_rng(0).permutation(len(fit))[:CHAINS_READ]]
 
 
-def cached_reading(workspace: Workspace, sequence: str) -> EsmFeatures:
+def embedder(workspace: Workspace, predictor: Predictor) -> Embedder | None:
+    """The source of ESM-2's features, if this predictor uses them."""
+    return (lambda types: cached_esm_features(workspace, decode(types))) if predictor == "esm" else None
+
+
+def cached_esm_features(workspace: Workspace, sequence: str) -> EsmFeatures:
     path = workspace.work / "esm" / f"{sequence_key(sequence)}.npz"
     if not path.exists():
-        fresh = esm_features(language_model(), encode(sequence), load_parameters("esm_mixture")["mixture"])
+        fresh = language_model().features(encode(sequence), load_parameters("esm_mixture")["mixture"])
         arrays = {**vars(fresh), "attention": fresh.attention[np.triu_indices(len(sequence))]}
         write_arrays(path, {name: value.astype(np.float16) for name, value in arrays.items()}, compress=False)
     stored = read_arrays(path)

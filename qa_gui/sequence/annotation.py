@@ -9,7 +9,7 @@ from qa_gui.matching import ChainSequence, align
 
 
 @dataclass(frozen=True, eq=False)
-class Stretch:
+class Annotation:
     sequence: str
     """n upper-case letters."""
     values: dict[str, Floats]
