@@ -1,19 +1,25 @@
 """Getting ESM-2's weights: from a folder that the user names, the Hugging Face cache, or one download."""
 
-import io
+import os
+import re
+import sys
+from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
 from threading import Event, Thread
 
-from qa_gui.errors import Cancelled, InputError
+from qa_gui.errors import InputError
 from qa_gui.progress import Progress, silent
+from qa_gui.storage import atomic_file, cache_folder
 
 REPOSITORY = "facebook/esm2_t30_150M_UR50D"
 REVISION = "a695f6045e2e32885fa60af20c13cb35398ce30c"
-"""The commit that our heads were fitted on."""
+"""The commit that our networks were fitted on."""
 WEIGHTS = "model.safetensors"
 
 _LAST_LAYER, _WIDTH = "esm.encoder.layer.29.attention.self.query.weight", 640
-_ANSWER_SECONDS = 5.0
+_SCRIPT = Path(__file__).with_name("download_script.py")
 _POLL_SECONDS = 0.1
 _MEGABYTE = 10**6
 
@@ -32,7 +38,7 @@ def esm_weights(folder: Path | None, progress: Progress = silent) -> Path:
     cached = cached_weights()
     if cached is not None:
         return cached
-    weights = _Download().finish(progress)
+    weights = _download(progress)
     if fault := _fault(weights):
         raise EsmUnavailable(f"The downloaded {weights} {fault}")
     return weights.parent
@@ -40,11 +46,20 @@ def esm_weights(folder: Path | None, progress: Progress = silent) -> Path:
 
 def cached_weights() -> Path | None:
     """The folder of the weights if the Hugging Face cache holds them whole. Never uses the network."""
-    from huggingface_hub import constants
+    # Asking the hub's library imports its whole HTTP client, so the answer is noted for later runs.
+    note = cache_folder() / "esm" / f"{REVISION}.path"
+    with suppress(OSError, ValueError):
+        if not _fault(weights := Path(os.fsdecode(note.read_bytes()))):
+            return weights.parent
 
-    # The cache's layout is documented, and asking the library instead would import its whole HTTP client.
-    folder = Path(constants.HF_HUB_CACHE, f"models--{REPOSITORY.replace('/', '--')}", "snapshots", REVISION)
-    return None if _fault(folder / WEIGHTS) else folder
+    from huggingface_hub import try_to_load_from_cache
+
+    found = try_to_load_from_cache(REPOSITORY, WEIGHTS, revision=REVISION)
+    if not isinstance(found, str) or _fault(weights := Path(found).absolute()):
+        return None
+    with suppress(OSError), atomic_file(note) as file:
+        file.write(bytes(weights))
+    return weights.parent
 
 
 def _named_folder(folder: Path) -> Path:
@@ -70,59 +85,31 @@ def _fault(weights: Path) -> str | None:
     return None
 
 
-class _Download(Thread):
-    """Runs apart from its caller, so that Cancel is prompt even while the connection stalls."""
+def _download(progress: Progress) -> Path:
+    """A thread reads the script's lines, so that Cancel is prompt even while the connection stalls."""
+    # The hub reads its settings as it is imported, hence a process of its own. Xet transfers cannot be stopped.
+    environment = os.environ | {"HF_HUB_DISABLE_XET": "1", "PYTHONIOENCODING": "utf-8"}
+    command = [sys.executable, "-P", str(_SCRIPT), REPOSITORY, WEIGHTS, REVISION]
+    script = Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL, env=environment, encoding="utf-8")
+    received, size, outcome, abandoned = 0, 0, "it was interrupted", Event()
 
-    def __init__(self) -> None:
-        super().__init__(name="ESM-2 download", daemon=True)
-        self._abandoned = Event()
-        self._received = self._size = 0
-        self._outcome: Path | Exception = Cancelled()
+    def listen() -> None:
+        nonlocal received, size, outcome
+        with script:
+            for line in takewhile(lambda _: not abandoned.is_set(), script.stdout or ()):
+                if counts := re.fullmatch(r"(\d+) (\d+)\n", line):
+                    received, size = map(int, counts.groups())
+                else:
+                    outcome = line.strip()
 
-    def finish(self, progress: Progress) -> Path:
-        """Download, reporting from the calling thread, and give the file."""
-        self.start()
-        try:
-            while self.is_alive():
-                progress("Downloading ESM-2 (MB)", self._received // _MEGABYTE, max(self._size // _MEGABYTE, 1))
-                self.join(_POLL_SECONDS)
-        finally:
-            self._abandoned.set()
-        if isinstance(self._outcome, Path):
-            return self._outcome
-        cause = str(self._outcome).strip().partition("\n")[0] or type(self._outcome).__name__
-        raise EsmUnavailable(f"ESM-2 could not be downloaded: {cause}") from self._outcome
-
-    def run(self) -> None:
-        try:
-            self._outcome = self._fetch()
-        except Exception as error:  # The hub, its HTTP client and the disk each have errors of their own.
-            self._outcome = error
-
-    def _fetch(self) -> Path:
-        import huggingface_hub as hub
-        from huggingface_hub.utils.tqdm import tqdm
-
-        download = self
-
-        class Meter(tqdm):
-            def __init__(self, *, initial: int = 0, **options: object) -> None:
-                super().__init__(file=io.StringIO(), disable=True)
-                download._received = initial
-
-            def update(self, n: float | None = 1) -> None:
-                if download._abandoned.is_set():
-                    raise Cancelled
-                download._received += int(n or 0)
-
-        # The download itself retries for half a minute when offline; this one request fails at once.
-        url = hub.hf_hub_url(REPOSITORY, WEIGHTS, revision=REVISION)
-        self._size = hub.get_hf_file_metadata(url, token=False, timeout=_ANSWER_SECONDS).size or 0
-        # Xet transfers run in native threads that an exception from the meter does not stop.
-        hub.constants.HF_HUB_DISABLE_XET = True
-        damaged = isinstance(hub.try_to_load_from_cache(REPOSITORY, WEIGHTS, revision=REVISION), str)
-        return Path(
-            hub.hf_hub_download(
-                REPOSITORY, WEIGHTS, revision=REVISION, token=False, force_download=damaged, tqdm_class=Meter
-            )
-        )
+    listener = Thread(target=listen, name="ESM-2 download", daemon=True)
+    listener.start()
+    try:
+        while listener.is_alive():
+            progress("Downloading ESM-2 (MB)", received // _MEGABYTE, max(size // _MEGABYTE, 1))
+            listener.join(_POLL_SECONDS)
+    finally:
+        abandoned.set()
+    if script.returncode:
+        raise EsmUnavailable(f"ESM-2 could not be downloaded: {outcome}")
+    return Path(outcome)

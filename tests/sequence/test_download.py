@@ -1,7 +1,9 @@
 """The download, against a mock of the hub on loopback."""
 
+import contextlib
 import hashlib
-import socket
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -13,7 +15,9 @@ from safetensors.numpy import save
 from qa_gui.errors import Cancelled, InputError
 from qa_gui.sequence.download import REVISION, WEIGHTS, EsmUnavailable, cached_weights, esm_weights
 
-CONTENT = save({"esm.encoder.layer.29.attention.self.query.weight": np.ones((640, 640), np.float32)})
+QUERY = {"esm.encoder.layer.29.attention.self.query.weight": np.ones((640, 640), np.float32)}
+FIRST_PART = constants.DOWNLOAD_CHUNK_SIZE
+CONTENT = save(QUERY | {"padding": np.ones(2 * FIRST_PART, np.int8)})
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -38,12 +42,13 @@ class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").partition("-")[0])
         if self.answer(start):
-            self.wfile.write(CONTENT[start : start + 1_200_000])
+            self.wfile.write(CONTENT[start : start + FIRST_PART])
             self.server.flowing.wait(20)
             if self.server.cuts:
                 self.server.cuts -= 1
             else:
-                self.wfile.write(CONTENT[start + 1_200_000 :])
+                with contextlib.suppress(ConnectionError):
+                    self.wfile.write(CONTENT[start + FIRST_PART :])
 
 
 @pytest.fixture
@@ -52,23 +57,17 @@ def hub(tmp_path, monkeypatch):
     server.requests, server.status, server.cuts, server.flowing = [], None, 0, threading.Event()
     server.flowing.set()
     threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-    address, resolve = f"http://127.0.0.1:{server.server_port}", socket.getaddrinfo
-
-    def loopback_only(host, port, *rest, **options):
-        assert (host, port) == server.server_address
-        return resolve(host, port, *rest, **options)
-
-    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
     for name, value in {
-        "ENDPOINT": address,
-        "HUGGINGFACE_CO_URL_TEMPLATE": address + "/{repo_id}/resolve/{revision}/{filename}",
-        "HF_HUB_CACHE": str(tmp_path / "hub"),
-        "HF_HUB_OFFLINE": False,
-        "HF_HUB_DISABLE_TELEMETRY": True,
-        "DOWNLOAD_CHUNK_SIZE": 100_000,
+        "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+        "HF_HUB_CACHE": str(tmp_path / "hüb"),
+        "HF_HOME": str(tmp_path),
+        "HF_HUB_OFFLINE": "0",
+        "HF_HUB_DISABLE_TELEMETRY": "1",
+        "no_proxy": "127.0.0.1",
+        "DECOYLENS_CACHE": str(tmp_path / "cache"),
     }.items():
-        monkeypatch.setattr(constants, name, value)
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hüb"))
     yield server
     server.flowing.set()
     server.shutdown()
@@ -84,7 +83,19 @@ def test_weights_are_downloaded_once(hub):
     assert not hub.requests
 
 
-def test_a_stalled_download_reports_progress_and_can_be_cancelled_and_started_again(hub):
+def test_later_runs_find_the_weights_without_the_hubs_library(hub):
+    folder = esm_weights(None)
+    assert cached_weights() == folder
+    script = "import sys, qa_gui.sequence as s; assert s.esm_weights(None).is_dir(); print(*sys.modules)"
+    assert "huggingface_hub" not in subprocess.check_output([sys.executable, "-c", script], text=True)
+
+
+def test_a_cache_folder_that_cannot_be_written_does_no_harm(hub, tmp_path):
+    (tmp_path / "cache").write_text("a file")
+    assert esm_weights(None) == cached_weights()
+
+
+def test_a_stalled_download_reports_progress_and_can_be_cancelled_and_started_again(hub, tmp_path):
     def cancel_after_a_megabyte(stage, done, total):
         if done:
             raise Cancelled
@@ -97,17 +108,19 @@ def test_a_stalled_download_reports_progress_and_can_be_cancelled_and_started_ag
         if thread.name == "ESM-2 download":
             thread.join()
     assert cached_weights() is None
+    assert not list(tmp_path.rglob("*.incomplete"))
     assert (esm_weights(None) / WEIGHTS).read_bytes() == CONTENT
 
 
 def test_a_cut_download_resumes(hub):
     hub.cuts = 1
     assert (esm_weights(None) / WEIGHTS).read_bytes() == CONTENT
-    assert hub.requests[-1] == ("GET", 1_200_000)
+    assert hub.requests[-1] == ("GET", FIRST_PART)
 
 
 def test_damaged_weights_in_the_cache_are_replaced(hub):
-    (esm_weights(None) / WEIGHTS).write_bytes(CONTENT[:1000])
+    esm_weights(None)
+    (cached_weights() / WEIGHTS).write_bytes(CONTENT[:1000])
     assert cached_weights() is None
     assert (esm_weights(None) / WEIGHTS).read_bytes() == CONTENT
 
