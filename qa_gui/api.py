@@ -10,10 +10,11 @@ from qa_gui.errors import Cancelled, InputError
 from qa_gui.export import export as write_export
 from qa_gui.io import pdb_text
 from qa_gui.io import read_model as read_model_file
-from qa_gui.pipeline import Assessment, Settings, assess, revised_groups
+from qa_gui.pipeline import Assessment, Settings, assess, is_outdated, revised_groups, updated
 from qa_gui.progress import Progress, silent
 from qa_gui.project import Mark, Project, open_paths, save_project
 from qa_gui.refine import Advice
+from qa_gui.scores import Column, Option, Output, Shared, Step, Track, register, unregister
 from qa_gui.scores.agreement import PoolMap, map_pool
 from qa_gui.sequence import ProfileKind
 from qa_gui.storage import write_text
@@ -23,9 +24,9 @@ if TYPE_CHECKING:
     from qa_gui.scores.papers.hmm import State
 
 __all__ = [
-    "Assessment", "Cancelled", "InputError", "Mark", "Project", "Settings",
-    "advice_accuracy", "advise", "clusters", "decoys", "export", "geometry", "graft", "hmm_states", "load", "rank",
-    "read_model", "revise", "save", "table", "write_pdb",
+    "Assessment", "Cancelled", "Column", "InputError", "Mark", "Option", "Output", "Project", "Settings", "Shared",
+    "Step", "Track", "advice_accuracy", "advise", "clusters", "decoys", "export", "geometry", "graft", "hmm_states",
+    "load", "rank", "read_model", "register", "revise", "save", "table", "unregister", "write_pdb",
 ]  # fmt: skip
 
 AnyPath = str | PathLike[str]
@@ -33,7 +34,7 @@ Paths = AnyPath | Iterable[AnyPath]
 
 
 def rank(*pool: Paths, progress: Progress = silent, **settings: Any) -> Assessment:
-    """Score the models of one target in these files, folders and archives. Keywords are the fields of `Settings`."""
+    """Score the models of one target in these files, folders and archives. Keywords are the options."""
     return assess(_paths(pool), Settings(**settings), progress)
 
 
@@ -66,7 +67,8 @@ def advise(assessment: Assessment, model: str | None = None, progress: Progress 
     """The weak segments of the model with this name, or of the best one."""
     from qa_gui.refine import advise  # it brings much of scipy
 
-    return advise(assessment, _index(assessment, model), progress)
+    index = _index(assessment, model)
+    return advise(updated(assessment, progress) if is_outdated(assessment) else assessment, index, progress)
 
 
 def graft(assessment: Assessment, advice: Advice, progress: Progress = silent) -> Assessment:

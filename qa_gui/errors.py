@@ -7,3 +7,11 @@ class InputError(Exception):
 
 class Cancelled(Exception):
     """The user stopped the work."""
+
+
+class OptionError(InputError):
+    """An option's value does not fit this target, though it may fit another."""
+
+    def __init__(self, message: str, option: str = "") -> None:
+        super().__init__(message)
+        self.option = option

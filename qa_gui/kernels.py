@@ -1,9 +1,8 @@
 """The one way that inner loops are compiled."""
 
 from collections.abc import Callable
+from functools import cached_property, update_wrapper
 from typing import Any, TypeVar, cast
-
-import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -11,6 +10,28 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
 
 
+class _Kernel:
+    """Puts off importing numba, which takes 0.3 s, until a kernel is first called."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        update_wrapper(self, function)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._compiled(*arguments)
+
+    @cached_property
+    def _compiled(self) -> Any:
+        import numba
+
+        return numba.njit(nogil=True, cache=True, fastmath=_FAST_MATH, error_model="numpy")(self._function)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """By this numba lets one kernel call another."""
+        return self._compiled._numba_type_
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and release the GIL while running."""
-    return cast(Function, numba.njit(nogil=True, cache=True, fastmath=_FAST_MATH, error_model="numpy")(function))
+    return cast(Function, _Kernel(function))

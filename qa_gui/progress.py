@@ -8,3 +8,8 @@ Progress = Callable[[str, int, int], None]
 
 def silent(stage: str, done: int, total: int) -> None:
     """A `Progress` that shows nothing and never cancels."""
+
+
+def within(progress: Progress, place: str) -> Progress:
+    """A `Progress` that says which part of a larger task is in hand."""
+    return lambda stage, done, total: progress(f"{place}: {stage}", done, total)

@@ -22,3 +22,14 @@ def private_folders(tmp_path_factory):
         patch.setenv("DECOYLENS_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         yield
+
+
+@pytest.fixture
+def register():
+    """`api.register`, for the length of one test."""
+    from qa_gui import api
+
+    names = []
+    yield lambda step: names.append(step.name) or api.register(step)
+    for name in reversed(names):
+        api.unregister(name)

@@ -11,6 +11,8 @@ import numpy as np
 
 from qa_gui.pipeline.run import assess
 from qa_gui.pipeline.settings import Settings
+from qa_gui.scores.registry import shipped_steps
+from qa_gui.scores.steps import ScoreValue
 from qa_gui.storage.resources import resource_path
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -68,3 +70,9 @@ def assert_same_scores(found, expected, order=None, skip=(), tolerance=2e-3):
             margin = 20 * tolerance * max(1, np.nanmax(np.abs(values)))
             close = np.isclose(found.local[track.name][order], values, 0, 0 if track.discrete else margin, True)
             assert close.mean() >= 1 - 10 * tolerance, track.name
+
+
+def score_of(name, subject):
+    """One step's total and per-residue values for one model, or None where it has none."""
+    output = shipped_steps()[name].compute(subject)
+    return ScoreValue(output.values[name], next(iter(output.local.values()))) if output.local else None

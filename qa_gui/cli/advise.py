@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from qa_gui.cli.options import add_pool_argument, add_settings_arguments, load_pool
 from qa_gui.cli.terminal import TerminalProgress, one_line, report_leftovers, report_problems
 from qa_gui.errors import InputError
+from qa_gui.pipeline import is_outdated, updated
 
 if TYPE_CHECKING:
     from qa_gui.pipeline import Assessment
@@ -31,6 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
     with TerminalProgress() as progress:
         groups = load_pool(arguments, progress).groups
         pool, index = _chosen(groups, arguments.model)
+        pool = updated(pool, progress) if is_outdated(pool) else pool
         advice = advise(pool, index, progress)
         export_advice(pool, advice, arguments.out, graft=arguments.graft)
     report_problems(groups)
@@ -69,7 +71,7 @@ def _chosen(groups: "Sequence[Assessment]", typed: str | None) -> "tuple[Assessm
         if (entry.origin and Path(entry.origin.path) == path)
         or any(f"/{name}".endswith(f"/{typed}") for name in (entry.name, model_stem(entry.name)))
     ]
-    if not found and str(path) in groups[0].inputs:
+    if not found and str(path) in groups[0].pool.inputs:
         # A project's entry has no path, but its name is the end of one.
         ends = [(group, index) for group, index, entry in models if path.as_posix().endswith(f"/{entry.name}")]
         found = sorted(ends, key=lambda each: len(each[0].entries[each[1]].name))[-1:]

@@ -19,13 +19,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from qa_gui.export import check_exports, check_folder, left_from_earlier_runs, write_results, write_summary
+    from qa_gui.export import check_exports, check_folder, left_from_earlier_runs, write_batch_results, write_summary
     from qa_gui.pipeline import plan_batch, run_here, run_on_cluster
 
     check_folder(arguments.out)
-    check_exports(arguments.export, read_settings(arguments).scores)
+    check_exports(arguments.export, read_settings(arguments))
     extras = sorted({*arguments.export, "project"})
-    write = partial(write_results, extras=extras, top=arguments.top)
+    write = partial(write_batch_results, extras=extras, top=arguments.top)
     jobs, others = plan_batch(
         arguments.root, arguments.out, read_settings(arguments), write, f"{extras} {arguments.top}"
     )

@@ -10,7 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from qa_gui.pipeline import known_columns
+    from qa_gui.scores import known_columns
 
     for group, columns in groupby(known_columns().values(), lambda column: column.group):
         print(group)

@@ -2,11 +2,12 @@
 
 import argparse
 import re
-from dataclasses import fields
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from qa_gui.pipeline import Settings
+from qa_gui.pipeline import Settings, all_options
 from qa_gui.progress import Progress
 
 if TYPE_CHECKING:
@@ -38,30 +39,20 @@ def add_pool_argument(parser: argparse.ArgumentParser, *, required: bool = True)
 
 
 def add_settings_arguments(parser: argparse.ArgumentParser) -> None:
-    """One option for each field of `Settings`. An option that is not typed is absent from the parsed arguments."""
-    add = parser.add_argument_group("assessment", argument_default=argparse.SUPPRESS).add_argument
-    add("--native", type=Path, metavar="FILE", help="an experimental structure to compare with; no score sees it")
-    add("--sequence", type=Path, metavar="FASTA", help="the target's sequence (default: taken from the models)")
-    add("--priors", choices=["esm", "builtin"], help="what predicts from the sequence (default: esm, else builtin)")
-    add("--esm-folder", type=Path, metavar="DIR", help="ESM-2's weights (default: downloaded once)")
-    add("--profile", type=Path, metavar="FILE", help="an a3m or FASTA alignment, or a PSI-BLAST PSSM")
-    add("--ss", dest="secondary", type=Path, metavar="FILE", help="predicted secondary structure (PSIPRED, SPIDER)")
-    add("--sa", dest="accessibility", type=Path, metavar="FILE", help="predicted accessibility (SPINE-X, SPIDER)")
-    add("--templates", type=Path, metavar="PATH", help="a template library, or a folder of structures, for the HMM")
-    add(
-        "--max-template-identity",
-        dest="template_identity",
-        type=_share,
-        metavar="SHARE",
-        help="leave out templates more identical to the target than this, as 0.7 or 70",
-    )
-    add("--region", metavar="A:10-120", help="rank by these residues alone, or by one interface, as in A/B")
-    add("--b-column", choices=["auto", "plddt", "error", "ignore"], help="what the B column holds (default: auto)")
-    add("--columns", type=Path, metavar="FILE", help="your own scores to join as columns: a CSV or a Rosetta score.sc")
-    add("--scores", type=_names, metavar="NAME,...", help="compute only these columns; `decoylens columns` lists them")
-    add("--jobs", type=positive, metavar="N", help="threads (default: one for each processor)")
-    add("--seed", type=_natural, metavar="N", help="seed of the sampled weights (default: 0)")
-    add("--no-cache", dest="cache", action="store_false", help="neither read nor write cached results")
+    """A flag for each option. One that is not typed is absent from the parsed arguments."""
+    group = parser.add_argument_group("assessment", argument_default=argparse.SUPPRESS)
+    for name, option in all_options().items():
+        flag, text = option.flag or f"--{name.replace('_', '-')}", option.description.replace("%", "%%")
+        if option.kind == "switch":
+            group.add_argument(flag, dest=name, action="store_const", const=not option.default, help=text)
+            continue
+        text += f" (default: {option.default})" * (option.default is not None)
+        if option.kind == "choice":
+            group.add_argument(flag, dest=name, choices=list(option.choices), help=text)
+        else:
+            parse, metavar = _PARSERS[option.kind]
+            parse = partial(parse, least=option.least) if option.kind == "count" else parse
+            group.add_argument(flag, dest=name, type=parse, metavar=option.metavar or metavar, help=text)
 
 
 def add_export_arguments(parser: argparse.ArgumentParser) -> None:
@@ -80,7 +71,7 @@ def add_export_arguments(parser: argparse.ArgumentParser) -> None:
 
 def given_settings(arguments: argparse.Namespace) -> frozenset[str]:
     """The names of the settings that the user typed."""
-    return frozenset(field.name for field in fields(Settings) if field.name in arguments)
+    return frozenset(name for name in all_options() if name in arguments)
 
 
 def read_settings(arguments: argparse.Namespace) -> Settings:
@@ -96,10 +87,6 @@ def load_pool(arguments: argparse.Namespace, progress: Progress) -> "Project":
 
 def positive(text: str) -> int:
     return _whole_number(text, 1)
-
-
-def _natural(text: str) -> int:
-    return _whole_number(text, 0)
 
 
 def _whole_number(text: str, least: int) -> int:
@@ -122,3 +109,15 @@ def _names(text: str) -> tuple[str, ...]:
     if not (names := tuple(text.lower().replace(",", " ").split())):
         raise argparse.ArgumentTypeError("name at least one")
     return names
+
+
+_PARSERS: dict[str, tuple[Callable[..., Any], str]] = {
+    "file": (Path, "FILE"),
+    "folder": (Path, "DIR"),
+    "text": (str, "TEXT"),
+    "names": (_names, "NAME,..."),
+    "count": (_whole_number, "N"),
+    "share": (_share, "SHARE"),
+    "number": (float, "X"),
+}
+"""For each kind of option: what reads its value, and what stands for it in the help."""

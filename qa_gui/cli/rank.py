@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from qa_gui.cli.options import add_export_arguments, add_pool_argument, add_settings_arguments, load_pool, read_settings
 from qa_gui.cli.terminal import TerminalProgress, one_line, report_leftovers, report_problems
+from qa_gui.wording import format_count
 
 if TYPE_CHECKING:
     from qa_gui.pipeline import Assessment
@@ -23,18 +24,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from qa_gui.export import check_exports, check_folder, left_from_earlier_runs, write_results
-    from qa_gui.pipeline import check_chains, verdict
+    from qa_gui.pipeline import check_scores_apply, verdict
 
     check_folder(arguments.out)
-    check_exports(arguments.export, read_settings(arguments).scores)
+    check_exports(arguments.export, read_settings(arguments))
     with TerminalProgress() as progress:
         project = load_pool(arguments, progress)
-        check_chains(project.groups)
+        check_scores_apply(project.groups[0].settings, [group.pool for group in project.groups])
         written = write_results(project, arguments.out, progress, arguments.export, arguments.top)
     first = project.groups[0]
     report_problems(project.groups)
     report_leftovers(left_from_earlier_runs(arguments.out, written))
-    print(f"Ranked {_count(len(first), 'model')} of {len(first.target):,} residues by {first.ranked_by or 'name'}.")
+    print(
+        f"Ranked {format_count(len(first), 'model')} of {len(first.target):,} residues by {first.ranked_by or 'name'}."
+    )
     print(f"Sequence predictions: {one_line(first.priors_source)}.")
     print(_best_rows(first))
     print(verdict(first))
@@ -42,10 +45,6 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"That is the first of {len(project.groups):,} groups, each ranked apart: see groups.csv.")
     print(f"The results are in {one_line(str(arguments.out))}.")
     return 0
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _best_rows(assessment: "Assessment") -> str:

@@ -9,7 +9,8 @@ import numpy as np
 from qa_gui.arrays import Floats
 from qa_gui.errors import InputError
 from qa_gui.evaluation.metrics import calibration, local_metrics, pearson, ranking_metrics
-from qa_gui.pipeline import COMPLEX, ENERGIES, PAPERS, PREDICTOR, QUALITY, USER, Assessment, Column
+from qa_gui.pipeline import Assessment
+from qa_gui.scores import COMPLEX, ENERGIES, PAPERS, PREDICTOR, QUALITY, USER, Column, is_residue_region
 from qa_gui.scores.papers import SAMPLED_SCORES, z_scores
 
 PEER = "peer:"
@@ -96,7 +97,7 @@ def to_benchmark_pool(assessment: Assessment, name: str = "", group: str = "") -
         seven = [assessment.values[name] * _SIGNS[assessment.column(name).better] for name in SAMPLED_SCORES]
         scores[MEAN_Z] = PoolScore("Mean of seven", z_scores(np.column_stack(seven)).mean(axis=1), 1)
     models = tuple(entry.name for entry in assessment.entries)
-    return BenchmarkPool(name or assessment.label or assessment.paths[0].name, group, models, truth, scores)
+    return BenchmarkPool(name or assessment.pool.label or assessment.pool.paths[0].name, group, models, truth, scores)
 
 
 def orient_scores(pools: Sequence[BenchmarkPool]) -> list[BenchmarkPool]:
@@ -136,7 +137,7 @@ def _pool_score(assessment: Assessment, column: Column) -> PoolScore:
         interval = [values[end] for end in (f"{name}_low", f"{name}_high") if end in values]
         residues = None if track is None else (track, local["lddt_ca"])
         # A region's estimate is of its lDDT-CA, so its distance from the whole model's GDT_TS is no error.
-        truth = np.full(len(assessment), np.nan) if assessment.settings.residue_region else values["gdt_ts"]
+        truth = np.full(len(assessment), np.nan) if is_residue_region(assessment.settings.region) else values["gdt_ts"]
         errors = calibration(values[name], truth, interval, residues)
     along = {} if track is None else local_metrics(track, local["lddt_ca"])
     return PoolScore(column.title, values[name], _SIGNS[column.better], ours, along, errors)

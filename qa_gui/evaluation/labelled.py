@@ -6,28 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
+from qa_gui.arrays import Floats
 from qa_gui.errors import InputError
 from qa_gui.evaluation.benchmark_pool import PEER
 from qa_gui.evaluation.tables import model_table, ranking_table, residue_table
 from qa_gui.io import is_hidden, natural_order
 from qa_gui.matching import read_native
-from qa_gui.pipeline import (
-    NATIVE,
-    USER,
-    Assessment,
-    Column,
-    Settings,
-    assess,
-    checked_paths,
-    described,
-    known_columns,
-    known_tracks,
-    largest_group,
-    listed,
-    read_groups,
-    with_native,
-)
+from qa_gui.pipeline import Assessment, Settings, assess, compared_with
 from qa_gui.progress import Progress
+from qa_gui.scores import NATIVE, USER, Column, Output, known_columns, known_tracks
 
 LAYOUT = "A labelled pool is a folder with models/ and either native.pdb (or .cif) or truth.tsv."
 _NATIVES = tuple(f"native.{kind}{packing}" for kind in ("pdb", "cif") for packing in ("", ".gz"))
@@ -81,12 +68,12 @@ def scored_pool(paths: Sequence[Path], settings: Settings, ranked: Path | None, 
         return assess(paths, settings, progress)
     if not (ranked / "ranking.csv").is_file():
         raise InputError(f"{ranked} holds no ranking.csv.")
-    pool = described(largest_group(read_groups(checked_paths(paths, settings), settings, progress))[0])
+    pool = assess(paths, settings.replace(scores=(), region=None, cache=False), progress)
     names = {name for name, column in known_columns().items() if column.better and column.group != NATIVE}
     values = ranking_table(pool, ranked / "ranking.csv", names)
     tracks = {name for name, track in known_tracks().items() if track.better} - {"lddt_ca", "error"}
     local = residue_table(pool, ranked / "residues.csv", tracks) if (ranked / "residues.csv").is_file() else {}
-    return listed(with_native(pool, pool.native, progress).adding(values, local))
+    return replace(_with_arrays(pool, "ranked", values, local), settings=settings).ranked()
 
 
 def open_labelled(pool: LabelledFolder, settings: Settings, ranked: Path | None, progress: Progress) -> Assessment:
@@ -94,10 +81,12 @@ def open_labelled(pool: LabelledFolder, settings: Settings, ranked: Path | None,
     truth, residue_truth, peers, residue_peers = tables = [pool.folder / name for name in _TABLES]
     assessment = scored_pool([pool.folder / "models"], settings, ranked, progress)
     native = read_native(pool.native, assessment.target) if pool.native else None
-    assessment = replace(assessment, native=native, inputs=assessment.inputs | set(map(str, tables)))
-    assessment = _with_truth(assessment, truth) if truth.is_file() else with_native(assessment, native, progress)
+    assessment = assessment.with_pool(native=native, inputs=assessment.pool.inputs | set(map(str, tables)))
+    assessment = _with_truth(assessment, truth) if truth.is_file() else compared_with(assessment, native, progress)
     if residue_truth.is_file():
-        assessment = assessment.adding({}, residue_table(assessment, residue_truth, ["lddt_ca"]))
+        assessment = _with_arrays(
+            assessment, "residue_truth", {}, residue_table(assessment, residue_truth, ["lddt_ca"])
+        )
     return _with_peers(assessment, peers, residue_peers)
 
 
@@ -109,8 +98,8 @@ def _with_truth(assessment: Assessment, path: Path) -> Assessment:
         raise InputError(f"{path}: GDT_TS runs from 0 to 1, or to 100.")
     if unknown := int(np.isnan(gdt_ts).sum()):
         notes.append(f"{path.name} gives no GDT_TS for {unknown} of the models, which are not judged.")
-    assessment = replace(assessment, reading_notes=(*assessment.reading_notes, *notes))
-    return assessment.adding({"gdt_ts": gdt_ts / 100 if np.nanmax(gdt_ts) > 1 else gdt_ts})
+    gdt_ts = gdt_ts / 100 if np.nanmax(gdt_ts) > 1 else gdt_ts
+    return assessment.with_output("table_of_truth", Output({"gdt_ts": gdt_ts}, notes=tuple(notes)))
 
 
 def _with_peers(assessment: Assessment, totals: Path, residues: Path) -> Assessment:
@@ -124,7 +113,11 @@ def _with_peers(assessment: Assessment, totals: Path, residues: Path) -> Assessm
         )
         for name in values
     ]
-    assessment = assessment.adding(*({PEER + name: array for name, array in each.items()} for each in (values, local)))
-    return replace(
-        assessment, columns=(*assessment.columns, *columns), reading_notes=(*assessment.reading_notes, *notes)
-    )
+    values, local = ({PEER + name: array for name, array in each.items()} for each in (values, local))
+    return assessment.with_output("peers", Output(values, local, declared=tuple(columns), notes=tuple(notes)))
+
+
+def _with_arrays(assessment: Assessment, step: str, values: dict[str, Floats], local: dict[str, Floats]) -> Assessment:
+    """With arrays that a table gives for our own columns and tracks."""
+    columns, tracks = [known_columns()[name] for name in values], [known_tracks()[name] for name in local]
+    return assessment.with_output(step, Output(values, local, declared=(*columns, *tracks)))

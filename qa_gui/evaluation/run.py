@@ -13,8 +13,8 @@ from qa_gui.evaluation.labelled import LAYOUT, find_labelled, open_labelled, sco
 from qa_gui.evaluation.picks import pairwise_picks
 from qa_gui.evaluation.report import Evaluation
 from qa_gui.export import refuse_input
-from qa_gui.pipeline import Assessment, Settings, make_plan, settings_of, within
-from qa_gui.progress import Progress, silent
+from qa_gui.pipeline import Assessment, Settings, make_plan, settings_of
+from qa_gui.progress import Progress, silent, within
 from qa_gui.project import find_projects, open_paths
 
 COMPARED = ("quality", "integrated_rbf", "hmm_z", "dfire")
@@ -45,7 +45,7 @@ def evaluate(
     for path in (*paths, *filter(None, [ranked])):
         if not path.exists():
             raise InputError(f"{path}: there is no such file or folder.")
-    make_plan(Settings(**choices).scores)
+    make_plan(Settings(**choices))
     pools, picks, failures = [], [], []
     notes: list[str] = []
     priors: Counter[str] = Counter()
@@ -66,8 +66,9 @@ def evaluate(
         picks.append(pairwise_picks(assessment, pool, [name for name, each in pool.scores.items() if each.ours]))
         priors[assessment.priors_source] += assessment.priors is not None
         notes += [f"{pool.label}: {p.name} is not judged: {p.cause}" for p in assessment.problems if not p.ranked]
-        notes += [f"{pool.label}: {note}" for note in assessment.reading_notes]
-        notes += assessment.preparation_notes
+        of_predictor = assessment.notes_of("predictor", "hmm")
+        notes += [f"{pool.label}: {note}" for note in assessment.notes if note not in of_predictor]
+        notes += of_predictor
         if region := assessment.settings.region:
             notes.append(f"The ranks are those of the region {region}, but GDT_TS is that of the whole model.")
     if not pools:

@@ -66,7 +66,7 @@ def residue_table(assessment: Assessment, path: Path, names: Collection[str] | N
 
 def _model_index(assessment: Assessment) -> dict[str, int]:
     """By name: as it is, behind the apostrophe that guards a CSV cell, and from the folder above the models."""
-    prefixes = (f"{assessment.paths[0].name}/", "'", "")
+    prefixes = (f"{assessment.pool.paths[0].name}/", "'", "")
     return {prefix + entry.name: index for prefix in prefixes for index, entry in enumerate(assessment.entries)}
 
 

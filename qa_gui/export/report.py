@@ -16,7 +16,8 @@ from qa_gui.arrays import Array
 from qa_gui.export.colours import SCALE
 from qa_gui.export.coordinates import superposed_pdb
 from qa_gui.export.request import Request
-from qa_gui.pipeline import COMPLEX, MODEL, NATIVE, PREDICTOR, QUALITY, verdict, version
+from qa_gui.pipeline import verdict, version
+from qa_gui.scores import COMPLEX, MODEL, NATIVE, PREDICTOR, QUALITY
 from qa_gui.storage import resource_path, write_text
 from qa_gui.structure import check_geometry, residue_label
 
@@ -52,7 +53,8 @@ def _content(request: Request) -> dict[str, Any]:
         if place < _ROWS or index in shown or request.mark(index).starred or request.mark(index).note
     ]
     return {
-        "title": ", ".join(path.name for path in assessment.paths) + f" ({assessment.label})" * bool(assessment.label),
+        "title": ", ".join(path.name for path in assessment.pool.paths)
+        + f" ({assessment.pool.label})" * bool(assessment.pool.label),
         "release": version(),
         "count": len(assessment),
         "chains": list(zip(assessment.numbering.chain_names, assessment.target.sequences, strict=True)),

@@ -14,7 +14,7 @@ from qa_gui.export.cells import write_csv
 from qa_gui.export.formats import FORMATS, export
 from qa_gui.export.request import best_estimate
 from qa_gui.export.selection import best_and_starred, models_beside, refuse_input, safe_name
-from qa_gui.pipeline import Assessment, GroupSummary, group_overview, make_plan, version
+from qa_gui.pipeline import Assessment, GroupSummary, Settings, digest_of, group_overview, planned_columns, version
 from qa_gui.progress import Progress, silent
 from qa_gui.project import SUFFIX, Project, save_project, saved_marks
 from qa_gui.storage import write_text
@@ -42,11 +42,11 @@ def check_folder(folder: Path) -> None:
         raise InputError(f"Results cannot be written in {nearest} ({error.strerror}).") from error
 
 
-def check_exports(extras: Sequence[str], scores: tuple[str, ...] | None) -> None:
-    """Refuse any of EXTRAS that these scores cannot serve. None is every score."""
+def check_exports(extras: Sequence[str], settings: Settings) -> None:
+    """Refuse any of EXTRAS that the chosen scores cannot serve."""
     for name in extras:
         if name != "project":
-            best_estimate(make_plan(scores), f"The export {name}")
+            best_estimate(planned_columns(settings), f"The export {name}")
 
 
 def write_results(
@@ -60,7 +60,7 @@ def write_results(
     writers: dict[Path, Callable[[Path], object]] = {}
     beside: list[Path] = []
     for number, group in enumerate(groups, 1):
-        check_exports(extras, group.settings.scores)
+        check_exports(extras, group.settings)
         place = folder if number == 1 else folder / "groups" / str(number)
         chosen = best_and_starred(group, project.marks, top)
         for name in (name for name in FORMATS if name in (*_ALWAYS, *extras)):
@@ -85,6 +85,10 @@ def write_results(
     return files
 
 
+def write_batch_results(groups: Sequence[Assessment], folder: Path, progress: Progress, **exports: Any) -> list[Path]:
+    return write_results(Project(tuple(groups)), folder, progress, **exports)
+
+
 def left_from_earlier_runs(folder: Path, written: Collection[Path]) -> list[str]:
     """The names of results in a folder that this run did not replace, and so may be about other models."""
     patterns = (*_FILES.values(), "groups.csv", "groups/*/ranking.csv", "*models/rank[0-9]*_*")
@@ -97,8 +101,8 @@ def run_record(assessment: Assessment) -> dict[str, Any]:
     priors = assessment.priors
     return {
         "version": version(),
-        "fingerprint": assessment.fingerprint,
-        "paths": [str(path) for path in assessment.paths],
+        "fingerprint": digest_of(sorted(result.edition for result in assessment.results.values())),
+        "paths": [str(path) for path in assessment.pool.paths],
         "settings": assessment.settings.to_json(),
         "target": dict(zip(assessment.numbering.chain_names, assessment.target.sequences, strict=True)),
         "models": len(assessment),
@@ -114,7 +118,7 @@ def run_record(assessment: Assessment) -> dict[str, Any]:
 
 def _refuse_mixing(assessment: Assessment, folder: Path, paths: Collection[Path]) -> None:
     """Exports in the pool's own folder would be ranked with it next time, with our estimates as their pLDDT."""
-    if any(path.parent == folder for path in paths) and folder.resolve() in map(Path.resolve, assessment.paths):
+    if any(path.parent == folder for path in paths) and folder.resolve() in map(Path.resolve, assessment.pool.paths):
         raise InputError(f"The exported models would go among the pool's own, in {folder}. Choose another --out.")
 
 

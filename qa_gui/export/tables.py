@@ -7,11 +7,10 @@ import numpy as np
 from qa_gui.arrays import Array, Floats
 from qa_gui.export.cells import Cell, text_cell, write_csv, write_lines
 from qa_gui.export.request import Request
-from qa_gui.pipeline import USER, Assessment, Column, in_groups, known_columns
+from qa_gui.pipeline import Assessment
 from qa_gui.project import Mark
+from qa_gui.scores import USER, Column, in_table_order, known_columns
 from qa_gui.structure import RESIDUE_NAMES
-
-RESIDUE_TRACKS = ("quality", "quality_single", "consensus", "hmm", "hmm_state", "lddt_ca")
 
 _FIXED_COLUMNS = ("plddt", "source", "ptm", "iptm", "ipsae", "interface")
 """Written even where they are empty, so that a script can count on them."""
@@ -26,7 +25,7 @@ def write_ranking(request: Request) -> None:
     cells = {column.name: _cells(column, assessment.values[column.name][models]) for column in assessment.columns}
     fixed = [*_FIXED_COLUMNS, *(["dockq"] if assessment.native else [])] if assessment.settings.scores is None else []
     columns = {column.name: column for column in known_columns().values() if column.name in {*cells, *fixed}}
-    header = [column.name for column in in_groups([*(columns | {c.name: c for c in assessment.columns}).values()])]
+    header = [column.name for column in in_table_order([*(columns | {c.name: c for c in assessment.columns}).values()])]
     table = [cells.get(name, [None] * len(models)) for name in header]
     marks = [request.mark(index) for index in models]
     if any(mark != Mark() for mark in marks):
@@ -38,7 +37,7 @@ def write_ranking(request: Request) -> None:
 def write_residues(request: Request) -> None:
     """One row for each residue of each model, numbered as in the model's file."""
     assessment, models = request.assessment, request.models
-    tracks = [name for name in RESIDUE_TRACKS if name in assessment.local]
+    tracks = [track.name for track in assessment.tracks if track.exported]
 
     def blocks() -> Iterator[str]:
         step = max(1, _ROWS_AT_ONCE // len(assessment.target))

@@ -1,7 +1,7 @@
 """Opening again the files that hold models' confidences and scores."""
 
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -34,8 +34,8 @@ def open_origins(origins: Collection[Origin]) -> Iterator[tuple[Origin, Opener]]
 
 
 @contextmanager
-def unpack_tar_members(origins: Collection[Origin], progress: Progress) -> Iterator[None]:
-    """While inside, `open_origin` reaches these files at once.
+def unpack_tar_members(origins: Collection[Origin], progress: Progress) -> Iterator[Mapping[Origin, Origin]]:
+    """While inside, `open_origin` reaches these files at once. Yields the copies, for other processes to read.
 
     A tar file is searched from its start for each member, so many members are first copied to a temporary folder in
     one pass. One that cannot be copied is searched for after all, which reports what is wrong with it.
@@ -57,7 +57,7 @@ def unpack_tar_members(origins: Collection[Origin], progress: Progress) -> Itera
                         copy.flush()
                         _copies[origin] = Origin(copy.name)
                         stack.callback(_copies.pop, origin, None)
-        yield
+        yield _copies
 
 
 @contextmanager

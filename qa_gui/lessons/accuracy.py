@@ -1,7 +1,5 @@
 """What makes a model good: a guess, the native, and GDT_TS and lDDT built up from their thresholds."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from qa_gui.arrays import Floats
@@ -15,13 +13,13 @@ from qa_gui.lessons.activity import (
     Scene,
     SceneContent,
     rank_by,
-    rename_models,
-    select_models,
     truth_scatter,
+    with_only_tracks,
 )
 from qa_gui.lessons.diagrams import BarChart
-from qa_gui.pipeline import Assessment, Track
+from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
+from qa_gui.scores import Track
 from qa_gui.structure import COIL, GDT_THRESHOLDS, LDDT_THRESHOLDS, compare, lddt
 
 _NAMES = ("Model A", "Model B")
@@ -52,7 +50,7 @@ class Accuracy(Activity):
         self._regular = (pool.local["secondary"] != COIL).mean(axis=1)
         tidy = np.where(self.gdt_ts < WRONG_FOLD, self._regular, 0).argmax()
         self._models = [int(tidy), int(np.abs(self.gdt_ts - _FAIR).argmin())]
-        self._pair = rename_models(select_models(pool, self._models), _NAMES)
+        self._pair = pool.take(self._models).renamed(_NAMES)
         assert pool.native is not None
         self._fits = compare(self._pair.entries[1].model, pool.native)
         self._distances = lddt(self._pair.entries[1].model, pool.native)
@@ -60,7 +58,8 @@ class Accuracy(Activity):
     def content(self, scene: str, choices: Choices, selected: int | None, progress: Progress) -> SceneContent:
         values = self._values(choices)
         if scene == "guess":
-            blind = replace(self._pair, native=None, tracks=(self._pair.track("secondary"),))
+            secondary = {self._pair.track("secondary"): self._pair.local["secondary"]}
+            blind = with_only_tracks(self._pair, secondary).with_pool(native=None)
             return SceneContent(blind, choices["look"], values, tried=choices["guess"] >= 0)
         if scene == "reveal":
             return SceneContent(self._pair, choices["look"], values, tried=choices["look"] == 1)
@@ -78,7 +77,7 @@ class Accuracy(Activity):
             bars = _threshold_bars(
                 "The share of distances kept within", LDDT_THRESHOLDS, self._distances.shares, level, "lDDT"
             )
-        pair = replace(self._pair, tracks=(track,), local={track.name: np.tile(along, (2, 1))})
+        pair = with_only_tracks(self._pair, {track: np.tile(along, (2, 1))})
         return SceneContent(pair, 1, values, (bars,), tried=level == len(_GDT_LIMITS) - 1)
 
     def _values(self, choices: Choices) -> dict[str, str]:

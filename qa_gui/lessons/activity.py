@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from qa_gui.arrays import Floats
+from qa_gui.arrays import Array, Floats
 from qa_gui.evaluation import pearson
 from qa_gui.lessons.diagrams import Diagram, TruthScatter
-from qa_gui.pipeline import QUALITY, Assessment, Column, in_groups
+from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
+from qa_gui.scores import QUALITY, Column, Output, Track
 
 Choices = Mapping[str, int]
 """Where each of an activity's controls stands, by its name."""
@@ -96,27 +97,18 @@ def rank_by(assessment: Assessment, by: str | Column, values: Floats | None = No
     """The pool ranked by one of its columns, or by a new one with these values."""
     if isinstance(by, Column):
         assert values is not None
-        assessment = replace(assessment, columns=in_groups([*assessment.columns, by])).adding({by.name: values})
-    column = by if isinstance(by, Column) else assessment.column(by)
-    merit = assessment.values[column.name] * (-1 if column.better == "lower" else 1)
-    return replace(assessment, ranked_by=column.name).adding({"rank": ranks_of(merit)})
+        assessment = assessment.with_output(by.name, Output({by.name: values.astype(float)}, declared=(by,)))
+    return assessment.ranked(by.name if isinstance(by, Column) else by)
 
 
-def rename_models(pool: Assessment, names: Sequence[str]) -> Assessment:
-    entries = tuple(replace(entry, name=name) for entry, name in zip(pool.entries, names, strict=True))
-    return replace(pool, entries=entries, values={**pool.values, "model": np.array(names)})
-
-
-def select_models(pool: Assessment, models: list[int]) -> Assessment:
-    """These models, in this order, with the scores that they had in the whole pool."""
-    return replace(
-        pool,
-        entries=tuple(pool.entries[index] for index in models),
-        values={name: array[models] for name, array in pool.values.items()},
-        local={name: array[models] for name, array in pool.local.items()},
-        scored=pool.scored[models],
-        sampling=None,
-    )
+def with_only_tracks(pool: Assessment, tracks: Mapping[Track, Array]) -> Assessment:
+    """With these (M, N) tracks in place of its own."""
+    results = {}
+    for step, result in pool.results.items():
+        columns = tuple(each for each in result.output.declared if isinstance(each, Column))
+        results[step] = replace(result, output=replace(result.output, local={}, declared=columns))
+    output = Output(local={track.name: array for track, array in tracks.items()}, declared=tuple(tracks))
+    return pool.with_results(results).with_output("lesson_tracks", output)
 
 
 def truth_scatter(pool: Assessment, title: str, merit: Floats) -> TruthScatter:

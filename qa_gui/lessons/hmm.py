@@ -15,14 +15,15 @@ from qa_gui.lessons.activity import (
     SceneContent,
     Slider,
     rank_by,
-    select_models,
     truth_scatter,
+    with_only_tracks,
 )
 from qa_gui.lessons.diagrams import BarChart, Diagram, StateShape
 from qa_gui.modelling import runs, set_torsions
-from qa_gui.pipeline import Assessment, Track, subject_of
+from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
-from qa_gui.scores.papers.hmm import SCORE, STATE_LETTERS, State, describe_states, shipped_hmm
+from qa_gui.scores import Output, Subject, Track
+from qa_gui.scores.papers.hmm import HMM_Z, STATE_LETTERS, State, describe_states, shipped_hmm
 from qa_gui.structure import AMINO_ACIDS, GLY, HELIX, RESIDUE_NAMES, STRAND, backbone_torsions
 from qa_gui.wording import join_words
 
@@ -44,7 +45,7 @@ class HiddenStates(Activity):
         assert pool.priors is not None
         self._states = {state.letter: state for state in describe_states(shipped_hmm(pool.priors.profile_kind))}
         self._best = best = int(self.gdt_ts.argmax())
-        self._alone = select_models(pool, [best])
+        self._alone = pool.take([best])
         self._letters = np.array(list(STATE_LETTERS))[pool.local["hmm_state"][best]]
         self._helical, self._extended = (self._commonest(kind) for kind in (HELIX, STRAND))
         self._segments = [_middle_of_last(pool.local["secondary"][best] == kind) for kind in _PARTS.values()]
@@ -59,7 +60,7 @@ class HiddenStates(Activity):
             "twist": Scene("structure / residues", twist, {"part": 0, "twist": 0}, "hmm"),
             "pool": Scene("table structure / dots", colouring="hmm", native=True),
         }
-        scores = pool.values[SCORE.name]
+        scores = pool.values["hmm_z"]
         self._impostor = int(np.where(self.gdt_ts < WRONG_FOLD, scores, -np.inf).argmax())
 
     def content(self, scene: str, choices: Choices, selected: int | None, progress: Progress) -> SceneContent:
@@ -67,8 +68,8 @@ class HiddenStates(Activity):
         twisted = self._twisted(rows, _TWISTS[choices["twist"]] if scene == "twist" else 0)
         values = self._values(state, twisted, rows)
         if scene == "pool":
-            dots = truth_scatter(self.pool, SCORE.title, self.pool.values[SCORE.name])
-            return SceneContent(rank_by(self.pool, SCORE.name), self._impostor, values, (dots,), (SCORE.name, "gdt_ts"))
+            dots = truth_scatter(self.pool, self.pool.column("hmm_z").title, self.pool.values["hmm_z"])
+            return SceneContent(rank_by(self.pool, "hmm_z"), self._impostor, values, (dots,), ("hmm_z", "gdt_ts"))
         if scene == "twist":
             return SceneContent(
                 twisted, 0, values, picked=rows.tolist(), tried=_TWISTS[choices["twist"]] >= _CLEAR_TWIST
@@ -77,7 +78,9 @@ class HiddenStates(Activity):
             return SceneContent(twisted, 0, values)
         track = Track(_IN_STATE, f"State {state.letter}", "The residues in this state.", None, letters=state.letter)
         members = np.where(self._letters == state.letter, 0, -1).astype(np.int8)
-        pool = replace(twisted, tracks=(track, *twisted.tracks)).adding({}, {track.name: members[None]})
+        pool = twisted.with_output(
+            "state", Output(local={track.name: members[None]}, declared=(replace(track, priority=100),))
+        )
         tried = state.residue_odds.argmax() == GLY if scene == "residues" else state.letter != self._helical[0]
         return SceneContent(pool, 0, values, _diagrams(scene, state), tried=bool(tried))
 
@@ -92,21 +95,18 @@ class HiddenStates(Activity):
         model = entry.model
         if degrees:
             model = set_torsions(model, rows, np.nan, backbone_torsions(model)[rows, 1] - np.radians(degrees))
-        subject = subject_of(self.pool, model)
-        score = SCORE.compute(subject)
-        assert score is not None
-        assert score.states is not None
-        local = {"hmm": score.residues, "hmm_state": score.states, "secondary": subject.secondary.states}
+        subject = Subject(model, self.pool.context)
+        output = HMM_Z.compute(subject)
+        local = {**output.local, "secondary": subject.secondary.states}
         hmm, *others = map(self.pool.track, local)
-        pool = replace(
-            self._alone, entries=(replace(entry, model=model),), tracks=(replace(hmm, limits=_SCALE), *others), local={}
-        )
-        return pool.adding({SCORE.name: np.array([score.total])}, {name: track[None] for name, track in local.items()})
+        tracks = {track: local[track.name][None] for track in (replace(hmm, limits=_SCALE), *others)}
+        pool = with_only_tracks(self._alone, tracks).with_pool(entries=(replace(entry, model=model),))
+        return pool.with_output("twisted", Output({"hmm_z": np.array([output.values["hmm_z"]])}))
 
     def _values(self, state: State, twisted: Assessment, rows: Ints) -> dict[str, str]:
         helix, strand = self._states[self._helical[0]], self._states[self._extended[0]]
         onward = dict(zip(STATE_LETTERS, helix.transitions.tolist(), strict=True))
-        scores, right = self.pool.values[SCORE.name], self.gdt_ts > RIGHT_FOLD
+        scores, right = self.pool.values["hmm_z"], self.gdt_ts > RIGHT_FOLD
         return {
             "state": state.letter,
             "state_share": f"{state.share:.0%}",
@@ -123,7 +123,7 @@ class HiddenStates(Activity):
             "local_before": f"{self.pool.local['hmm'][self._best, rows].mean():.2f}",
             "local_now": f"{twisted.local['hmm'][0, rows].mean():.2f}",
             "total_before": f"{scores[self._best]:.0f}",
-            "total_now": f"{twisted.values[SCORE.name][0]:.0f}",
+            "total_now": f"{twisted.values['hmm_z'][0]:.0f}",
             "impostor": self.pool.entries[self._impostor].name,
             "impostor_gdt": f"{self.gdt_ts[self._impostor]:.2f}",
             "impostor_beats": str(np.count_nonzero(scores[right] < scores[self._impostor])),

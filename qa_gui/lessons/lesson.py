@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from qa_gui.lessons.accuracy import Accuracy
-from qa_gui.lessons.activity import Activity, rename_models
+from qa_gui.lessons.activity import Activity
 from qa_gui.lessons.flood import Flood
 from qa_gui.lessons.hmm import HiddenStates
 from qa_gui.lessons.sampling import RankSampling
@@ -33,8 +33,9 @@ def prepare_lesson(path: Path, settings: Settings, progress: Progress = silent) 
     script = read_script(path)
     script.require(None, "activity", script.activity, ACTIVITIES)
     demo = assess([demo_models()], demo_settings(settings), progress)
-    demo = rename_models(demo, [entry.name.partition(".")[0] for entry in demo.entries])
-    activity = ACTIVITIES[script.activity](demo, progress)
+    activity = ACTIVITIES[script.activity](
+        demo.renamed([entry.name.partition(".")[0] for entry in demo.entries]), progress
+    )
     for step in script.steps:
         script.require(step.line, "scene", step.scene, activity.scenes)
     values = activity.content(script.steps[0].scene, activity.initial_choices, None, progress).values

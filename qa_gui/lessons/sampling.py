@@ -18,9 +18,9 @@ from qa_gui.lessons.activity import (
     truth_scatter,
 )
 from qa_gui.lessons.diagrams import BarChart, Diagram, NetworkDiagram
-from qa_gui.pipeline import Assessment, listed, with_native
+from qa_gui.pipeline import Assessment, compared_with
 from qa_gui.progress import Progress
-from qa_gui.scores.papers import QUANTILES, SAMPLES, RbfNetwork, integrated_scores, network_inputs
+from qa_gui.scores.papers import QUANTILES, SAMPLES, RbfNetwork, network_inputs, sampled_output
 
 _FEW, _MANY = 5, 300
 """The draws after which the ranks have begun to scatter, and to settle."""
@@ -64,11 +64,10 @@ class RankSampling(Activity):
     def content(self, scene: str, choices: Choices, selected: int | None, progress: Progress) -> SceneContent:
         draws = choices["draws"]
         sampling = replace(self._sampling, weights=self._sampling.weights[:draws])
-        features = sampling.features()
-        pool = replace(self.pool, sampling=sampling).adding(features | {"integrated_rbf": integrated_scores(features)})
+        pool = self.pool.with_output("fewer_draws", sampled_output(sampling))
         pool = rank_by(rank_by(pool, _LATEST, sampling.z @ sampling.weights[-1]), _COLUMNS[scene][0])
         if scene == "peak":  # Without the truth, f_top and r_top are plotted against the table's ranks.
-            pool = rank_by(listed(with_native(pool, None, progress)), pool.ranked_by)
+            pool = compared_with(pool, None)
         default = int(pool.order[0]) if scene == "result" else self._disputed
         model = default if selected is None else selected
         diagrams: tuple[Diagram, ...] = ()
@@ -78,7 +77,7 @@ class RankSampling(Activity):
                 BarChart(f"The weights of draw {draws}", titles, sampling.weights[-1], 1, np.ones(len(titles), bool)),
             )
         elif scene == "network":
-            diagrams = (self._through_network(features, model),)
+            diagrams = (self._through_network(pool.values, model),)
         elif scene == "result":
             diagrams = (truth_scatter(self.pool, "Integrated RBF", pool.values["integrated_rbf"]),)
         tried = draws >= {"one": _FEW, "hundreds": _MANY}.get(scene, 0)

@@ -5,48 +5,32 @@ from typing import TYPE_CHECKING
 from qa_gui.faces import offer_lazily
 
 if TYPE_CHECKING:
-    from qa_gui.pipeline.batch import Outcome, plan_batch, run_here, settings_of
-    from qa_gui.pipeline.cluster import run_on_cluster
-    from qa_gui.pipeline.columns import (
-        COMPLEX,
-        ENERGIES,
-        GEOMETRY,
-        GROUPS,
-        MODEL,
-        NATIVE,
-        PAPERS,
-        PREDICTOR,
-        QUALITY,
-        SAMPLING,
-        USER,
-        Column,
-        Track,
-        in_groups,
-        known_columns,
-        known_tracks,
-    )
-    from qa_gui.pipeline.combining import combine
-    from qa_gui.pipeline.complexes import PAIR_SCORES
+    from qa_gui.pipeline.assessment import ESTIMATE_NAMES, Assessment
+    from qa_gui.pipeline.batch import BATCH_RECORD, Outcome, plan_batch, run_here, run_on_cluster, settings_of
     from qa_gui.pipeline.demo import demo_models, demo_settings
-    from qa_gui.pipeline.estimates import panel_of
-    from qa_gui.pipeline.explaining import explain_model
+    from qa_gui.pipeline.executors import LocalExecutor
+    from qa_gui.pipeline.explaining import OUTDATED, explain_model, panel_of
     from qa_gui.pipeline.groups import GroupSummary, group_overview
     from qa_gui.pipeline.headline import verdict
-    from qa_gui.pipeline.intake import checked_paths, read_groups
-    from qa_gui.pipeline.listing import described, listed
-    from qa_gui.pipeline.members import with_models, with_paths, without_models
-    from qa_gui.pipeline.plan import check_chains, make_plan
-    from qa_gui.pipeline.preparation import Predictor, find_predictor, prepare
-    from qa_gui.pipeline.release import version
-    from qa_gui.pipeline.result import ESTIMATE_NAMES, Assessment
-    from qa_gui.pipeline.revise import groups_with_settings, revised_groups, subject_of
-    from qa_gui.pipeline.run import DEFAULTS, assess, assess_groups, largest_group
-    from qa_gui.pipeline.scoring import measure_models
-    from qa_gui.pipeline.settings import Settings
-    from qa_gui.pipeline.stored.assessments import from_json, read_stored_groups, write_groups
+    from qa_gui.pipeline.intake import read_paths
+    from qa_gui.pipeline.members import compared_with, updated, with_models, with_paths, without_models
+    from qa_gui.pipeline.plan import check_scores_apply, make_plan, planned_columns, with_needs
+    from qa_gui.pipeline.release import digest_of, version
+    from qa_gui.pipeline.results import Result
+    from qa_gui.pipeline.revise import groups_with_settings, revised_groups
+    from qa_gui.pipeline.run import assess, assess_groups
+    from qa_gui.pipeline.runner import Runner, is_outdated
+    from qa_gui.pipeline.settings import Settings, all_options
+    from qa_gui.pipeline.stored.assessments import (
+        check_shapes,
+        declarations,
+        entry_from_json,
+        from_json,
+        read_groups,
+        write_groups,
+    )
     from qa_gui.pipeline.stored.folder import Folder, reading, writing
-    from qa_gui.pipeline.threads import blas_threads, hold_back, within
-    from qa_gui.pipeline.truth import with_native
+    from qa_gui.pipeline.stored.models import read_models
     from qa_gui.pipeline.warming import warm_up
 
 offer_lazily(__name__)

@@ -1,30 +1,32 @@
 """Scoring a folder of pools. A finished pool is never redone, and one that fails does not stop the rest."""
 
 import json
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from qa_gui.errors import Cancelled, InputError
 from qa_gui.io import is_archive, is_hidden, natural_order
+from qa_gui.pipeline.assessment import Assessment
 from qa_gui.pipeline.cache import Inputs
+from qa_gui.pipeline.executors import ClusterExecutor
 from qa_gui.pipeline.groups import GroupSummary, group_overview
 from qa_gui.pipeline.intake import checked_paths
-from qa_gui.pipeline.plan import check_chains, check_settings
-from qa_gui.pipeline.release import fingerprint, version
+from qa_gui.pipeline.plan import check_scores_apply, check_settings, fingerprint
+from qa_gui.pipeline.release import version
 from qa_gui.pipeline.run import assess_groups
 from qa_gui.pipeline.settings import Settings
-from qa_gui.pipeline.threads import within
-from qa_gui.progress import Progress, silent
-from qa_gui.project import BATCH_RECORD, Project
+from qa_gui.progress import Progress, silent, within
 from qa_gui.storage import write_text
 
 POOL_NAME = "{pool}"
 """In the path of a setting, this stands for each pool's name."""
 
+BATCH_RECORD = "batch.json"
+"""Marks the output folder of a batch."""
 _RECEIPT = "finished.json"
 
-Writer = Callable[[Project, Path, Progress], list[Path]]
+Writer = Callable[[Sequence[Assessment], Path, Progress], list[Path]]
 """Writes a pool's results in a folder, and returns the files."""
 
 
@@ -76,13 +78,30 @@ def plan_batch(root: Path, out: Path, settings: Settings, write: Writer, outputs
     if not pools:
         raise InputError(f"{root} holds no folder or archive. To score it as one pool, use `decoylens rank`.")
     write_text(out / BATCH_RECORD, json.dumps({"version": version(), "root": str(root)}) + "\n")
-    jobs = [Job(pool, out / pool.name, settings_of(pool, settings), write, outputs, fingerprint()) for pool in pools]
+    jobs = [
+        Job(pool, out / pool.name, settings_of(pool, settings), write, outputs, fingerprint(settings)) for pool in pools
+    ]
     return jobs, sorted(path.name for path in set(paths) - set(pools))
 
 
 def run_here(jobs: list[Job], progress: Progress) -> Iterator[Outcome]:
     for done, job in enumerate(jobs):
         yield run_job(job, within(progress, f"{job.pool.name} ({done + 1} of {len(jobs)})"))
+
+
+def run_on_cluster(jobs: list[Job], scheduler: str, progress: Progress) -> Iterator[Outcome]:
+    """Outcomes in the order that they finish."""
+
+    def tick() -> None:
+        progress("Scoring pools on the cluster" if cluster.workers else "Waiting for a worker to join", done, len(jobs))
+
+    progress("Connecting to the scheduler", 0, 0)
+    # A worker runs one job on each of its threads, so a job starts no more unless it is told to.
+    sent, done = [replace(job, settings=job.settings.replace(jobs=job.settings.jobs or 1)) for job in jobs], 0
+    with ClusterExecutor(scheduler) as cluster:
+        for _, outcome in cluster.map(run_job, sent, tick, failure):
+            done += 1
+            yield outcome
 
 
 def run_job(job: Job, progress: Progress = silent) -> Outcome:
@@ -103,7 +122,7 @@ def failure(job: Job, error: BaseException) -> Outcome:
 
 
 def _run(job: Job, progress: Progress) -> Outcome:
-    if job.release != fingerprint():
+    if job.release != fingerprint(job.settings):
         raise InputError("a worker has another release of DecoyLens, or other parameters, than the command")
     if not (job.folder.parent / BATCH_RECORD).is_file():
         raise InputError(f"a worker cannot see {job.folder.parent}; all machines must share the pools and the results")
@@ -113,8 +132,8 @@ def _run(job: Job, progress: Progress) -> Outcome:
         return earlier
     (job.folder / _RECEIPT).unlink(missing_ok=True)
     groups = assess_groups(paths, job.settings, progress)
-    check_chains(groups)
-    files = job.write(Project(tuple(groups)), job.folder, progress)
+    check_scores_apply(job.settings, [group.pool for group in groups])
+    files = job.write(groups, job.folder, progress)
     problems = sum(len(group.problems) for group in groups)
     names = tuple(file.relative_to(job.folder).as_posix() for file in files)
     outcome = Outcome(job.pool.name, tuple(group_overview(groups)), groups[0].priors_source, problems, files=names)

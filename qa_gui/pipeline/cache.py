@@ -1,28 +1,35 @@
-"""Keeping finished assessments and priors on disk.
+"""Keeping finished assessments, and what is predicted for each chain, on disk.
 
 A file's name is a digest of all that its content depends on, so it cannot be stale. Any trouble with the cache, from
 a damaged file to a full disk, only means that the work is done again.
 """
 
 import hashlib
-import json
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 from qa_gui.errors import Cancelled
 from qa_gui.io import input_files
-from qa_gui.pipeline.release import fingerprint
-from qa_gui.pipeline.result import Assessment
-from qa_gui.pipeline.settings import Settings
-from qa_gui.pipeline.stored import Folder, read_priors, read_stored_groups, reading, write_groups, write_priors, writing
+from qa_gui.pipeline.assessment import Assessment
+from qa_gui.pipeline.plan import fingerprint
+from qa_gui.pipeline.release import digest_of
+from qa_gui.pipeline.settings import Settings, all_options
+from qa_gui.pipeline.stored import (
+    Folder,
+    read_groups,
+    read_shared,
+    reading,
+    write_groups,
+    write_shared,
+    writing,
+)
 from qa_gui.progress import Progress
-from qa_gui.sequence import Priors
+from qa_gui.scores import Step
 from qa_gui.storage import cache_folder
 from qa_gui.structure import Target
 
@@ -46,8 +53,9 @@ class Inputs:
         self._list = lambda: input_files([*paths, *settings.files], lambda *step: progress(_STAGE, 0, 0))
         self._files = self._list()
         self._stamps = list(map(_stamp, self._files))
-        choices, sizes = replace(settings, jobs=None, cache=True).to_json(), [stamp[:1] for stamp in self._stamps]
-        self.outline = _digest(choices, list(map(str, paths)), list(map(str, self._files)), sizes)
+        choices = {name: value for name, value in settings.to_json().items() if all_options()[name].changes_results}
+        sizes = [stamp[:1] for stamp in self._stamps]
+        self.outline = digest_of(fingerprint(settings), choices, paths, self._files, sizes)
         """Equal where the paths, the files' sizes, the settings and the release are. It needs no file to be read."""
 
     @cached_property
@@ -57,37 +65,40 @@ class Inputs:
         for done, file in enumerate(self._files):
             self._progress(_STAGE, done, len(self._files))
             contents.append(_content(file))
-        return f"{self.outline}-{_digest(contents)}"
+        return f"{self.outline}-{digest_of(contents)}"
 
     def unchanged(self) -> bool:
         return self._stamps == list(map(_stamp, self._list()))
 
 
-def load_groups(inputs: Inputs, predictor: str, progress: Progress) -> list[Assessment] | None:
+def load_groups(inputs: Inputs, progress: Progress) -> list[Assessment] | None:
     with suppress(OSError):
-        if any(_folder().glob(f"{inputs.outline}-*-{predictor}.zip")):
-            return _load(f"{inputs.digest}-{predictor}", lambda folder: read_stored_groups(folder, progress))
+        if any(_folder().glob(f"{inputs.outline}-*.zip")):
+            return _load(inputs.digest, lambda folder: read_groups(folder, progress))
     return None
 
 
-def store_groups(inputs: Inputs, predictor: str, groups: Sequence[Assessment], progress: Progress) -> None:
+def store_groups(inputs: Inputs, groups: Sequence[Assessment], progress: Progress) -> None:
     """Nothing is kept if a file changed while it was being scored, or if the result would crowd out all others."""
     if sum(len(group) * len(group.target) for group in groups) * _BYTES_A_RESIDUE < LIMIT / 2:
-        name = f"{inputs.digest}-{predictor}"  # before the check, which then covers what was read for it
+        name = inputs.digest  # before the check, which then covers what was read for it
         if inputs.unchanged():
             _store(name, lambda folder: write_groups(folder, groups, progress))
 
 
-def cached_priors(target: Target, weights: Path | None, predict: Callable[[], Priors]) -> Priors:
-    """`predict()`, unless these weights have read this target before. The builtin predictors are too quick to keep."""
-    if weights is None:
-        return predict()
-    name = _digest(target.sequences, [_stamp(file) for file in input_files([weights])])
-    if (priors := _load(name, lambda folder: read_priors(folder, target))) is not None:
-        return priors
-    predicted = predict()
-    _store(name, lambda folder: write_priors(folder, predicted, target))
-    return predicted
+def load_shared(step: Step, key: str, sequence: str) -> dict[str, Any] | None:
+    """What a step of the scope `sequence` gave for this chain, if it can all be stored."""
+    shared = _load(digest_of(key, sequence), lambda folder: read_shared(folder, step, Target((sequence,))))
+    return shared if shared and len(shared) == len(step.shares) else None
+
+
+def store_shared(step: Step, key: str, sequence: str, shared: Mapping[str, Any]) -> None:
+    _store(digest_of(key, sequence), lambda folder: write_shared(folder, step, shared, Target((sequence,))))
+
+
+def files_digest(paths: Sequence[Path]) -> str:
+    """Changes with any file under these paths."""
+    return digest_of([_stamp(file) for file in input_files([path for path in paths if path.exists()])])
 
 
 def _load(name: str, read: Callable[[Folder], T]) -> T | None:
@@ -138,7 +149,3 @@ def _content(file: Path) -> Any:
         if file.is_file() and file.stat().st_size <= _LARGEST_READ:
             return hashlib.sha256(file.read_bytes()).hexdigest()
     return _stamp(file)
-
-
-def _digest(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps([fingerprint(), *parts]).encode()).hexdigest()[:40]

@@ -3,12 +3,34 @@
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
-from qa_gui.pipeline.estimates import panel_of
-from qa_gui.pipeline.result import Assessment
+from qa_gui.errors import InputError
+from qa_gui.pipeline.assessment import Assessment
+from qa_gui.pipeline.executors import LocalExecutor
+from qa_gui.pipeline.plan import make_plan, with_needs
+from qa_gui.pipeline.runner import Runner, expire, is_outdated
 from qa_gui.scores import Subject
-from qa_gui.scores.quality import Breakdown, Explanation, Reason, break_down
+from qa_gui.scores.quality import Breakdown, Explanation, Panel, Reason, break_down
 
+OUTDATED = "These scores were made by another release. Pool > Score Again brings them up to date."
+
+_panels: WeakKeyDictionary[Assessment, Panel] = WeakKeyDictionary()
 _latest: WeakKeyDictionary[Assessment, tuple[int, Breakdown]] = WeakKeyDictionary()
+
+
+def panel_of(assessment: Assessment) -> Panel:
+    """The pool's reference models, against which `Panel.judge` estimates any other model in a few milliseconds."""
+    if "quality" not in assessment.values:
+        raise InputError("This needs the score quality, which was not computed for this pool.")
+    if is_outdated(assessment):
+        raise InputError(OUTDATED)
+    if assessment not in _panels:
+        whole = assessment
+        if "panel" not in assessment.shared:
+            with LocalExecutor(1) as executor:
+                plan = with_needs(["panel"], make_plan(assessment.settings, assessment.pool))
+                whole = Runner(executor).complete(expire(assessment, ["panel"]), plan)
+        _panels[assessment] = whole.shared["panel"]
+    return _panels[assessment]
 
 
 def breakdown_of(assessment: Assessment, index: int) -> Breakdown:
@@ -16,7 +38,7 @@ def breakdown_of(assessment: Assessment, index: int) -> Breakdown:
     latest = _latest.get(assessment)
     if latest is None or latest[0] != index:
         panel, entry = panel_of(assessment), assessment.entries[index]
-        subject = Subject(entry.model, panel.context)
+        subject = Subject(entry.model, assessment.context)
         latest = _latest[assessment] = index, break_down(panel, subject, entry.plddt, entry.b_kind == "error")
     return latest[1]
 

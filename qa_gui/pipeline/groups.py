@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from qa_gui.pipeline.result import Assessment
+from qa_gui.pipeline.assessment import Assessment
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def summarise(group: Assessment, number: int = 1) -> GroupSummary:
     best = group.order[0]
     return GroupSummary(
         group=number,
-        label=group.label,
+        label=group.pool.label,
         sequence=":".join(group.target.sequences),
         residues=len(group.target),
         models=len(group),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qa_gui.pipeline.result import Assessment
+from qa_gui.pipeline.assessment import Assessment
 
 POOR = 0.4
 """Below this GDT_TS, a model seldom has the right fold."""

@@ -1,85 +1,74 @@
-"""Reading a user's paths into assessments that have no scores yet."""
+"""Reading a user's paths into pools."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from qa_gui.errors import InputError
-from qa_gui.io import read_fasta
-from qa_gui.matching import Pool, check_region, read_pools
-from qa_gui.pipeline.complexes import matched
-from qa_gui.pipeline.misfits import going_without
-from qa_gui.pipeline.processes import standing_by
-from qa_gui.pipeline.result import Assessment
+from qa_gui.io import Entry, read_fasta
+from qa_gui.matching import Pool, identical_chains, match_chains, read_pools
+from qa_gui.pipeline.executors import Executor
+from qa_gui.pipeline.model_steps import SECONDS_A_RESIDUE
 from qa_gui.pipeline.settings import Settings
 from qa_gui.progress import Progress
-from qa_gui.scores.interfaces import VALIDATION
+from qa_gui.scores.agreement import distinct_models
 from qa_gui.structure import Target
 
 _RESIDUES_A_FILE = 100
-"""A low guess, by which a large pool's child processes start before its files have been read."""
-_BYTES_A_BUNDLE = 10**6
-_CHEAPER_THAN_SCORING = 3
-"""With only some scores, a process may have little to do but read."""
+"""A low guess, by which a large pool's worker processes start before its files have been read."""
+_READING_SHARE = 1 / 3
+"""Of the work. With only some scores, a process may have little to do but read."""
 
 
-def read_groups(
+def read_paths(
     paths: Sequence[Path],
     settings: Settings,
+    executor: Executor,
     progress: Progress,
     target: Target | None = None,
-    on_first: Callable[[Assessment], None] | None = None,
-) -> list[Assessment]:
-    """One for each sequence, largest first. With a target, there is one, and models of anything else are problems.
+    on_first: Callable[[Pool], None] | None = None,
+) -> list[Pool]:
+    """A pool for each sequence, largest first. With a target, there is one, and models of anything else are problems.
 
     on_first: gets the first models of a large pool while the rest are read.
     """
 
-    def unscored(pools: list[Pool]) -> list[Assessment]:
-        inputs = _inputs(paths, settings, pools)
-        return [
-            Assessment(
-                paths=tuple(paths),
-                settings=settings,
-                target=pool.target,
-                entries=pool.entries,
-                problems=pool.problems,
-                label=pool.label,
-                inputs=inputs,
-                native=pool.native,
-                scored=np.zeros(len(pool.entries), bool),
-                reading_notes=pool.notes
-                + sum(pool.table_notes.values(), ())
-                + (VALIDATION,) * (len(pool.target.sequences) > 1),
-            )
-            for pool in pools
-        ]
-
     def reading(stage: str, done: int, total: int) -> None:
-        crew.expect(total * _RESIDUES_A_FILE // (1 if settings.scores is None else _CHEAPER_THAN_SCORING))
+        executor.expect(total * _RESIDUES_A_FILE * SECONDS_A_RESIDUE * (_READING_SHARE if settings.scores else 1))
         progress(stage, done, total)
 
-    with standing_by(settings) as crew:
-        pools = read_pools(
-            paths,
-            sequence=target or (read_fasta(settings.sequence) if settings.sequence else None),
-            native=settings.native,
-            columns=[settings.columns] if settings.columns else [],
-            b_column=None if settings.b_column == "auto" else settings.b_column,
-            progress=reading,
-            mapper=partial(crew.map, load=lambda chunk: len(chunk.content) / _BYTES_A_BUNDLE),
-            on_first=on_first and (lambda pool: on_first(replace(unscored([pool])[0], all_read=False))),
-        )
-    groups = unscored(pools)
+    pools = read_pools(
+        paths,
+        sequence=target or (read_fasta(settings.sequence) if settings.sequence else None),
+        native=settings.native,
+        columns=[settings.columns] if settings.columns else [],
+        b_column=None if settings.b_column == "auto" else settings.b_column,
+        progress=reading,
+        mapper=executor.map_in_order,
+        on_first=on_first and (lambda pool: on_first(replace(pool, paths=tuple(paths)))),
+    )
+    inputs = _files_read(paths, settings, pools)
     if target is None:
-        groups = [replace(group, entries=matched(group.entries, group, progress)) for group in groups]
-    if settings.region:
-        check_region(settings.region, groups[0].numbering)
-        groups[1:] = [_with_usable_region(group, settings.region) for group in groups[1:]]
-    return groups
+        pools = [replace(pool, entries=with_chains_matched(pool.entries, pool, executor, progress)) for pool in pools]
+    return [replace(pool, paths=tuple(paths), inputs=inputs) for pool in pools]
+
+
+def with_chains_matched(
+    entries: Sequence[Entry], pool: Pool, executor: Executor, progress: Progress
+) -> tuple[Entry, ...]:
+    """The entries with their identical chains in the order that agrees with a typical model of the pool."""
+    target = pool.target
+    if len(identical_chains(target)) == len(target.sequences):
+        return tuple(entries)
+    most = max(len(entry.model) for entry in pool.entries)
+    fullest = [entry.model for entry in pool.entries if len(entry.model) == most]
+    by_size = distinct_models(fullest)
+    reference = fullest[by_size[len(by_size) // 2]]
+
+    def match(entry: Entry) -> Entry:
+        return replace(entry, model=match_chains(entry.model, reference, target))
+
+    return tuple(executor.map_on_threads(match, entries, progress, "Matching identical chains"))
 
 
 def checked_paths(paths: Sequence[Path], settings: Settings) -> list[Path]:
@@ -93,15 +82,7 @@ def checked_paths(paths: Sequence[Path], settings: Settings) -> list[Path]:
     return [path.resolve() if path.name in ("", "..") else path.parent.resolve() / path.name for path in paths]
 
 
-def _with_usable_region(group: Assessment, region: str) -> Assessment:
-    try:
-        check_region(region, group.numbering)
-    except InputError as error:
-        return going_without(group, "region", error)
-    return group
-
-
-def _inputs(paths: Sequence[Path], settings: Settings, pools: list[Pool]) -> frozenset[str]:
+def _files_read(paths: Sequence[Path], settings: Settings, pools: list[Pool]) -> frozenset[str]:
     entries = [entry for pool in pools for entry in pool.entries]
     read = {origin.path for entry in entries for origin in (entry.origin, entry.pae_origin) if origin}
     problems = (problem for pool in pools for problem in pool.problems if problem.code != "own_output")

@@ -9,52 +9,62 @@ import numpy as np
 from qa_gui.arrays import Bools
 from qa_gui.errors import InputError
 from qa_gui.io import GRAFT, Entry, copies_marked, join_columns, left_out_as_native
-from qa_gui.matching import copies_of_native
-from qa_gui.pipeline.complexes import matched
-from qa_gui.pipeline.intake import checked_paths, read_groups
-from qa_gui.pipeline.redoing import finished, scored_from
-from qa_gui.pipeline.result import Assessment
-from qa_gui.pipeline.scoring import keep_models
+from qa_gui.matching import Pool, copies_of_native
+from qa_gui.pipeline.assessment import Assessment
+from qa_gui.pipeline.executors import LocalExecutor
+from qa_gui.pipeline.intake import checked_paths, read_paths, with_chains_matched
+from qa_gui.pipeline.plan import make_plan, with_needs
+from qa_gui.pipeline.runner import Runner
 from qa_gui.pipeline.settings import Settings
+from qa_gui.problems import Problem
 from qa_gui.progress import Progress, silent
 from qa_gui.structure import Model
 
 _WAS_NATIVE = "it was left out as an earlier native. Add it to rank it"
 
 
+def updated(assessment: Assessment, progress: Progress = silent) -> Assessment:
+    """With every score as this release makes it. What is so already is not made again."""
+    with LocalExecutor(assessment.settings.threads) as executor:
+        return Runner(executor, progress).update(assessment)
+
+
 def with_paths(assessment: Assessment, paths: Sequence[Path], progress: Progress = silent) -> Assessment:
     """With the models under more paths appended. A file that the pool already holds is not added twice."""
     # The pool's own files, such as its native, may have moved since it was saved.
-    settings = Settings(b_column=assessment.settings.b_column)
+    pool, settings = assessment.pool, Settings(b_column=assessment.settings.b_column)
     paths = checked_paths(paths, settings)
-    (read,) = read_groups(paths, settings, progress, assessment.target)
-    new = [entry for entry in _not_held(read.entries, assessment) if not entry.is_from(assessment.settings.native)]
-    taken = {entry.name for entry in assessment.entries}
+    with LocalExecutor(assessment.settings.threads) as executor:
+        (read,) = read_paths(paths, settings, executor, progress, pool.target)
+        new = [entry for entry in _not_held(read.entries, pool) if not entry.is_from(assessment.settings.native)]
+        new = list(with_chains_matched(new, pool, executor, progress))
+
+    taken = {entry.name for entry in pool.entries}
     home = paths[0].name if paths[0].is_dir() or any(entry.origin.member for entry in new if entry.origin) else ""
     prefix = "" if taken.isdisjoint(entry.name for entry in new) else f"{home or paths[0].parent.name}/"
-    named = [replace(entry, name=prefix + entry.name) for entry in matched(new, assessment, progress)]
+    named = [replace(entry, name=prefix + entry.name) for entry in new]
     added = {entry.name for entry in named}
-    problems = [p for p in assessment.problems if p.code != "was_native" or p.name not in added]
+    problems = [problem for problem in pool.problems if problem.code != "was_native" or problem.name not in added]
     problems += [
         replace(problem, name=prefix + problem.name)
         for problem in read.problems
         if not problem.ranked or prefix + problem.name in added
     ]
-    widened = replace(
-        assessment,
-        paths=tuple(dict.fromkeys([*assessment.paths, *paths])),
-        inputs=assessment.inputs | read.inputs,
+    widened = assessment.with_pool(
+        paths=tuple(dict.fromkeys([*pool.paths, *paths])),
+        inputs=pool.inputs | read.inputs,
         problems=tuple(dict.fromkeys(problems)),
-        reading_notes=tuple(dict.fromkeys([*assessment.reading_notes, *read.reading_notes])),
+        notes=tuple(dict.fromkeys([*pool.notes, *read.notes])),
     )
-    widened = with_native_warnings(_appended(widened, named))
+    widened = _with_native_warnings(_appended(widened, named))
     if named and (table := assessment.settings.columns):
         try:
             widened = with_table(widened, table)
         except InputError as error:
-            note = f"The added models have none of your own scores. {error}."
-            widened = replace(widened, reading_notes=(*widened.reading_notes, note))
-    return scored_from(widened, len(assessment), progress)
+            widened = widened.with_pool(
+                notes=(*widened.pool.notes, f"The added models have none of your own scores. {error}.")
+            )
+    return updated(widened, progress)
 
 
 def with_models(
@@ -64,48 +74,55 @@ def with_models(
     entries = [Entry(name, model) for name, model in models.items()]
     if parent is not None:
         entries = [replace(entry, b_kind=assessment.entries[parent].b_kind, source=GRAFT) for entry in entries]
-    return scored_from(_appended(assessment, entries), len(assessment), progress)
+    return updated(_appended(assessment, entries), progress)
 
 
 def without_models(assessment: Assessment, indices: Collection[int], progress: Progress = silent) -> Assessment:
     kept = ~np.isin(np.arange(len(assessment)), list(indices))
     if not kept.any():
         raise InputError("A pool needs at least one model.")
-    return finished(_only(assessment, kept), progress)
+    return updated(_only(assessment, kept), progress)
 
 
-def without_native(assessment: Assessment, native: Model | None, read: Collection[str]) -> Assessment:
-    """A new native is not ranked, if it is among the files that were `read`. An earlier one is not read again."""
-    problems = [
-        replace(p, code="was_native", cause=_WAS_NATIVE) if p.code == "is_native" else p for p in assessment.problems
-    ]
-    assessment = replace(assessment, problems=tuple(problems))
-    if native is None or (path := assessment.settings.native) is None:
-        return assessment
-    found = np.array([entry.is_from(path) for entry in assessment.entries])
-    if not found.any() and str(path.parent.resolve() / path.name) in read:
-        identity = _identity(path.name, native)
-        found = np.array([_identity(entry.name, entry.model) == identity for entry in assessment.entries])
-    if not found.any() or found.all():
-        return assessment
-    rest = _only(assessment, ~found)
-    left_out = [left_out_as_native(name) for name in assessment.values["model"][found].tolist()]
-    return replace(rest, problems=(*rest.problems, *left_out))
+def with_native(assessment: Assessment, native: Model | None, *, is_new: bool) -> Assessment:
+    """Not yet compared with it. A new native leaves the ranking, and an earlier one is not read again."""
+    if is_new:
+        problems = [
+            Problem("was_native", p.name, _WAS_NATIVE) if p.code == "is_native" else p for p in assessment.pool.problems
+        ]
+        assessment = assessment.with_pool(problems=tuple(problems))
+    if is_new and native is not None and (path := assessment.settings.native):
+        found = np.array([entry.is_from(path) for entry in assessment.entries])
+        if not found.any() and str(path.parent.resolve() / path.name) in assessment.pool.inputs:
+            identity = _identity(path.name, native)
+            found = np.array([_identity(entry.name, entry.model) == identity for entry in assessment.entries])
+        if found.any() and not found.all():
+            left_out = [left_out_as_native(assessment.entries[index].name) for index in np.flatnonzero(found)]
+            assessment = _only(assessment, ~found).with_problems(*left_out)
+    return _with_native_warnings(assessment.with_pool(native=native))
 
 
-def with_native_warnings(assessment: Assessment) -> Assessment:
-    others = [problem for problem in assessment.problems if problem.code != "same_as_native"]
-    return replace(assessment, problems=(*others, *copies_of_native(assessment.entries, assessment.native)))
+def compared_with(assessment: Assessment, native: Model | None, progress: Progress = silent) -> Assessment:
+    """The same scores, beside another native or none."""
+    assessment = assessment.without("native", "truth").with_pool(native=native)
+    with LocalExecutor(assessment.settings.threads) as executor:
+        plan = with_needs(["truth"], make_plan(assessment.settings, assessment.pool))
+        return Runner(executor, progress).complete(assessment, plan)
 
 
 def with_table(assessment: Assessment, table: Path) -> Assessment:
-    """With a table's columns. The notes on it replace those from any earlier joining."""
+    """With a table's columns in its entries. The notes on it replace those from any earlier joining."""
     entries, notes = join_columns(assessment.entries, table)
-    others = [note for note in assessment.reading_notes if not note.startswith(f"{table.name}: ")]
-    return replace(assessment, entries=tuple(entries), reading_notes=(*others, *notes))
+    table_notes = {**assessment.pool.table_notes, table.name: tuple(notes)}
+    return assessment.with_pool(entries=tuple(entries), table_notes=table_notes)
 
 
-def _not_held(entries: Sequence[Entry], pool: Assessment) -> list[Entry]:
+def _with_native_warnings(assessment: Assessment) -> Assessment:
+    others = [problem for problem in assessment.pool.problems if problem.code != "same_as_native"]
+    return assessment.with_pool(problems=(*others, *copies_of_native(assessment.entries, assessment.native)))
+
+
+def _not_held(entries: Sequence[Entry], pool: Pool) -> list[Entry]:
     """Those that the pool has not read before."""
     origins = {entry.origin for entry in pool.entries}
     new = [entry for entry in entries if entry.origin not in origins]
@@ -130,14 +147,9 @@ def _appended(assessment: Assessment, entries: Sequence[Entry]) -> Assessment:
             name = f"{entry.name} ({(count := count + 1)})"
         taken.add(name)
         added.append(replace(entry, name=name))
-    return replace(assessment, entries=copies_marked([*assessment.entries, *added]))
+    return assessment.with_pool(entries=copies_marked([*assessment.entries, *added]))
 
 
 def _only(assessment: Assessment, kept: Bools) -> Assessment:
-    """With no mention left of the other models."""
-    gone = set(assessment.values["model"][~kept].tolist())
-    problems = tuple(problem for problem in assessment.problems if problem.name not in gone)
-    rest = keep_models(assessment, kept)
-    if any(entry.copy_of in gone for entry in rest.entries):
-        rest = replace(rest, entries=copies_marked(rest.entries))
-    return replace(rest, problems=problems)
+    rest = assessment.take(np.flatnonzero(kept))
+    return rest.with_pool(entries=copies_marked(rest.entries)) if any(e.copy_of for e in rest.entries) else rest

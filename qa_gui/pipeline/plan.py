@@ -1,65 +1,86 @@
-"""What has to be computed for the columns that a user asks for."""
+"""Which steps have to run for the columns that a user asks for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from qa_gui.errors import InputError
-from qa_gui.pipeline.columns import ENERGIES, HMM_SCORE, SAMPLING, known_columns
-from qa_gui.pipeline.result import Assessment
-from qa_gui.pipeline.settings import Settings
-from qa_gui.scores.papers import SAMPLED_SCORES
+from qa_gui.matching import Pool
+from qa_gui.pipeline.release import READING_VERSION, digest_of, edition_of
+from qa_gui.pipeline.settings import Settings, all_options
+from qa_gui.scores import Step, all_steps, known_columns
 
-Plan = frozenset[str]
-"""The names of the columns to compute."""
-
-_MADE_WITH = {"quality_low": "quality", "quality_high": "quality", "p_best": "quality"}
-_NEEDS = {
-    "quality": ("quality_single", "consensus", "interface"),
-    "interface": ("ipsae",),
-    "integrated_rbf": ("rank_median",),
-    "rank_median": SAMPLED_SCORES,
-}
+Plan = dict[str, Step]
+"""By name, each step after those that it needs."""
 
 
-def make_plan(names: tuple[str, ...] | None) -> Plan:
-    """The named columns and all that they need. None is every column."""
-    known = known_columns()
-    plan: set[str] = set()
-    waiting = list(known if names is None else names)
-    for name in waiting:
-        if name not in known:
-            guess = "".join(f" Did you mean {match}?" for match in get_close_matches(name, known, 1))
+def make_plan(settings: Settings, pool: Pool | None = None) -> Plan:
+    """The steps of the chosen scores. Given a pool, those that do not apply to it are left out."""
+    steps = applicable_steps(settings, pool) if pool else all_steps()
+    if settings.scores is None:
+        return with_needs([name for name, step in steps.items() if step.columns or _is_last(step)], steps)
+    named = [step.name for step in steps_giving(settings.scores)]
+    return with_needs([*named, *(name for name, step in steps.items() if step.always)], steps)
+
+
+def applicable_steps(settings: Settings, pool: Pool) -> Plan:
+    options = settings.as_dict()
+    return {name: step for name, step in all_steps().items() if not step.only_if or step.only_if.holds(pool, options)}
+
+
+def with_needs(names: Iterable[str], steps: Plan) -> Plan:
+    """The named ones among these steps, and all that they need."""
+    wanted = set(names)
+    for step in reversed(steps.values()):
+        if step.name in wanted:
+            wanted.update(step.needs)
+    return {name: step for name, step in steps.items() if name in wanted}
+
+
+def steps_after(options: Iterable[str], steps: Plan) -> Plan:
+    """Those that read any of these options, or the results of one that does."""
+    names = set(options)
+    found: Plan = {}
+    for name, step in steps.items():
+        if any(option.name in names for option in step.options) or found.keys() & {*step.needs, *step.uses}:
+            found[name] = step
+    return found
+
+
+def steps_giving(columns: Iterable[str]) -> list[Step]:
+    """Raises `InputError` for a name that is no column's."""
+    givers = {column.name: step for step in all_steps().values() for column in step.columns if column.per == "model"}
+    for name in columns:
+        if name not in givers:
+            guess = "".join(f" Did you mean {match}?" for match in get_close_matches(name, known_columns(), 1))
             raise InputError(f"There is no score named {name!r}.{guess} `decoylens columns` lists them.")
-    while waiting:
-        if (name := waiting.pop()) not in plan and name in known:
-            plan.add(name)
-            waiting += [leading_column(name), *_NEEDS.get(name, ())]
-    return frozenset(plan)
+    return [givers[name] for name in columns]
+
+
+def planned_columns(settings: Settings) -> set[str]:
+    """Those that a pool may get."""
+    return {column.name for step in make_plan(settings).values() for column in step.columns}
+
+
+def fingerprint(settings: Settings) -> str:
+    """Where it is the same, the same files and settings give the same results."""
+    return digest_of(READING_VERSION, *map(edition_of, make_plan(settings).values()))
 
 
 def check_settings(settings: Settings) -> None:
-    """Raise `InputError` for an unknown score, or for a region that none of the chosen scores can rank by."""
-    plan = make_plan(settings.scores)
-    if settings.region:
-        able = ["quality_single", "consensus", HMM_SCORE] if settings.residue_region else ["interface"]
-        if plan.isdisjoint(able):
-            raise InputError(f"Ranking by {settings.region} needs one of the scores quality, {', '.join(able)}.")
+    """Raise `InputError` for an unknown score, or for an option that the chosen scores cannot serve."""
+    plan = make_plan(settings)
+    for name, option in all_options().items():
+        if option.check and (value := getattr(settings, name)):
+            option.check(value, plan)
 
 
-def check_chains(groups: Sequence[Assessment]) -> None:
-    """Raise `InputError` if only interfaces are to be scored, and no group has one."""
-    scores = groups[0].settings.scores
-    if scores and set(scores) <= {"interface", "ipsae"} and all(len(group.target.sequences) == 1 for group in groups):
-        raise InputError(f"Ranking by {' or '.join(scores)} needs two or more chains, and these models have one.")
+def check_scores_apply(settings: Settings, pools: Sequence[Pool]) -> None:
+    """Raise `InputError` if none of the chosen scores applies to any of the pools."""
+    named = steps_giving(settings.scores or ())
+    if named and not any(step.name in applicable_steps(settings, pool) for pool in pools for step in named):
+        assert named[0].only_if is not None
+        raise InputError(f"Ranking by {' or '.join(settings.scores)} needs {named[0].only_if.words}.")
 
 
-def leading_column(name: str) -> str:
-    """Of the columns that are made together with this one, the one that stands for them all."""
-    return "rank_median" if known_columns()[name].group == SAMPLING else _MADE_WITH.get(name, name)
-
-
-def needs_priors(plan: Plan) -> bool:
-    """The energies, the consensus and the counts of geometry read coordinates alone."""
-    from qa_gui.scores import SCORES
-
-    return "quality_single" in plan or any(known_columns()[name].group != ENERGIES for name in plan & set(SCORES))
+def _is_last(step: Step) -> bool:
+    return not any(step.name in other.needs for other in all_steps().values())

@@ -1,14 +1,18 @@
 """Which DecoyLens this is."""
 
 import hashlib
+import json
+import secrets
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
-import qa_gui
+from qa_gui.scores import Step
 from qa_gui.storage import parameter_folder
 
-_COMPUTING = ("storage", "structure", "scores")
+READING_VERSION = 1
+"""As a step's version, for reading files and matching their models to a target."""
 
 
 @cache
@@ -19,12 +23,22 @@ def version() -> str:
         return "checkout"
 
 
+def digest_of(*parts: Any) -> str:
+    """Of anything that JSON can hold, and of paths."""
+    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:40]
+
+
+def edition_of(step: Step) -> str:
+    """Equal wherever the step gives the same results. One with no version is itself only in this process."""
+    return digest_of(step.name, step.version or _token(step), _parameters(parameter_folder()))
+
+
 @cache
-def fingerprint() -> str:
-    """A digest of the code and the fitted parameters. Where it is the same, so is every score."""
-    package = Path(qa_gui.__file__).parent
-    code = [path for folder in _COMPUTING for path in sorted((package / folder).rglob("*.py"))]
-    digest = hashlib.sha256()
-    for path in [*code, *sorted(parameter_folder().glob("[!.]*.*"))]:
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
+def _token(step: Step) -> str:
+    return secrets.token_hex()
+
+
+@cache
+def _parameters(folder: Path) -> str:
+    files = sorted(folder.glob("[!.]*.*"))
+    return digest_of(*(hashlib.sha256(path.read_bytes()).hexdigest() for path in files))

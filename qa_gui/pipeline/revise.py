@@ -1,35 +1,25 @@
-"""Changing a finished assessment's settings, redoing only what the change touches. The original stays as it was."""
+"""Changing a finished assessment's settings. The original stays as it was, and the runner redoes what is touched."""
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from qa_gui.errors import InputError
+from qa_gui.errors import InputError, OptionError
 from qa_gui.io import GRAFT
-from qa_gui.matching import check_region, read_native
-from qa_gui.pipeline.listing import listed
-from qa_gui.pipeline.members import with_native_warnings, with_paths, with_table, without_native
-from qa_gui.pipeline.misfits import SEQUENCE_FILES, with_misfit, without_misfits
-from qa_gui.pipeline.plan import check_settings
-from qa_gui.pipeline.redoing import finished, rescored, retrained
-from qa_gui.pipeline.result import Assessment
-from qa_gui.pipeline.run import assess
-from qa_gui.pipeline.settings import Settings
-from qa_gui.pipeline.threads import within
-from qa_gui.pipeline.truth import with_native
+from qa_gui.matching import read_native
+from qa_gui.pipeline.assessment import Assessment
+from qa_gui.pipeline.executors import LocalExecutor
+from qa_gui.pipeline.members import with_native, with_paths, with_table
+from qa_gui.pipeline.plan import check_settings, make_plan, steps_after
+from qa_gui.pipeline.run import assess, without_option
+from qa_gui.pipeline.runner import Runner
+from qa_gui.pipeline.settings import Settings, all_options
 from qa_gui.problems import Problem
-from qa_gui.progress import Progress, silent
-from qa_gui.scores import Subject
-from qa_gui.structure import Model, detect_kind
-
-_NO_EFFECT = {"jobs", "cache"}
-_POOL_STAGE = {"b_column", "region", "columns", "seed"}
-_TEMPLATES = {"templates", "template_identity"}
-_CHANGE_SCORES = {"region", *SEQUENCE_FILES}
-_MAY_NOT_FIT = {"native", "columns", *_CHANGE_SCORES}
-_READ_AGAIN = {"native", "columns", "templates", *SEQUENCE_FILES}
+from qa_gui.progress import Progress, silent, within
+from qa_gui.scores import all_steps
+from qa_gui.structure import detect_kind
 
 
 def with_settings(
@@ -39,37 +29,39 @@ def with_settings(
 
     named: the settings that the user gave. Their files are read again, since they may have been edited.
     """
-    names = [field.name for field in fields(Settings)]
-    changed = {name for name in names if getattr(settings, name) != getattr(assessment.settings, name)} - _NO_EFFECT
-    changed |= {name for name in _READ_AGAIN.intersection(named) if getattr(settings, name)}
-    if changed:
-        check_settings(settings)
+    options = all_options()
+    changed = {name for name in settings.differences(assessment.settings) if options[name].changes_results}
+    changed |= {name for name in named if name != "sequence" and options[name].is_path and getattr(settings, name)}
+    revised = replace(assessment, settings=settings)
+    if not changed:
+        return revised
+    check_settings(settings)
     if "sequence" in changed:
-        fresh = assess(assessment.paths, settings, progress)
         grafts = [entry.name for entry in assessment.entries if entry.source == GRAFT]
         lost = [Problem("graft_lost", name, "a graft is not kept when the sequence changes") for name in grafts]
-        return replace(fresh, problems=(*fresh.problems, *lost))
-    revised = replace(assessment, settings=settings, inputs=assessment.inputs | set(map(str, settings.files)))
-    if "region" in changed and settings.region:
-        check_region(settings.region, assessment.numbering)
+        return assess(assessment.pool.paths, settings, progress).with_problems(*lost)
+
+    # These three options change the pool itself.
     if "native" in changed:
         native = read_native(settings.native, assessment.target) if settings.native else None
-        if settings.native != assessment.settings.native:
-            revised = without_native(revised, native, assessment.inputs)
-        revised = with_native_warnings(with_native(revised, native, progress))
+        revised = with_native(revised, native, is_new=settings.native != assessment.settings.native)
     if "b_column" in changed:
         kind = settings.b_column
         entries = [replace(e, b_kind=detect_kind(e.model) if kind == "auto" else kind) for e in revised.entries]
-        revised = replace(revised, entries=tuple(entries))
+        revised = revised.with_pool(entries=tuple(entries))
     if "columns" in changed and settings.columns:
         revised = with_table(revised, settings.columns)
-    if changed - _POOL_STAGE - _TEMPLATES - {"native"}:
-        return rescored(revised, progress)
-    if changed & _TEMPLATES:
-        return retrained(revised, progress)
-    if changed & _POOL_STAGE or len(revised) < len(assessment):
-        return finished(revised, progress)
-    return listed(revised) if changed else revised
+    revised = revised.with_pool(inputs=revised.pool.inputs | set(map(str, settings.files)))
+
+    with LocalExecutor(settings.threads) as executor:
+        runner, plan = Runner(executor, progress), make_plan(settings, revised.pool)
+        touched = steps_after(changed, all_steps())
+        redone = {name: step for name, step in plan.items() if name in touched}
+        others = {name for step in redone.values() for name in (*step.needs, *step.uses)} & plan.keys() - redone.keys()
+        if others or "scores" in changed or len(revised) < len(assessment):
+            return runner.update(revised, changed)
+        # The change stands apart from the other scores, which are then kept whichever release made them.
+        return runner.run(revised.without(*touched.keys() - redone.keys()), redone, changed)
 
 
 def groups_with_settings(
@@ -83,19 +75,22 @@ def groups_with_settings(
 
     def changed(number: int, group: Assessment, names: Collection[str]) -> Assessment:
         report = within(progress, f"Sequence {number + 1} of {len(groups)}") if len(groups) > 1 else progress
-        settings = replace(group.settings, **{name: changes[name] for name in names})
-        return with_settings(without_misfits(group, names), settings, report, names)
+        settings = group.settings.replace(**{name: changes[name] for name in names})
+        return with_settings(_without_notes_on(group, names), settings, report, names)
 
     def other(number: int) -> Assessment:
+        group, names = groups[number], changes.keys() - {"sequence"}
         with suppress(InputError):
-            return changed(number, groups[number], changes.keys() - {"sequence"})
-        group = changed(number, groups[number], changes.keys() - {"sequence", *_MAY_NOT_FIT})
-        for name in sorted(changes.keys() & _MAY_NOT_FIT):
+            return changed(number, group, names)
+        of_target = sorted(name for name in names if all_options()[name].title and not all_options()[name].lasting)
+        group = changed(number, group, names - set(of_target))
+        for name in of_target:
             try:
                 group = changed(number, group, [name])
-            except InputError as error:
-                if name in _CHANGE_SCORES:
-                    group = with_misfit(without_misfits(group, [name]), name, error)
+            except OptionError as error:
+                group = without_option(_without_notes_on(group, [name]), error)
+            except InputError:  # A native or a table may well be about only some of the groups.
+                continue
         return group
 
     first = changed(chosen, groups[chosen], changes)
@@ -115,8 +110,6 @@ def revised_groups(
     return groups_with_settings(groups, changes, progress)
 
 
-def subject_of(assessment: Assessment, model: Model) -> Subject:
-    """Any model that is placed on the pool's target, ready for a score."""
-    if assessment.context is None:
-        raise InputError("This needs the predictions from the sequence, which the chosen scores leave out.")
-    return Subject(model, assessment.context)
+def _without_notes_on(group: Assessment, options: Collection[str]) -> Assessment:
+    codes = {f"unused_{name}" for name in options}
+    return group.with_pool(problems=tuple(each for each in group.pool.problems if each.code not in codes))

@@ -1,82 +1,85 @@
 """Everything that a user can choose about an assessment."""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass, fields
-from numbers import Integral, Real
+from collections.abc import Mapping
+from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any
 
 from qa_gui.errors import InputError
+from qa_gui.scores import Option, all_steps
 
-PriorSource = Literal["esm", "builtin"]
-BReading = Literal["auto", "plddt", "error", "ignore"]
-
-_FILES = ("native", "sequence", "profile", "secondary", "accessibility", "templates", "columns", "esm_folder")
-_ALLOWED: dict[str, tuple[str, Callable[[Any], bool]]] = {
-    "priors": (f"one of {', '.join(get_args(PriorSource))}", lambda value: value in get_args(PriorSource)),
-    "b_column": (f"one of {', '.join(get_args(BReading))}", lambda value: value in get_args(BReading)),
-    "template_identity": ("a share from 0 to 1", lambda value: isinstance(value, Real) and 0 <= float(value) <= 1),
-    "jobs": (
-        "a whole number of 1 or more",
-        lambda value: value is None or (isinstance(value, Integral) and int(value) > 0),
+_OWN_OPTIONS = (
+    Option(
+        "sequence",
+        "file",
+        "the target's FASTA; by default it is taken from the models",
+        title="Sequence",
+        metavar="FASTA",
     ),
-    "seed": ("a whole number of 0 or more", lambda value: isinstance(value, Integral) and int(value) >= 0),
-}
-"""What a setting may be, in words and as a test."""
+    Option("scores", "names", "compute only these columns and what they need; `decoylens columns` lists them"),
+    Option(
+        "jobs",
+        "count",
+        "how many processors to use; by default all",
+        title="Processors",
+        least=1,
+        lasting=True,
+        changes_results=False,
+    ),
+    Option("cache", "switch", "neither read nor write cached results", True, flag="--no-cache", changes_results=False),
+)
 
 
-@dataclass(frozen=True)
+def all_options() -> dict[str, Option]:
+    """Those of every step, and those that belong to none."""
+    of_steps = [option for step in all_steps().values() for option in step.options]
+    return {option.name: option for option in (*of_steps, *_OWN_OPTIONS)}
+
+
 class Settings:
-    native: Path | None = None
-    """An experimental structure to compare with. It is never an input to any score."""
-    sequence: Path | None = None
-    """A FASTA file of the target. Without it, the target is made from the models."""
-    priors: PriorSource = "esm"
-    """What predicts from the sequence. builtin also serves where ESM-2 cannot be had."""
-    esm_folder: Path | None = None
-    """ESM-2's weights. Without it, they are downloaded once."""
-    profile: Path | None = None
-    secondary: Path | None = None
-    accessibility: Path | None = None
-    templates: Path | None = None
-    """A template library, or a folder of structures, on which the HMM is trained for this target."""
-    template_identity: float = 1.0
-    """Templates more identical to the target than this share are left out."""
-    region: str | None = None
-    """Rank by these residues alone, as in "A:10-120,B", or by one interface, as in "A/B"."""
-    b_column: BReading = "auto"
-    columns: Path | None = None
-    """A table of the user's own scores."""
-    scores: tuple[str, ...] | None = None
-    """Compute only these columns and what they need. None is all."""
-    jobs: int | None = None
-    """Threads. None is one for each processor."""
-    seed: int = 0
-    cache: bool = True
+    """A value for each of `all_options`, as an attribute. It never changes."""
 
-    def __post_init__(self) -> None:
-        for name in _FILES:
-            if (path := getattr(self, name)) is not None:
-                object.__setattr__(self, name, Path(path).expanduser().absolute())
-        if self.scores is not None:
-            names = self.scores.replace(",", " ").split() if isinstance(self.scores, str) else self.scores
-            object.__setattr__(self, "scores", tuple(names))
-        for name, (words, allows) in _ALLOWED.items():
-            if not allows(value := getattr(self, name)):
-                raise InputError(f"{name} is {words}, and cannot be {value!r}.")
-            if isinstance(value, Real):  # numpy's numbers cannot be saved
-                object.__setattr__(self, name, int(value) if isinstance(value, Integral) else float(value))
+    def __init__(self, **values: Any) -> None:
+        options = all_options()
+        for name in values.keys() - options.keys():
+            guess = "".join(f" Did you mean {match}?" for match in get_close_matches(name, options, 1))
+            raise TypeError(f"There is no setting named {name!r}.{guess}")
+        vars(self).update({name: each.clean(values.get(name, each.default)) for name, each in options.items()})
+
+    def __getattr__(self, name: str) -> Any:
+        """An option that was registered later has its default."""
+        if name.startswith("_") or name not in (options := all_options()):
+            raise AttributeError(name)
+        return options[name].default
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError("Settings never change: use `replace`.")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Settings) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).items()))
+
+    def __repr__(self) -> str:
+        return f"Settings({', '.join(f'{name}={value!r}' for name, value in self.differences(Settings()).items())})"
+
+    def replace(self, **changes: Any) -> "Settings":
+        return Settings(**self.as_dict() | changes)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in all_options()}
+
+    def differences(self, other: "Settings") -> dict[str, Any]:
+        """Those of its values that the other does not have."""
+        return {name: value for name, value in self.as_dict().items() if value != getattr(other, name)}
 
     @property
     def files(self) -> list[Path]:
         """The files and folders that it names."""
-        return [path for name in _FILES if (path := getattr(self, name))]
-
-    @property
-    def residue_region(self) -> str | None:
-        """The region, unless it is an interface. The estimates of quality are then its expected lDDT-CA."""
-        return None if "/" in (self.region or "") else self.region
+        return [value for value in vars(self).values() if isinstance(value, Path)]
 
     @property
     def threads(self) -> int:
@@ -84,11 +87,13 @@ class Settings:
         return self.jobs or available or 1
 
     def to_json(self) -> dict[str, Any]:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {name: str(value) if isinstance(value, Path) else value for name, value in values.items()}
+        return {name: str(value) if isinstance(value, Path) else value for name, value in self.as_dict().items()}
 
     @classmethod
-    def from_json(cls, values: dict[str, Any]) -> "Settings":
-        """Settings that this release does not have, and values that it does not allow, are passed over."""
-        known = {field.name: values[field.name] for field in fields(cls) if field.name in values}
-        return cls(**{name: value for name, value in known.items() if name not in _ALLOWED or _ALLOWED[name][1](value)})
+    def from_json(cls, values: Mapping[str, Any]) -> "Settings":
+        """Settings that there is no option for, and values that it does not allow, are passed over."""
+        allowed = {}
+        for name, option in all_options().items():
+            with suppress(KeyError, InputError):
+                allowed[name] = option.clean(values[name])
+        return cls(**allowed)

@@ -24,5 +24,5 @@ def open_paths(paths: Sequence[Path], choices: Mapping[str, Any], progress: Prog
     groups = project.groups
     if (sequence := Settings(**choices).sequence) and sequence != groups[0].settings.sequence:
         # The first group's paths are read afresh, which places or sets apart the models of its fellows too.
-        groups = (groups[0], *(group for group in groups[1:] if not set(group.paths) <= set(groups[0].paths)))
+        groups = (groups[0], *(group for group in groups[1:] if not set(group.pool.paths) <= set(groups[0].pool.paths)))
     return replace(project, groups=revised_groups(groups, choices, added or None, progress))

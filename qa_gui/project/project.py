@@ -9,20 +9,27 @@ from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 
-import numpy as np
-
 from qa_gui.errors import Cancelled, InputError
-from qa_gui.io import Entry, Origin, distinct_names, file_errors, open_origins, with_file_atoms
-from qa_gui.pipeline import Assessment, Folder, reading, version, writing
+from qa_gui.io import Entry, Origin, distinct_names, file_errors, open_origins
+from qa_gui.pipeline import (
+    BATCH_RECORD,
+    Assessment,
+    Folder,
+    from_json,
+    read_groups,
+    reading,
+    version,
+    write_groups,
+    writing,
+)
 from qa_gui.problems import Problem
 from qa_gui.progress import Progress, silent
 from qa_gui.project.marks import Mark
+from qa_gui.project.migration import read_format_1
 
 SUFFIX = ".decoylens"
-FORMAT = 1
-"""Raised only for a change that earlier releases would misread. Every earlier format must still open."""
-BATCH_RECORD = "batch.json"
-"""Marks the output folder of a batch."""
+FORMAT = 2
+"""Raised only for a change that earlier releases would misread. migration.py opens the earlier ones."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +42,6 @@ class Project:
 
 def save_project(project: Project, path: Path, progress: Progress = silent) -> Path:
     """Write it atomically and return its path, to which SUFFIX is added if absent."""
-    from qa_gui.pipeline import write_groups
-
     if path.suffix.lower() != SUFFIX:
         path = path.with_name(path.name + SUFFIX)
     marks = {name: asdict(mark) for name, mark in project.marks.items() if mark != Mark()}
@@ -49,15 +54,13 @@ def save_project(project: Project, path: Path, progress: Progress = silent) -> P
 
 def open_project(path: Path, progress: Progress = silent) -> Project:
     """Nothing is scored again, and no file but this one is read."""
-    from qa_gui.pipeline import from_json, read_stored_groups
-
     try:
         with reading(path) as folder:
             about = folder.read_json("project")
             if about["format"] > FORMAT:
                 raise InputError(f"{path} was saved by the later DecoyLens {about['release']}. Upgrade to open it.")
             marks = {name: from_json(Mark, row) for name, row in about["marks"].items()}
-            groups = [_with_copied_atoms(group, folder) for group in read_stored_groups(folder, progress)]
+            groups = (read_format_1 if about["format"] == 1 else read_groups)(folder, progress)
     except (InputError, Cancelled):
         raise
     except OSError as error:
@@ -65,10 +68,10 @@ def open_project(path: Path, progress: Progress = silent) -> Project:
     except Exception as error:  # The zip, JSON and array readers each have errors of their own for damage.
         raise InputError(f"{path} is damaged, or is not a DecoyLens project ({error}).") from error
     home = str(path.absolute())
-    inputs = groups[0].inputs | {home}
+    inputs = groups[0].pool.inputs | {home}
     # Whatever the file says, its entries can only point into the file itself.
     moved = [_with_origins(group, lambda origin: replace(origin, path=home)) for group in groups]
-    return Project(tuple(replace(group, inputs=inputs) for group in moved), marks)
+    return Project(tuple(group.with_pool(inputs=inputs) for group in moved), marks)
 
 
 def open_projects(paths: Sequence[Path], progress: Progress = silent) -> Project:
@@ -84,8 +87,8 @@ def open_projects(paths: Sequence[Path], progress: Progress = silent) -> Project
         project = open_project(path)
         groups += [_within_pool(group, pool) for group in project.groups]
         marks |= {f"{pool}/{name}": mark for name, mark in project.marks.items()}
-    inputs = frozenset().union(*(group.inputs for group in groups))
-    return Project(tuple(replace(group, inputs=inputs) for group in groups), marks)
+    inputs = frozenset().union(*(group.pool.inputs for group in groups))
+    return Project(tuple(group.with_pool(inputs=inputs) for group in groups), marks)
 
 
 def saved_marks(path: Path) -> dict[str, Mark]:
@@ -109,25 +112,8 @@ def find_projects(path: Path) -> list[Path]:
 
 
 def _within_pool(group: Assessment, pool: str) -> Assessment:
-    entries = [replace(e, name=f"{pool}/{e.name}", copy_of=e.copy_of and f"{pool}/{e.copy_of}") for e in group.entries]
-    names = {"model": np.array([e.name for e in entries]), "copy_of": np.array([e.copy_of for e in entries])}
-    return replace(
-        group,
-        label=f"{pool} {group.label}".strip(),
-        entries=tuple(entries),
-        values={name: names.get(name, array) for name, array in group.values.items()},
-        problems=tuple(replace(problem, name=f"{pool}/{problem.name}") for problem in group.problems),
-    )
-
-
-def _with_copied_atoms(group: Assessment, folder: Folder) -> Assessment:
-    """The last release stored a copy of each file that held more than its model."""
-    files: dict[str, list[Entry]] = {}
-    for entry in group.entries:
-        if entry.origin and entry.origin.member:
-            files.setdefault(entry.origin.member, []).append(entry)
-    whole = {e.name: e for member, own in files.items() for e in with_file_atoms(own, folder.archive.read(member))}
-    return replace(group, entries=tuple(whole.get(entry.name, entry) for entry in group.entries))
+    renamed = group.renamed([f"{pool}/{entry.name}" for entry in group.entries], lambda name: f"{pool}/{name}")
+    return renamed.with_pool(label=f"{pool} {group.pool.label}".strip())
 
 
 def _needed(entry: Entry) -> list[Origin]:
@@ -166,7 +152,7 @@ def _pointing_at(copies: Mapping[Origin, Origin], group: Assessment) -> Assessme
         for entry in group.entries
         if any(origin not in copies for origin in _needed(entry))
     ]
-    return replace(_with_origins(group, copies.get), problems=(*group.problems, *lost))
+    return _with_origins(group, copies.get).with_problems(*lost)
 
 
 def _with_origins(group: Assessment, change: Callable[[Origin], Origin | None]) -> Assessment:
@@ -178,4 +164,4 @@ def _with_origins(group: Assessment, change: Callable[[Origin], Origin | None]) 
         )
         for entry in group.entries
     )
-    return replace(group, entries=entries)
+    return group.with_pool(entries=entries)

@@ -6,7 +6,7 @@ import numpy as np
 
 from qa_gui.arrays import Floats
 from qa_gui.errors import InputError
-from qa_gui.pipeline import Assessment, with_models
+from qa_gui.pipeline import OUTDATED, Assessment, is_outdated, with_models
 from qa_gui.progress import Progress, silent
 from qa_gui.refine.advice import Action, Advice, Donor, Graft, Segment, span_label
 from qa_gui.refine.aligned_pool import AlignedPool, align_pool
@@ -24,6 +24,8 @@ _DONORS_SHOWN = 3
 
 def advise(assessment: Assessment, index: int, progress: Progress = silent) -> Advice:
     """The model's weak segments, each with its reasons, an action, donors and, if a gain is expected, a graft."""
+    if is_outdated(assessment):
+        raise InputError(OUTDATED)
     entry, track = assessment.entries[index], assessment.main_track
     if (
         track is None
@@ -71,7 +73,7 @@ def with_hybrid(
 
 
 def _chance_of_order(assessment: Assessment) -> Floats:
-    if assessment.context is None or "quality_single" not in assessment.local:
+    if "quality_single" not in assessment.local:
         return np.ones(len(assessment.target), np.float32)
     return assessment.context.once(expected_order)
 

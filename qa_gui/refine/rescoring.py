@@ -5,7 +5,6 @@ from functools import cached_property
 from qa_gui.arrays import Floats
 from qa_gui.pipeline import Assessment, panel_of
 from qa_gui.scores import Subject
-from qa_gui.scores.quality import estimate_single
 from qa_gui.structure import Model
 
 
@@ -25,5 +24,5 @@ class Rescoring:
 
     def _score(self, model: Model) -> float:
         panel, entry = panel_of(self._assessment), self._entry
-        single = estimate_single(Subject(model, panel.context))
-        return float(panel.judge(model, single, entry.plddt, entry.b_kind == "error")[1] @ self._shares)
+        subject = Subject(model, self._assessment.context)
+        return float(panel.judge(subject, entry.plddt, entry.b_kind == "error")[1] @ self._shares)

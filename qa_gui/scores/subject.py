@@ -1,11 +1,14 @@
-"""What a score is given and what it gives back."""
+"""What a step is given, by its scope. It sees the results of the steps that it needs, and its own options."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
 from threading import RLock
 from typing import Any, TypeVar
 
-from qa_gui.arrays import Floats, Ints
+from qa_gui.arrays import Array, Floats
+from qa_gui.io import Entry
+from qa_gui.matching import Pool
+from qa_gui.progress import Progress, silent
 from qa_gui.sequence import Priors
 from qa_gui.structure import Model, SecondaryStructure, Target, assign_secondary, relative_accessibility
 
@@ -14,41 +17,67 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    """What all the models of a pool share."""
+    """A target, and all that is known of it before any model is seen."""
 
     target: Target
-    priors: Priors
-    trained_hmm: Any = None
-    """The HMM trained on this target's homologues, if any. Otherwise the shipped one serves."""
-    _results: dict[Callable[..., Any], Any] = field(default_factory=dict, repr=False, init=False)
-    _lock: RLock = field(default_factory=RLock, repr=False, init=False)
+    shared: Mapping[str, Any] = field(default_factory=dict)
+    _derived: dict[Callable[..., Any], Any] = field(default_factory=dict, repr=False)
+    _lock: RLock = field(default_factory=RLock, repr=False)
+
+    @property
+    def priors(self) -> Priors:
+        return self.shared["priors"]
 
     def once(self, compute: "Callable[[Context], T]") -> T:
         """`compute(self)`, worked out once for the pool whichever thread asks."""
-        if compute not in self._results:
+        if compute not in self._derived:
             with self._lock:
-                if compute not in self._results:
-                    self._results[compute] = compute(self)
-        return self._results[compute]
+                if compute not in self._derived:
+                    self._derived[compute] = compute(self)
+        return self._derived[compute]
+
+    def only(self, names: Collection[str]) -> "Context":
+        """With less to send to another process."""
+        return replace(self, shared={name: value for name, value in self.shared.items() if name in names})
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A child process works the results out for itself."""
-        return Context, (self.target, self.priors, self.trained_hmm)
+        """Another process derives the rest for itself."""
+        return Context, (self.target, self.shared)
+
+
+@dataclass(frozen=True, eq=False)
+class TargetSubject:
+    """For a step of the scope `target`; and for one of the scope `sequence`, whose target is that one chain."""
+
+    target: Target
+    shared: Mapping[str, Any]
+    """What a step of the scope `sequence` shares is, for the later steps, a dictionary by sequence."""
+    options: Mapping[str, Any]
+    progress: Progress = silent
+    threads: int = 1
+    """How many it may use."""
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """One placed model while it is being scored, by one thread."""
+    """One placed model of L residues while it is being scored, by one thread."""
 
     model: Model
     context: Context
-    _results: dict[Callable[..., Any], Any] = field(default_factory=dict, repr=False, init=False)
+    entry: Entry | None = None
+    """With what the model's files say of it. The pipeline always gives one."""
+    shared: Mapping[str, Any] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)
+    values: dict[str, Any] = field(default_factory=dict)
+    local: dict[str, Array] = field(default_factory=dict)
+    """(L, ...)."""
+    _derived: dict[Callable[..., Any], Any] = field(default_factory=dict, repr=False, init=False)
 
     def once(self, compute: "Callable[[Subject], T]") -> T:
-        """`compute(self)`, worked out once however many scores need it."""
-        if compute not in self._results:
-            self._results[compute] = compute(self)
-        return self._results[compute]
+        """`compute(self)`, worked out once however many steps need it."""
+        if compute not in self._derived:
+            self._derived[compute] = compute(self)
+        return self._derived[compute]
 
     @property
     def secondary(self) -> SecondaryStructure:
@@ -69,23 +98,20 @@ def _accessibility(subject: Subject) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class ScoreValue:
-    total: float
-    """Charged for the target's residues that the model lacks, so that leaving them out never gains."""
-    residues: Floats
-    """(L,), better in the same direction as the total."""
-    states: Ints | None = None
-    """(L,): the HMM's best path."""
+class PoolSubject:
+    """M models of a target of N positions."""
 
+    pool: Pool
+    context: Context
+    shared: Mapping[str, Any]
+    options: Mapping[str, Any]
+    values: Mapping[str, Array]
+    """(M, ...)."""
+    local: Mapping[str, Array]
+    """(M, N, ...), NaN where a model has no residue."""
+    for_each: Callable[[int, Callable[[int], None]], None]
+    """Runs `work(i)` for every i below a count, on all the threads."""
 
-@dataclass(frozen=True)
-class Score:
-    """A row of the registry."""
-
-    name: str
-    title: str
-    description: str
-    """One or two plain sentences, for tooltips and help."""
-    higher_is_better: bool
-    compute: Callable[[Subject], ScoreValue | None]
-    """Gives None where the model lacks the atoms that the score needs."""
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return self.pool.entries

@@ -48,7 +48,9 @@ class Heading(QWidget):
         if assessment.finished:
             self.verdict.setText(verdict(assessment))
         else:
-            self.verdict.setText(f"{unfinished} The ranking is not final." if assessment.all_read else STILL_READING)
+            self.verdict.setText(
+                f"{unfinished} The ranking is not final." if assessment.stage != "reading" else STILL_READING
+            )
         self.resume.setVisible(stopped)
         unread = sum(not problem.ranked for problem in assessment.problems)
         if unread:
@@ -64,9 +66,9 @@ class Heading(QWidget):
         chains, groups = len(assessment.target.sequences), self._workbench.pool.groups
         facts = []
         if assessment in groups and len(groups) > 1:
-            facts.append(f"sequence {groups.index(assessment) + 1} of {len(groups):,} ({assessment.label})")
+            facts.append(f"sequence {groups.index(assessment) + 1} of {len(groups):,} ({assessment.pool.label})")
         models = format_count(len(assessment), "model")
-        facts.append(models if assessment.all_read else f"the first {models}")
+        facts.append(f"the first {models}" if assessment.stage == "reading" else models)
         facts.append(format_count(len(assessment.target), "residue"))
         if chains > 1:
             facts.append(format_count(chains, "chain"))
@@ -117,6 +119,6 @@ class StatusBar(QStatusBar):
                 assessment.settings.priors == "esm" and assessment.priors and assessment.priors.predictor != "esm"
             )
             source = assessment.priors_source + " (ESM-2 could not be had)" * bool(fell_back)
-            lines += assessment.preparation_notes
+            lines += assessment.notes_of("predictor", "priors", "hmm")
         self.priors.setText(escape_ampersands(f"Priors: {source}"))
         self.priors.setToolTip(tooltip("\n".join(lines)))

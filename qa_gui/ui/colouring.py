@@ -7,7 +7,8 @@ from PySide6.QtGui import QColor
 
 from qa_gui.arrays import Array, Floats, Ints
 from qa_gui.export import NO_VALUE, scale_colours
-from qa_gui.pipeline import Assessment, Track
+from qa_gui.pipeline import Assessment
+from qa_gui.scores import Track
 from qa_gui.structure import RESIDUE_NAMES
 from qa_gui.ui.selection import BY_CHAIN
 

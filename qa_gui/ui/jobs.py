@@ -27,6 +27,7 @@ class _JobRequest:
     failed: Callable[[Exception], object]
     report: Progress | None
     stop: Event = field(default_factory=Event)
+    resume_at: float = 0
 
 
 class Jobs:
@@ -68,6 +69,11 @@ class Jobs:
         if key in self._running:
             self._running[key][0].stop.set()
 
+    def pause(self, key: Hashable, seconds: float) -> None:
+        """Hold the running job at its next report of progress, so that it hands out no new work meanwhile."""
+        if key in self._running:
+            self._running[key][0].resume_at = time.monotonic() + seconds
+
     def close(self) -> None:
         """Cancel everything, and start nothing more. Each thread ends at its next report of progress."""
         self._closed = True
@@ -86,7 +92,7 @@ class Jobs:
 
         def progress(stage: str, done: int, total: int) -> None:
             nonlocal reported
-            if job.stop.is_set():
+            if job.stop.wait(max(job.resume_at - time.monotonic(), 0)):
                 raise Cancelled
             if job.report and (stage != reported[0] or time.monotonic() > reported[1] + _REPORT_SECONDS):
                 reported = stage, time.monotonic()

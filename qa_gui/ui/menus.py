@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
+from qa_gui.pipeline import is_outdated, updated
 from qa_gui.ui.commands import Commands
 from qa_gui.ui.dialogs import show_message, show_table
 from qa_gui.ui.learn import LearnMenu
@@ -90,6 +91,12 @@ class Menus:
         commands, workbench, selection = self._commands, self._workbench, self._workbench.selection
         self._undo = self._add(
             menu, "&Undo", workbench.undo, _Key.Undo, lambda: workbench.pool.history and self._is_scored()
+        )
+        self._add(
+            menu,
+            "Score A&gain",
+            lambda: workbench.revise("Score again", updated),
+            when=lambda: self._is_scored() and selection.assessment and is_outdated(selection.assessment),
         )
         menu.addSeparator()
         self._add(menu, "Add a &Run's Folder…", commands.add_folder, when=self._is_scored)

@@ -6,10 +6,10 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
-from qa_gui.pipeline import DEFAULTS, Assessment, Settings, assess_groups
+from qa_gui.pipeline import Assessment, Settings, assess_groups
 from qa_gui.progress import Progress
 from qa_gui.project import Project, find_projects, open_paths
-from qa_gui.ui.preferences import LASTING_SETTINGS
+from qa_gui.ui.preferences import lasting_settings
 
 _LISTING_SECONDS = 2e-6
 """For each model."""
@@ -27,8 +27,8 @@ def read_paths(
 
     import_module("qa_gui.ui.viewer.superposing")  # else it is imported while the window first draws a model
     if any(map(find_projects, paths)):
-        given = {name: value for name, value in vars(settings).items() if value != getattr(DEFAULTS, name)}
-        project = open_paths(paths, {name: given[name] for name in given.keys() - set(LASTING_SETTINGS)}, progress)
+        given = settings.differences(Settings())
+        project = open_paths(paths, {name: given[name] for name in given.keys() - set(lasting_settings())}, progress)
     else:
         project = Project(tuple(assess_groups(paths, settings, progress, show)))
     return replace(project, groups=tuple(map(_readied, project.groups)))

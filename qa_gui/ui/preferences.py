@@ -1,17 +1,19 @@
 """What is remembered between runs."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSettings
 
-from qa_gui.pipeline import Settings
+from qa_gui.pipeline import Settings, all_options
 
-LASTING_SETTINGS = ("priors", "esm_folder", "templates", "template_identity", "jobs")
-"""The settings that carry over from one pool to the next. The rest describe one target."""
 _MOST_RECENT = 8
+
+
+def lasting_settings() -> list[str]:
+    """Those that carry over from one pool to the next. The rest describe one target."""
+    return [name for name, option in all_options().items() if option.lasting]
 
 
 def recall(name: str, default: Any) -> Any:
@@ -30,12 +32,12 @@ def remember(name: str, value: Any) -> None:
 def recall_settings(typed: Settings, given: frozenset[str]) -> Settings:
     """The remembered settings, under those of the command line that are named in `given`."""
     remembered = Settings.from_json(recall("settings", {}))
-    return replace(typed, **{name: getattr(remembered, name) for name in LASTING_SETTINGS if name not in given})
+    return typed.replace(**{name: getattr(remembered, name) for name in lasting_settings() if name not in given})
 
 
 def remember_settings(settings: Settings, names: list[str]) -> None:
     values = settings.to_json()
-    remember("settings", recall("settings", {}) | {name: values[name] for name in names if name in LASTING_SETTINGS})
+    remember("settings", recall("settings", {}) | {name: values[name] for name in names if name in lasting_settings()})
 
 
 def recent_pools() -> list[list[Path]]:

@@ -1,33 +1,36 @@
-"""The settings: those that last, and those of one target."""
+"""The settings: those that last, and those of one target. Each option with a title gets a field."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QLineEdit,
+    QSpinBox,
+    QWidget,
+)
 from shiboken6 import isValid
 
-from qa_gui.pipeline import Settings
+from qa_gui.pipeline import Settings, all_options
 from qa_gui.progress import Progress
+from qa_gui.scores import Option, find_weights
 from qa_gui.ui.dialogs import ask_for_files, ask_for_folder, ask_where_to_save
-from qa_gui.ui.preferences import LASTING_SETTINGS, remember_settings
+from qa_gui.ui.preferences import lasting_settings, remember_settings
 from qa_gui.ui.widgets import Choice, button, column, label, row, tooltip
 from qa_gui.ui.workbench import Workbench
 from qa_gui.wording import format_count
 
-_PRIORS = (
-    ("esm", "ESM-2: more accurate; downloads 600 MB once"),
-    ("builtin", "Builtin: instant, and needs no network"),
-)
-_TARGET_FILES = (
-    ("native", "Native", "An experimental structure to compare with; never used to score"),
-    ("sequence", "Sequence", "FASTA; by default it is taken from the models"),
-    ("profile", "Profile", "a3m, aligned FASTA or PSI-BLAST PSSM"),
-    ("secondary", "Secondary structure", "PSIPRED ss2, SPINE-X or SPIDER"),
-    ("accessibility", "Accessibility", "SPINE-X or SPIDER"),
-    ("columns", "Your own scores", "CSV with a column of model names, or Rosetta's score.sc"),
-)
+
+@dataclass(frozen=True)
+class Field:
+    widget: Any
+    value: Callable[[], Any]
 
 
 class SettingsDialog(QDialog):
@@ -36,37 +39,18 @@ class SettingsDialog(QDialog):
         self.setWindowTitle("Settings")
         self._workbench = workbench
         shown = workbench.selection.assessment
-        self._before = before = workbench.next_settings if shown is None else shown.settings
-        self.paths: dict[str, QLineEdit] = {}
-        self.priors = Choice("What predicts structure from the sequence", lambda _: None)
-        self.priors.offer(_PRIORS, before.priors)
-        self.identity = QSpinBox(
-            minimum=1, maximum=100, suffix=" % identity", value=round(100 * before.template_identity)
-        )
-        self.identity.setToolTip(tooltip("Templates more identical to the target than this are left out."))
-        self.threads = QSpinBox(minimum=0, maximum=1024, value=before.jobs or 0)
-        self.threads.setSpecialValueText("One for each processor")
-        self.region = QLineEdit(
-            before.region or "", placeholderText="The whole model; or A:10-120, or the interface A/B"
-        )
-        index = button(
-            "Index…", self._index_templates, "Turn a folder of structures into a library, which searches faster"
-        )
+        self._before = workbench.next_settings if shown is None else shown.settings
+        self.fields: dict[str, Field] = {}
 
         form = QFormLayout(horizontalSpacing=14, verticalSpacing=7)
-        form.addRow(label("For every pool", "strong"))
-        form.addRow("Priors", self.priors)
-        form.addRow(
-            "ESM-2 folder", row(*self._path_field("esm_folder", "Empty: downloaded when first needed", folder=True))
-        )
-        field, browse = self._path_field("templates", "A library or a folder; trains the HMM for each target")
-        form.addRow("Templates", row(field, index, browse))
-        form.addRow("Templates up to", self.identity)
-        form.addRow("Threads", self.threads)
-        form.addRow(label("\nFor the next pool that you open" if shown is None else "\nFor this pool", "strong"))
-        for name, title, hint in _TARGET_FILES:
-            form.addRow(title, row(*self._path_field(name, hint)))
-        form.addRow("Rank by region", self.region)
+        of_target = "\nFor the next pool that you open" if shown is None else "\nFor this pool"
+        for heading, lasting in (("For every pool", True), (of_target, False)):
+            form.addRow(label(heading, "strong"))
+            for option in all_options().values():
+                if option.title and option.lasting == lasting:
+                    field = self.fields[option.name] = _make_field(option, getattr(self._before, option.name))
+                    field.widget.setToolTip(tooltip(_hint(option)))
+                    form.addRow(option.title, row(field.widget, *self._buttons(option, field.widget)))
         self.fault = label(role="warning", wrap=True)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         self.buttons.accepted.connect(self.accept)
@@ -76,14 +60,14 @@ class SettingsDialog(QDialog):
 
     def accept(self) -> None:
         chosen = self._chosen()
-        changes = {name: value for name, value in vars(chosen).items() if value != getattr(self._before, name)}
+        changes = chosen.differences(self._before)
         if missing := [value for value in changes.values() if isinstance(value, Path) and not value.exists()]:
             self.fault.setText(f"{missing[0]} does not exist.")
             return
         workbench, shown = self._workbench, self._workbench.selection.assessment
-        lasting = {name: value for name, value in changes.items() if name in LASTING_SETTINGS}
+        lasting = {name: value for name, value in changes.items() if name in lasting_settings()}
         remember_settings(chosen, list(lasting))
-        workbench.next_settings = replace(workbench.next_settings, **(changes if shown is None else lasting))
+        workbench.next_settings = workbench.next_settings.replace(**(changes if shown is None else lasting))
         if shown is not None and changes:
             if shown.finished:
                 workbench.change_settings("Change settings", **changes)
@@ -92,41 +76,38 @@ class SettingsDialog(QDialog):
         super().accept()
 
     def _chosen(self) -> Settings:
-        # File managers copy a path with quotes around it.
-        paths: dict[str, Any] = {name: field.text().strip().strip('"') or None for name, field in self.paths.items()}
-        return replace(
-            self._before,
-            priors=self.priors.currentData(),
-            template_identity=self.identity.value() / 100,
-            jobs=self.threads.value() or None,
-            region=self.region.text().strip() or None,
-            **paths,
-        )
+        return self._before.replace(**{name: field.value() for name, field in self.fields.items()})
 
-    def _path_field(self, name: str, hint: str, *, folder: bool = False) -> tuple[QWidget, QWidget]:
-        field = self.paths[name] = QLineEdit(str(getattr(self._before, name) or ""), placeholderText=hint)
-        field.setClearButtonEnabled(True)
-        chosen: Callable[[list[Path]], object] = lambda paths: field.setText(str(paths[0]))  # noqa: E731
-        if folder:
-            return field, button("Browse…", lambda: ask_for_folder(self, "Choose a folder", chosen))
-        return field, button("Browse…", lambda: ask_for_files(self, "Choose a file", "", chosen))
+    def _buttons(self, option: Option, field: QLineEdit) -> list[QWidget]:
+        def take(paths: list[Path]) -> None:
+            field.setText(str(paths[0]))
+
+        buttons: list[QWidget] = []
+        if option.name == "templates":
+            tip = "Turn a folder of structures into a library, which searches faster"
+            buttons.append(button("Index…", self._index_templates, tip))
+        if option.kind == "folder":
+            buttons.append(button("Browse…", lambda: ask_for_folder(self, "Choose a folder", take)))
+        if option.kind == "file":
+            buttons.append(button("Browse…", lambda: ask_for_files(self, "Choose a file", "", take)))
+        return buttons
 
     def _index_templates(self) -> None:
         workbench, settings = self._workbench, self._chosen()
 
         def build(folder: Path, library: Path) -> None:
             def work(progress: Progress) -> tuple[str, ...]:
-                from qa_gui.pipeline import find_predictor
                 from qa_gui.scores.papers.hmm import build_library
 
-                return build_library(folder, library, find_predictor(settings, progress).weights, progress)[1]
+                weights, _ = find_weights(settings.priors, settings.esm_folder, progress)
+                return build_library(folder, library, weights, progress)[1]
 
             def done(skipped: tuple[str, ...]) -> None:
                 remark = f" Skipped {format_count(len(skipped), 'file')}, such as {skipped[0]}" if skipped else ""
                 workbench.message.emit(f"Saved {library}.{remark}")
                 if isValid(self):
                     self.fault.setText(remark.strip())
-                    self.paths["templates"].setText(str(library))
+                    self.fields["templates"].widget.setText(str(library))
 
             workbench.run("Indexing templates", work, done)
 
@@ -135,3 +116,35 @@ class SettingsDialog(QDialog):
             ask_where_to_save(self, "Save the library", folders[0].name, kinds, lambda path: build(folders[0], path))
 
         ask_for_folder(self, "Choose a folder of experimental structures", ask_for_library)
+
+
+def _hint(option: Option) -> str:
+    return option.description[0].upper() + option.description[1:]
+
+
+def _make_field(option: Option, value: Any) -> Field:
+    hint = _hint(option)
+    widget: Any
+    match option.kind:
+        case "choice":
+            widget = Choice(hint, lambda _: None)
+            widget.offer(option.choices.items(), value)
+            return Field(widget, widget.currentData)
+        case "switch":
+            widget = QCheckBox()
+            widget.setChecked(value)
+            return Field(widget, widget.isChecked)
+        case "share":
+            widget = QSpinBox(minimum=1, maximum=100, suffix=" %", value=round(100 * value))
+            return Field(widget, lambda: widget.value() / 100)
+        case "count" | "number":
+            # Where there is no default, the step below the least value stands for none.
+            unset = option.least - 1 if option.kind == "count" else 0
+            widget = (QSpinBox if option.kind == "count" else QDoubleSpinBox)()
+            widget.setRange(unset + (option.default is not None), 10**6)
+            widget.setValue(unset if value is None else value)
+            widget.setSpecialValueText(hint * (option.default is None))
+            return Field(widget, lambda: None if widget.value() == unset else widget.value())
+    widget = QLineEdit(str(value or ""), placeholderText=hint, clearButtonEnabled=True)
+    # File managers copy a path with quotes around it.
+    return Field(widget, lambda: widget.text().strip().strip('"') or None)

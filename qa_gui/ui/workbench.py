@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from qa_gui.pipeline import Assessment, Settings, demo_models, demo_settings, hold_back
+from qa_gui.pipeline import Assessment, Settings, demo_models, demo_settings
 from qa_gui.progress import Progress
 from qa_gui.project import Mark
 from qa_gui.ui.jobs import Jobs
 from qa_gui.ui.open_pool import Groups, OpenPool, pool_title
-from qa_gui.ui.preferences import LASTING_SETTINGS
+from qa_gui.ui.preferences import lasting_settings
 from qa_gui.ui.selection import Change, Selection
 from qa_gui.wording import format_count
 
@@ -25,6 +25,8 @@ Revision = Callable[[Assessment, Progress], Assessment]
 
 STILL_READING = "The other files are still being read. Scores, stars and notes come after that."
 
+_DRAWING_SECONDS = 0.25
+"""Scoring waits for this long after a change, as the window needs the processors to draw."""
 _POOL_JOB = "pool"
 """The key of the job that replaces the pool's result."""
 
@@ -108,10 +110,10 @@ class Workbench(QObject):
         """Compile the kernels while the user looks for a pool. Opening one takes over."""
 
         def work(progress: Progress) -> None:
-            from qa_gui.pipeline import make_plan, warm_up
+            from qa_gui.pipeline import warm_up
 
             import_module("qa_gui.ui.opening")
-            warm_up(make_plan(None), progress)
+            warm_up(progress=progress)
 
         if not self.scoring:
             self.jobs.start(_POOL_JOB, work, lambda _: None)
@@ -127,7 +129,10 @@ class Workbench(QObject):
         """Score again a pool whose scoring was cancelled, keeping the marks."""
         if (stopped := self.selection.assessment) is not None:
             self._open(
-                list(stopped.paths), settings or stopped.settings, demo=self.pool.is_demo, shown=stopped.all_read
+                list(stopped.pool.paths),
+                settings or stopped.settings,
+                demo=self.pool.is_demo,
+                shown=stopped.stage != "reading",
             )
 
     def close_pool(self) -> None:
@@ -169,7 +174,7 @@ class Workbench(QObject):
     def mark(self, indices: Iterable[int], **changes: Any) -> None:
         """Set `starred` or `note` on these models."""
         assert self.selection.assessment is not None
-        if not self.selection.assessment.all_read:  # marks go by name, and these names may yet change
+        if self.selection.assessment.stage == "reading":  # marks go by name, and these names may yet change
             self.message.emit(STILL_READING)
             return
         if self._about_to_replace and self.scoring:  # the pool being read would take these marks with it, unasked
@@ -234,7 +239,7 @@ class Workbench(QObject):
 
         def show(assessment: Assessment, whole: "Project | None" = None) -> None:
             nonlocal shown, previewed
-            if not assessment.all_read:
+            if assessment.stage == "reading":
                 previewed = not shown
                 if previewed:
                     self._preview(assessment, title)
@@ -247,7 +252,7 @@ class Workbench(QObject):
             self.selection.show(assessment, same_pool=previewed or not first)
             self.state_changed.emit()
             if first and not demo:
-                lasting = {name: getattr(self.next_settings, name) for name in (*LASTING_SETTINGS, "cache", "seed")}
+                lasting = {name: getattr(self.next_settings, name) for name in (*lasting_settings(), "cache", "seed")}
                 self.next_settings = Settings(**lasting)
                 self.opened.emit(paths)
 
@@ -280,7 +285,7 @@ class Workbench(QObject):
 
     def _make_way(self, changes: Change) -> None:
         if self.scoring and self.selection.models and changes & (Change.SCORES | Change.MODELS):
-            hold_back()
+            self.jobs.pause(_POOL_JOB, _DRAWING_SECONDS)
 
     def _stop(self, key: object) -> None:
         self.jobs.cancel(key)

@@ -79,7 +79,7 @@ def test_notes_survive_a_rerun_and_stay_with_their_own_pool_when_all_are_opened(
     run_batch(root, tmp_path / "out", "--seed", 1)
     opened = api.load(tmp_path / "out")
     assert opened.marks == {"t0/model_01.pdb.gz": mark}
-    assert [(group.label, group.settings.seed) for group in opened.groups] == [("t0", 1), ("t1", 1), ("t2", 1)]
+    assert [(group.pool.label, group.settings.seed) for group in opened.groups] == [("t0", 1), ("t1", 1), ("t2", 1)]
     assert opened.groups[1].values["model"][0] == "t1/model_01.pdb.gz"
 
 

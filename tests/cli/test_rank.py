@@ -35,7 +35,7 @@ def test_a_project_gives_the_same_files_without_its_models_or_any_scoring(tmp_pa
     pool = copy_models(tmp_path / "pool", MODELS[:3])
     assert rank(pool, "--out", tmp_path / "first", "--export", "all", "--top", 2) == 0
     shutil.rmtree(pool)
-    monkeypatch.setattr(run, "measure_models", None)
+    monkeypatch.setattr(run, "Runner", None)
     assert rank(tmp_path / "first" / "project.decoylens", "--out", tmp_path / "second", "--export", "pdb,report") == 0
     assert len(list((tmp_path / "first" / "models").iterdir())) == 4
     for name in ("ranking.csv", "residues.csv"):
@@ -90,7 +90,7 @@ def test_the_models_beside_a_chimerax_script_are_old_only_once_it_no_longer_open
 
 def test_an_export_that_the_scores_cannot_serve_is_refused_before_scoring_or_writing(tmp_path, capsys, monkeypatch):
     assert rank(MODELS[0], "--out", tmp_path, "--scores", "dfire", "--export", "project") == 0
-    monkeypatch.setattr(run, "read_groups", None)
+    monkeypatch.setattr(run, "read_paths", None)
     for pool in ([MODELS[0], "--scores", "dfire"], [tmp_path / "project.decoylens"]):
         assert rank(*pool, "--out", tmp_path / "out", "--export", "report") == 1
         assert "report needs one of the scores" in capsys.readouterr().err
@@ -157,7 +157,7 @@ def test_an_error_is_one_line_and_nothing_is_written(tmp_path, capsys, words, ca
 
 
 def test_an_unexpected_error_or_a_wrong_option_is_one_line_too(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(run, "read_groups", lambda *given, **named: 1 / 0)
+    monkeypatch.setattr(run, "read_paths", lambda *given, **named: 1 / 0)
     monkeypatch.delenv("DECOYLENS_DEBUG", raising=False)
     assert rank(MODELS[0], "--out", tmp_path) == 1
     with pytest.raises(SystemExit, match="2"):

@@ -11,8 +11,8 @@ from qa_gui.evaluation.charts import BEST_OF_SEVEN, head_to_head, score_against_
 from qa_gui.evaluation.picks import pairwise_picks
 from qa_gui.evaluation.svg import svg_text
 from qa_gui.matching.pools import read_native
+from qa_gui.pipeline.members import compared_with
 from qa_gui.pipeline.run import assess
-from qa_gui.pipeline.truth import with_native
 from qa_gui.progress import silent
 from qa_gui.structure.comparison import compare
 from tests.small_pools import FIXTURES, NATIVE, OFFLINE, demo, write_dimers
@@ -89,13 +89,13 @@ def test_a_pool_without_truth_says_what_is_needed():
 
 
 def test_a_predictors_figures_are_judged_but_not_its_name(tmp_path):
-    pool = assess([write_dimers(tmp_path)], replace(OFFLINE, native=FIXTURES / "1a7g_dimer.pdb"))
+    pool = assess([write_dimers(tmp_path)], OFFLINE.replace(native=FIXTURES / "1a7g_dimer.pdb"))
     assert set(pool.values["source"]) == {"ColabFold"}
     assert set(to_benchmark_pool(pool).scores) & {"source", "iptm"} == {"iptm"}
 
 
 def test_picks_are_compared_with_the_native_and_with_one_another():
-    pool = with_native(demo(), read_native(NATIVE, demo().target), silent)
+    pool = compared_with(demo(), read_native(NATIVE, demo().target), silent)
     judged = to_benchmark_pool(pool)
     assert {"integrated_rbf", "cheng", MEAN_Z} <= set(judged.scores)
     assert not {"gdt_ts", "rank", "coverage"} & set(judged.scores)

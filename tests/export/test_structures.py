@@ -19,7 +19,7 @@ from qa_gui.project.marks import Mark
 from tests.small_pools import FIXTURES, MODELS, OFFLINE, demo, write_dimers
 
 HOSTILE = "</script><img src=x onerror=\"document.title='run'\">'; print('RUN' * 2); \"\npython end\nquit\\"
-QUICK = replace(OFFLINE, scores=("consensus",))
+QUICK = OFFLINE.replace(scores=("consensus",))
 
 
 @pytest.fixture(scope="module")
@@ -30,9 +30,7 @@ def dimers(tmp_path_factory):
 @pytest.fixture
 def hostile(tmp_path):
     """Models and marks, of which the first model's name and note are HOSTILE."""
-    entries = (replace(demo().entries[0], name=HOSTILE), *demo().entries[1:])
-    names = np.array([entry.name for entry in entries])
-    assessment = replace(demo(), entries=entries, values={**demo().values, "model": names})
+    assessment = demo().renamed([HOSTILE, *demo().values["model"][1:]])
     return assessment, {HOSTILE: Mark(True, HOSTILE * 30)}
 
 
@@ -141,7 +139,7 @@ def test_a_pool_that_no_score_can_rank_has_a_report(tmp_path):
 
 def test_a_model_with_no_file_keeps_a_long_chain_name(tmp_path):
     entries = [replace(e, origin=None, model=replace(e.model, chain_names=("Heavy",))) for e in demo().entries]
-    export("modelcif", replace(demo(), entries=tuple(entries)), tmp_path / "model.cif")
+    export("modelcif", demo().with_pool(entries=tuple(entries)), tmp_path / "model.cif")
     assert {chain for chain, *_ in atoms_of(tmp_path / "model.cif")} == {"Heavy"}
 
 

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -22,7 +20,7 @@ def test_ranking_is_best_first_with_every_value_and_the_fixed_columns(tmp_path):
 
 
 def test_residues_keep_the_users_chains_numbers_and_insertion_codes(tmp_path):
-    assessment = assess([FIXTURES / "4zhl.pdb"], replace(OFFLINE, scores=("hmm_z",)))
+    assessment = assess([FIXTURES / "4zhl.pdb"], OFFLINE.replace(scores=("hmm_z",)))
     export("residues", assessment, tmp_path / "residues.csv")
     rows = read_csv(tmp_path / "residues.csv")
     lines = [line for line in (FIXTURES / "4zhl.pdb").read_text().splitlines() if line[:4] + line[12:16] == "ATOM CA "]
@@ -34,9 +32,7 @@ def test_residues_keep_the_users_chains_numbers_and_insertion_codes(tmp_path):
 
 @pytest.mark.parametrize("text", ["=1+1", "+a", "-a", "@a", " =a", "\t=a", 'a,"b"\nc', "a;=b\r"])
 def test_names_and_notes_stay_text_in_a_spreadsheet(tmp_path, text):
-    entries = (replace(demo().entries[0], name=text), *demo().entries[1:])
-    names = np.array([entry.name for entry in entries])
-    assessment = replace(demo(), entries=entries, values={**demo().values, "model": names})
+    assessment = demo().renamed([text, *demo().values["model"][1:]])
     for kind in ("ranking", "residues"):
         export(kind, assessment, tmp_path / f"{kind}.csv", [0], {text: Mark(True, text)})
     ranking, residues = read_csv(tmp_path / "ranking.csv")[0], read_csv(tmp_path / "residues.csv")[0]
@@ -69,7 +65,7 @@ def test_casp_qa_of_a_complex_lists_the_interface_residues(tmp_path):
 def test_no_export_overwrites_an_input_under_any_name(tmp_path, kind):
     pool = copy_models(tmp_path / "pool", MODELS[:2])
     (pool / "broken.pdb").write_text("")
-    assessment = assess([pool], replace(OFFLINE, scores=("consensus",)))
+    assessment = assess([pool], OFFLINE.replace(scores=("consensus",)))
     (tmp_path / "alias").symlink_to(pool)
     for name in (MODELS[0].name, "broken.pdb"):
         with pytest.raises(InputError, match="never overwritten"):

@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 
 import pytest
 
@@ -67,7 +66,7 @@ def test_a_file_means_the_same_however_it_is_typed_or_saved(tmp_path, text):
 def test_a_mistake_is_named_with_its_file_and_line(tmp_path, old, new, message):
     path = written(tmp_path, GOOD.replace(old, new))
     with pytest.raises(InputError, match=re.escape(f"{path}{message}")):
-        prepare_lesson(path, replace(OFFLINE, cache=True))
+        prepare_lesson(path, OFFLINE.replace(cache=True))
 
 
 def test_another_encoding_is_refused_by_name(tmp_path):

@@ -1,15 +1,16 @@
 import gzip
 import os
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import pytest
 
 from qa_gui.pipeline import cache, run
 from qa_gui.pipeline.run import assess
+from qa_gui.scores import priors
+from qa_gui.sequence.download import EsmUnavailable
 from tests.small_pools import MODELS, OFFLINE, assert_same_scores, copy_models, demo
 
-CACHED = replace(OFFLINE, cache=True, scores=("dfire",))
+CACHED = OFFLINE.replace(cache=True, scores=("dfire",))
 
 
 @pytest.fixture
@@ -25,15 +26,15 @@ def pool(tmp_path):
 
 @pytest.fixture
 def readings(monkeypatch, folder):
-    calls, real = [], run.read_groups
-    monkeypatch.setattr(run, "read_groups", lambda *given, **named: calls.append(1) or real(*given, **named))
+    calls, real = [], run.read_paths
+    monkeypatch.setattr(run, "read_paths", lambda *given, **named: calls.append(1) or real(*given, **named))
     return calls
 
 
 def test_a_cached_pool_reopens_whole_without_being_read(readings):
-    assess(MODELS, replace(OFFLINE, cache=True))
+    assess(MODELS, OFFLINE.replace(cache=True))
     readings.clear()
-    again = assess(MODELS, replace(OFFLINE, cache=True, jobs=2))
+    again = assess(MODELS, OFFLINE.replace(cache=True, jobs=2))
     assert not readings
     assert_same_scores(again, demo(), tolerance=1e-6)
     assert (again.sampled_ranks(0) == demo().sampled_ranks(0)).all()
@@ -55,11 +56,11 @@ def test_another_file_setting_table_or_release_is_scored_afresh(pool, readings, 
     table = tmp_path / "mine.csv"
     for value in (1, 2):
         table.write_text(f"model,mine\nmodel_01.pdb.gz,{value}\n")
-        assert assess(pool, replace(CACHED, columns=table)).values["mine"][0] == value
+        assert assess(pool, CACHED.replace(columns=table)).values["mine"][0] == value
     assess(pool, CACHED)
     copy_models(pool[0], MODELS[2:3])
     assert len(assess(pool, CACHED)) == 3
-    monkeypatch.setattr(cache, "fingerprint", lambda: "later")
+    monkeypatch.setattr(cache, "fingerprint", lambda settings: "later")
     assess(pool, CACHED)
     assert len(readings) == 5
 
@@ -92,7 +93,7 @@ def test_a_cache_that_cannot_be_written_is_harmless(pool, folder):
 
 
 def test_no_cache_leaves_nothing(pool, folder):
-    assess(pool, replace(CACHED, cache=False))
+    assess(pool, CACHED.replace(cache=False))
     assert not folder.exists()
 
 
@@ -103,7 +104,7 @@ def test_past_its_limit_the_cache_drops_what_was_used_longest_ago(pool, folder, 
     monkeypatch.setattr(cache, "LIMIT", 2.5 * oldest.stat().st_size)
     monkeypatch.setattr(cache, "_BYTES_A_RESIDUE", 1)
     for seed in (1, 2):
-        assess(pool, replace(CACHED, seed=seed))
+        assess(pool, CACHED.replace(seed=seed))
     assert len(list(folder.iterdir())) == 2
     assert not oldest.exists()
 
@@ -117,9 +118,23 @@ def test_two_runs_at_once_agree_and_leave_one_sound_file(pool, folder, readings)
     assert (len(list(folder.iterdir())), readings) == (1, [])
 
 
-def test_a_language_models_priors_are_predicted_once(tmp_path, folder):
-    (weights := tmp_path / "weights").mkdir()
-    cache.cached_priors(demo().target, weights, lambda: demo().priors)
-    again = cache.cached_priors(demo().target, weights, pytest.fail)
-    assert (again.pairs[0].distances == demo().priors.pairs[0].distances).all()
-    assert (again.profile == demo().priors.profile).all()
+def test_a_chain_is_predicted_once_for_all_its_pools(folder, monkeypatch):
+    assess(MODELS[:1], CACHED.replace(scores=("cheng",)))
+    monkeypatch.setattr(priors, "predict_priors", pytest.fail)
+    assert_same_scores(assess(MODELS, OFFLINE.replace(cache=True)), demo(), tolerance=1e-6)
+
+
+def test_a_result_made_without_esm_is_reused_until_esm_can_be_had(pool, readings, monkeypatch):
+    def unavailable(folder, progress):
+        raise EsmUnavailable("There is no network")
+
+    predicted, real = [], priors.predict_priors
+    monkeypatch.setattr(
+        priors, "predict_priors", lambda target, weights, *more: predicted.append(weights) or real(target, None)
+    )
+    monkeypatch.setattr(priors, "esm_weights", unavailable)
+    settings = CACHED.replace(priors="esm", scores=("cheng",))
+    assert assess(pool, settings).notes == assess(pool, settings).notes != ()
+    monkeypatch.setattr(priors, "esm_weights", lambda folder, progress: pool[0])
+    assert assess(pool, settings).notes == assess(pool, settings).notes == ()
+    assert (predicted, len(readings)) == ([None, pool[0]], 1)

@@ -1,12 +1,10 @@
 import gc
 import time
 import weakref
-from dataclasses import replace
 
 import pytest
 
-from qa_gui.pipeline.estimates import panel_of
-from qa_gui.pipeline.explaining import explain_model
+from qa_gui.pipeline.explaining import explain_model, panel_of
 from qa_gui.pipeline.headline import verdict
 from qa_gui.pipeline.members import without_models
 from qa_gui.pipeline.revise import with_settings
@@ -16,12 +14,12 @@ from tests.small_pools import MODELS, OFFLINE, demo, write_dimers
 
 @pytest.fixture(scope="module")
 def dimers(tmp_path_factory):
-    return assess([write_dimers(tmp_path_factory.mktemp("dimers"))], replace(OFFLINE, scores=("quality",)))
+    return assess([write_dimers(tmp_path_factory.mktemp("dimers"))], OFFLINE.replace(scores=("quality",)))
 
 
 @pytest.fixture(scope="module")
 def by_region():
-    return with_settings(demo(), replace(OFFLINE, region="A:10-30"))
+    return with_settings(demo(), OFFLINE.replace(region="A:10-30"))
 
 
 def test_a_complex_whose_chains_are_apart_loses_to_the_same_chains_bound(dimers):

@@ -1,12 +1,11 @@
 """No score depends on how a pool happens to be written."""
 
-from dataclasses import replace
-
 import gemmi
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from qa_gui.lessons.activity import with_only_tracks
 from qa_gui.pipeline.run import assess
 from tests.small_pools import MODELS, NATIVE, OFFLINE, assert_same_scores, demo, write_dimers
 
@@ -74,11 +73,11 @@ def test_renaming_and_reordering_identical_chains_changes_no_total(tmp_path):
     expected, order = rewritten(paths, tmp_path / "plain", [], 0)
     found, _ = rewritten(paths, tmp_path / "changed", [chains_reversed, renumbered], 0)
     of_one_chain = [column.name for column in expected.columns if column.name.startswith(("chain_", "interface_"))]
-    assert_same_scores(found, replace(expected, tracks=()), skip=(*STEPPED, "f_top", *of_one_chain), tolerance=0.01)
+    assert_same_scores(found, with_only_tracks(expected, {}), skip=(*STEPPED, "f_top", *of_one_chain), tolerance=0.01)
     assert (found.values["rank"][order] == expected.values["rank"][order]).all()
 
 
 def test_threads_and_a_native_change_nothing():
-    found = assess(MODELS, replace(OFFLINE, jobs=3, native=NATIVE))
+    found = assess(MODELS, OFFLINE.replace(jobs=3, native=NATIVE))
     assert_same_scores(found, demo(), tolerance=1e-6)
     assert found.values["gdt_ts"].max() > 0.9

@@ -1,5 +1,4 @@
 import shutil
-from dataclasses import replace
 
 import pytest
 
@@ -11,7 +10,7 @@ from qa_gui.project.opening import open_paths
 from qa_gui.project.project import Project, save_project
 from tests.small_pools import FIXTURES, MODELS, NATIVE, OFFLINE, assert_same_scores, copy_models
 
-SETTINGS = replace(OFFLINE, scores=("hmm_z",))
+SETTINGS = OFFLINE.replace(scores=("hmm_z",))
 
 
 @pytest.fixture
@@ -31,7 +30,7 @@ def test_a_group_goes_without_what_does_not_fit_it_in_a_new_run_as_in_a_revision
     changes = {"profile": tmp_path / "family.a3m", "region": "10-20"}
     plain = assess_groups(two_proteins, SETTINGS)
     revised = groups_with_settings(plain, changes)
-    for first, other in (revised, assess_groups(two_proteins, replace(SETTINGS, **changes))):
+    for first, other in (revised, assess_groups(two_proteins, SETTINGS.replace(**changes))):
         assert first.priors.overrides and "region" in first.values and not misfits(first)
         assert sorted(misfits(other)) == ["profile", "region"]
         assert_same_scores(other, plain[1])
@@ -40,7 +39,7 @@ def test_a_group_goes_without_what_does_not_fit_it_in_a_new_run_as_in_a_revision
 
 def test_a_native_that_only_the_models_set_apart_match_is_refused(two_proteins):
     with pytest.raises(InputError, match="not of the largest group"):
-        assess(two_proteins, replace(SETTINGS, native=FIXTURES / "1a8o.pdb"))
+        assess(two_proteins, SETTINGS.replace(native=FIXTURES / "1a8o.pdb"))
 
 
 def test_a_sequence_given_to_a_project_of_several_leaves_one_group(two_proteins, tmp_path):

@@ -5,20 +5,23 @@ import gemmi
 import numpy as np
 import pytest
 
+from qa_gui import api
+from qa_gui.errors import InputError
 from qa_gui.io.entry import GRAFT
 from qa_gui.io.parsing import read_model
 from qa_gui.io.writing import pdb_text
-from qa_gui.pipeline import scoring
-from qa_gui.pipeline.estimates import panel_of
+from qa_gui.pipeline.explaining import explain_model, panel_of
 from qa_gui.pipeline.members import with_models, with_paths, without_models
-from qa_gui.pipeline.revise import revised_groups, subject_of, with_settings
+from qa_gui.pipeline.revise import revised_groups, with_settings
 from qa_gui.pipeline.run import assess, assess_groups
 from qa_gui.project.project import Project, open_project, save_project
+from qa_gui.refine.advising import advise
+from qa_gui.scores import subject
 from qa_gui.scores.quality.pool_evidence import ChainPanel
-from qa_gui.scores.quality.single import estimate_single
+from qa_gui.scores.subject import Subject
 from tests.small_pools import FIXTURES, MODELS, NATIVE, OFFLINE, assert_same_scores, copy_models, demo, write_dimers
 
-QUICK = replace(OFFLINE, scores=("consensus",))
+QUICK = OFFLINE.replace(scores=("consensus",))
 
 
 def reopened(pool, folder):
@@ -29,8 +32,8 @@ def reopened(pool, folder):
 def measured(monkeypatch):
     """The models that are measured from here on."""
     demo()
-    models, real = [], scoring.Subject
-    monkeypatch.setattr(scoring, "Subject", lambda model, context: models.append(model) or real(model, context))
+    models, real = [], subject.assign_secondary
+    monkeypatch.setattr(subject, "assign_secondary", lambda model: models.append(model) or real(model))
     return models
 
 
@@ -65,14 +68,14 @@ def test_a_graft_is_judged_by_the_pool_and_changes_no_other_models_quality(compa
     for name in ("quality", "consensus"):
         np.testing.assert_array_equal(widened.values[name][:6], demo().values[name])
     entry = widened.entries[6]
-    expected, _ = panel_of(demo()).judge(graft, estimate_single(subject_of(demo(), graft)), entry.plddt)
+    expected, _ = panel_of(demo()).judge(Subject(graft, demo().context), entry.plddt)
     assert widened.values["quality"][6] == pytest.approx(expected, abs=1e-5)
     assert np.isfinite(without_models(widened, range(6)).values["quality"]).all()
 
 
 def test_a_graft_has_no_vote_on_consensus_alone_or_on_interfaces(tmp_path):
     for pool, name in (
-        (assess(MODELS, replace(OFFLINE, scores=("consensus",))), "consensus"),
+        (assess(MODELS, OFFLINE.replace(scores=("consensus",))), "consensus"),
         (assess([write_dimers(tmp_path)], OFFLINE), "interface"),
     ):
         model = pool.entries[0].model
@@ -84,7 +87,7 @@ def test_a_graft_has_no_vote_on_consensus_alone_or_on_interfaces(tmp_path):
 
 def test_a_region_of_a_reopened_project_needs_no_comparison(compared, tmp_path):
     saved = reopened(demo(), tmp_path)
-    settings = replace(OFFLINE, region="10-40")
+    settings = OFFLINE.replace(region="10-40")
     ranked = with_settings(saved, settings)
     assert not compared
     assert_same_scores(ranked, assess(MODELS, settings), tolerance=1e-6)
@@ -100,7 +103,7 @@ def test_another_reading_of_the_b_column_is_as_if_it_had_been_given_at_first(tmp
     for path in MODELS[:3]:
         model = read_model(path)
         (tmp_path / path.stem).write_text(pdb_text(model, np.linspace(20, 95, len(model))))
-    before, settings = assess([tmp_path], replace(OFFLINE, b_column="ignore")), replace(OFFLINE, b_column="plddt")
+    before, settings = assess([tmp_path], OFFLINE.replace(b_column="ignore")), OFFLINE.replace(b_column="plddt")
     after = with_settings(before, settings)
     assert (after.values["quality"] != before.values["quality"]).all()
     assert_same_scores(after, assess([tmp_path], settings), tolerance=1e-6)
@@ -108,7 +111,7 @@ def test_another_reading_of_the_b_column_is_as_if_it_had_been_given_at_first(tmp
 
 def test_templates_change_only_the_hmm_and_score_as_if_given_at_first(compared, tmp_path):
     shutil.copy(NATIVE, tmp_path)
-    settings = replace(OFFLINE, templates=tmp_path)
+    settings = OFFLINE.replace(templates=tmp_path)
     trained = with_settings(demo(), settings)
     assert not compared
     assert (trained.values["hmm_z"] != demo().values["hmm_z"]).all()
@@ -124,7 +127,7 @@ def test_an_added_folder_with_the_same_names_is_told_apart(tmp_path):
 
 
 def test_a_native_comes_and_goes_without_scoring_again(measured):
-    compared = with_settings(demo(), replace(OFFLINE, native=NATIVE))
+    compared = with_settings(demo(), OFFLINE.replace(native=NATIVE))
     assert compared.values["gdt_ts"][compared.index("model_19.pdb.gz")] > 0.9
     assert with_settings(compared, OFFLINE).columns == demo().columns
     assert not measured
@@ -132,8 +135,8 @@ def test_a_native_comes_and_goes_without_scoring_again(measured):
 
 def test_a_native_that_lies_among_the_models_leaves_the_ranking(tmp_path):
     native = shutil.copy(NATIVE, copy_models(tmp_path, MODELS[:2]))
-    settings = replace(OFFLINE, scores=("consensus",))
-    compared = with_settings(assess([tmp_path], settings), replace(settings, native=native))
+    settings = OFFLINE.replace(scores=("consensus",))
+    compared = with_settings(assess([tmp_path], settings), settings.replace(native=native))
     assert len(compared) == 2
     assert [(problem.name, problem.ranked) for problem in compared.problems] == [("native.pdb", False)]
 
@@ -149,7 +152,7 @@ def test_a_region_ranks_by_those_residues_alone(tmp_path):
         structure.write_pdb(str(tmp_path / f"{name}.pdb"))
     pool = assess([tmp_path, *MODELS[3::2]], OFFLINE)
     start, end = (pool.index(f"{name}.pdb") for name in ("bad_start", "bad_end"))
-    by_start, by_end = (with_settings(pool, replace(OFFLINE, region=text)) for text in ("A:1-16", "A:57-72"))
+    by_start, by_end = (with_settings(pool, OFFLINE.replace(region=text)) for text in ("A:1-16", "A:57-72"))
     assert by_start.values["rank"][start] == by_end.values["rank"][end] == 4
     assert_same_scores(with_settings(by_end, OFFLINE), pool, tolerance=1e-6)
 
@@ -159,22 +162,42 @@ def test_the_b_column_can_be_read_another_way(tmp_path):
     for atom in structure[0].all():
         atom.atom.b_iso = 80
     structure.write_pdb(str(tmp_path / "model.pdb"))
-    ignored = assess([tmp_path], replace(OFFLINE, b_column="ignore"))
-    read = with_settings(ignored, replace(OFFLINE, b_column="plddt"))
+    ignored = assess([tmp_path], OFFLINE.replace(b_column="ignore"))
+    read = with_settings(ignored, OFFLINE.replace(b_column="plddt"))
     assert "plddt" not in ignored.values
     assert read.values["plddt"][0] == pytest.approx(0.8)
 
 
+def from_another_release(assessment):
+    older = {name: replace(each, edition="older", key="older") for name, each in assessment.results.items()}
+    return assessment.with_results(older)
+
+
+def test_another_releases_scores_are_neither_explained_nor_advised_on_as_ours(measured):
+    older = from_another_release(demo())
+    for use in (explain_model, advise):
+        with pytest.raises(InputError, match="another release"):
+            use(older, 0)
+    assert not measured
+    assert [s.label for s in api.advise(older).segments] == [s.label for s in api.advise(demo()).segments]
+
+
+def test_a_native_leaves_another_releases_scores_as_they_were(measured):
+    compared = with_settings(from_another_release(demo()), OFFLINE.replace(native=NATIVE))
+    assert not measured
+    assert {"gdt_ts", "quality"} <= set(compared.values)
+
+
 def test_measurements_of_another_release_are_not_mixed_with_ours(measured):
-    without_models(replace(demo(), fingerprint="older"), [0])
+    without_models(from_another_release(demo()), [0])
     assert len(measured) == 5
 
 
 def test_another_releases_project_can_be_changed_after_its_profile_has_moved(tmp_path):
     sequence, profile = read_model(NATIVE).sequence, tmp_path / "family.a3m"
     profile.write_text(f">target\n{sequence}\n>relative\nAAAAA{sequence[5:]}\n")
-    settings = replace(OFFLINE, scores=("hmm_z",), profile=profile)
-    older = reopened(replace(assess(MODELS[:2], settings), fingerprint="older"), tmp_path)
+    settings = OFFLINE.replace(scores=("hmm_z",), profile=profile)
+    older = reopened(from_another_release(assess(MODELS[:2], settings)), tmp_path)
     expected = assess(MODELS[:3], settings)
     profile.unlink()
     assert_same_scores(with_paths(older, MODELS[2:3]), expected)
@@ -190,7 +213,7 @@ def test_a_project_takes_only_the_new_files_of_its_own_folder(tmp_path):
 def test_a_native_among_a_projects_models_leaves_the_ranking_and_can_come_back(tmp_path):
     folder = copy_models(tmp_path / "models", MODELS[:3])
     shutil.copy(MODELS[0], folder / "twin.pdb.gz")
-    settings = replace(QUICK, native=folder / MODELS[0].name)
+    settings = QUICK.replace(native=folder / MODELS[0].name)
     compared, fresh = with_settings(reopened(assess([folder], QUICK), tmp_path), settings), assess([folder], settings)
     assert [(entry.name, entry.copy_of) for entry in compared.entries] == [(e.name, "") for e in fresh.entries]
     assert compared.problems == fresh.problems
@@ -204,7 +227,7 @@ def test_a_native_among_a_projects_models_leaves_the_ranking_and_can_come_back(t
 def test_added_models_get_the_users_columns(tmp_path):
     table = tmp_path / "mine.csv"
     table.write_text(f"model,energy\n{MODELS[0].name},1\n{MODELS[2].name},3\n")
-    widened = with_paths(assess(MODELS[:2], replace(QUICK, columns=table)), MODELS[2:3])
+    widened = with_paths(assess(MODELS[:2], QUICK.replace(columns=table)), MODELS[2:3])
     np.testing.assert_array_equal(widened.values["energy"], [1, np.nan, 3])
     assert not widened.notes
     (late,) = revised_groups([assess(MODELS[3:5], QUICK)], {"columns": table}, MODELS[2:3])
@@ -225,8 +248,8 @@ def test_a_graft_has_no_say_in_the_numbering_and_is_named_when_a_new_sequence_dr
     model = read_model(MODELS[0])
     for name in "AB":
         (tmp_path / f"{name}.pdb").write_text(pdb_text(replace(model, chain_names=(name,))))
-    pool = assess([tmp_path], replace(QUICK, region="A:5-20"))
+    pool = assess([tmp_path], QUICK.replace(region="A:5-20"))
     widened = with_models(pool, {"graft": pool.entries[1].model}, parent=1)
     assert widened.numbering.chain_names == ("A",)
     (fasta := tmp_path / "target.fasta").write_text(model.sequence)
-    assert [p.name for p in with_settings(widened, replace(pool.settings, sequence=fasta)).problems] == ["graft"]
+    assert [p.name for p in with_settings(widened, pool.settings.replace(sequence=fasta)).problems] == ["graft"]

@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 from qa_gui.pipeline.headline import verdict
+from qa_gui.scores.steps import Output
 from tests.small_pools import demo
 
 
 def pool_with(top_quality, chances):
     quality = top_quality - 0.01 * np.arange(6)
     values = {"quality": quality, "quality_low": quality - 0.1, "quality_high": quality + 0.1}
-    return replace(demo(), values=values | {"rank": np.arange(1.0, 7), "p_best": np.array(chances)})
+    return demo().with_output("made_up", Output(values | {"p_best": np.array(chances)})).ranked()
 
 
 @pytest.mark.parametrize(
@@ -29,6 +30,6 @@ def test_it_tells_a_winner_from_a_tie_and_from_a_poor_pool(top_quality, chances,
 
 def test_the_quality_of_a_region_is_not_called_gdt_ts():
     pool = pool_with(0.3, [1, 0, 0, 0, 0, 0])
-    line = verdict(replace(pool, settings=replace(pool.settings, region="A:5-9")))
+    line = verdict(replace(pool, settings=pool.settings.replace(region="A:5-9")))
     assert "lDDT-CA" in line
     assert "GDT_TS" not in line

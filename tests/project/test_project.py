@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import zipfile
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -63,7 +62,7 @@ def test_a_project_of_the_first_format_opens_exports_and_can_be_revised(tmp_path
     assert len(pool.sampled_ranks(0)) == 1000
     write_results(project, tmp_path, extras=EXTRAS)
     assert "SO4" in (tmp_path / "pymol.pml").read_text()
-    revised = with_settings(pool, replace(pool.settings, region="A/B", cache=False))
+    revised = with_settings(pool, pool.settings.replace(region="A/B", cache=False))
     assert revised.values["dockq"] == pytest.approx([1, 0.891], abs=0.01)
 
 
@@ -73,7 +72,7 @@ def test_the_users_sequence_profile_and_trained_hmm_are_kept_once_their_files_ha
     (given / "target.fasta").write_text(f">target\n{sequence}GS\n")
     (given / "target.a3m").write_text(f">target\n{sequence}GS\n>relative\n{sequence.replace('L', 'I')}--\n")
     files = {"sequence": given / "target.fasta", "profile": given / "target.a3m"}
-    settings = replace(OFFLINE, scores=("hmm_z",), templates=copy_models(given / "templates", [NATIVE]), **files)
+    settings = OFFLINE.replace(scores=("hmm_z",), templates=copy_models(given / "templates", [NATIVE]), **files)
     pool = assess(MODELS[:2], settings)
     path = save_project(Project((pool,)), tmp_path / "work")
     shutil.rmtree(given)
@@ -86,7 +85,7 @@ def test_the_users_sequence_profile_and_trained_hmm_are_kept_once_their_files_ha
 
 
 def test_ligands_and_pae_survive_the_models_moving_and_a_second_save(tmp_path):
-    pool = assess([write_dimers(tmp_path / "pool")], replace(OFFLINE, scores=("interface",)))
+    pool = assess([write_dimers(tmp_path / "pool")], OFFLINE.replace(scores=("interface",)))
     path = save_project(Project((pool,)), tmp_path / "dimers.decoylens")
     shutil.rmtree(tmp_path / "pool")
     opened = open_project(path.rename(tmp_path / "moved.decoylens"))
@@ -98,7 +97,7 @@ def test_ligands_and_pae_survive_the_models_moving_and_a_second_save(tmp_path):
 
 
 def test_saving_after_the_files_have_gone_says_what_is_lost(tmp_path):
-    pool = assess([write_dimers(tmp_path / "pool")], replace(OFFLINE, scores=("consensus",)))
+    pool = assess([write_dimers(tmp_path / "pool")], OFFLINE.replace(scores=("consensus",)))
     shutil.rmtree(tmp_path / "pool")
     (reopened,) = open_project(save_project(Project((pool,)), tmp_path / "late")).groups
     assert sum("PAE is lost" in problem.cause for problem in reopened.problems) == 3
@@ -126,7 +125,7 @@ def test_the_old_project_is_whole_at_every_step_of_a_save(saved):
 def test_columns_and_fields_of_another_release_are_kept_or_passed_over(saved):
     def from_the_future(content):
         about = json.loads(content.replace(b'"dfire"', b'"novel"').replace(b'"Energies"', b'"Novelties"'))
-        about["settings"]["novel"] = about["columns"][0]["novel"] = about["entries"][0]["novel"] = 1
+        about["settings"]["novel"] = about["results"][0]["novel"] = about["results"][0]["columns"][0]["novel"] = 1
         return json.dumps(about)
 
     edit_member(saved, "1/assessment.json", from_the_future)
@@ -138,9 +137,9 @@ def test_columns_and_fields_of_another_release_are_kept_or_passed_over(saved):
 @pytest.mark.parametrize(
     ("member", "change", "message"),
     [
-        ("project.json", lambda content: content.replace(b'"format": 1', b'"format": 2'), "Upgrade"),
-        ("1/values/0.npy", lambda content: npy(np.array([print] * 6)), "damaged"),
-        ("1/values/0.npy", lambda content: npy(np.zeros(5)), "damaged"),
+        ("project.json", lambda content: content.replace(b'"format": 2', b'"format": 3'), "Upgrade"),
+        ("1/results/0/values/0.npy", lambda content: npy(np.array([print] * 6)), "damaged"),
+        ("1/results/0/values/0.npy", lambda content: npy(np.zeros(5)), "damaged"),
         ("1/models/0/position.npy", lambda content: npy(np.arange(6 * 72)), "damaged"),
     ],
 )
@@ -162,5 +161,21 @@ def test_a_project_cannot_point_at_files_outside_itself(saved):
         about["entries"][0]["origin"] = {"path": str(MODELS[0])}
         return json.dumps(about)
 
-    edit_member(saved, "1/assessment.json", pointing)
+    edit_member(saved, "1/pool.json", pointing)
     assert open_project(saved).groups[0].entries[0].origin.path == str(saved)
+
+
+def test_a_project_of_format_1_is_saved_whole_in_todays_format(tmp_path):
+    (old,) = open_project(FIXTURES / "format_1.decoylens").groups
+    (new,) = open_project(save_project(Project((old,)), tmp_path / "new")).groups
+    assert_same_scores(new, old, tolerance=0)
+    assert (new.columns, new.notes, new.problems, new.ranked_by) == (
+        old.columns,
+        old.notes,
+        old.problems,
+        old.ranked_by,
+    )
+    assert b"SO4" in new.entries[1].structure.residues["name"]
+    assert (load_pae(new.entries[1]) == 4).all()
+    assert (new.sampled_ranks(0) == old.sampled_ranks(0)).all()
+    assert (new.priors.profile == old.priors.profile).all()

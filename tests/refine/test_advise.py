@@ -111,7 +111,7 @@ def test_no_graft_runs_into_a_ligand(tmp_path):
 
 def test_a_pool_without_a_quality_estimate_is_refused():
     with pytest.raises(InputError, match="Advice needs"):
-        advise(assess(MODELS[:2], replace(OFFLINE, scores=("dfire",))), 0)
+        advise(assess(MODELS[:2], OFFLINE.replace(scores=("dfire",))), 0)
 
 
 def test_a_swung_domain_is_to_be_moved():

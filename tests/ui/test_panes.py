@@ -1,4 +1,3 @@
-from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -157,7 +156,7 @@ def test_models_of_equal_truth_share_their_true_rank(new_user, pool, demo_text, 
 @pytest.mark.parametrize(("score", "tracks"), [("clashes", 0), ("consensus", 1)])
 def test_a_pool_with_fewer_local_scores_keeps_nothing_of_the_last_pools_plots(user, pool, score, tracks):
     pane = user.window.pane("residues")
-    user.workbench.open([FIXTURES / "1a7g_dimer.pdb"], replace(user.assessment.settings, scores=(score,)))
+    user.workbench.open([FIXTURES / "1a7g_dimer.pdb"], user.assessment.settings.replace(scores=(score,)))
     user.waits()
     pane.strips.vb.setXRange(100, 120, padding=0)
     assert pane.strips.vb.viewRange()[0] == [100, 120]

@@ -2,7 +2,6 @@
 
 import os
 import random
-from dataclasses import replace
 
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
@@ -126,7 +125,7 @@ class Monkey:
 
     def open(self):
         changes = self.random.choice([{}, {"native": NATIVE}, {"cache": False}, {"scores": ("dfire",)}])
-        self.user.workbench.open(self.random.choice(self.pools), replace(self.user.workbench.next_settings, **changes))
+        self.user.workbench.open(self.random.choice(self.pools), self.user.workbench.next_settings.replace(**changes))
 
     def revise(self):
         if self.random.random() < 0.5:

@@ -1,7 +1,6 @@
 import shutil
 import sys
 import threading
-from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
@@ -10,34 +9,35 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLabel, QPushButton, QTabBar
 
 from qa_gui.io import scan
-from qa_gui.pipeline import preparation, scoring
 from qa_gui.pipeline.members import with_models
 from qa_gui.pipeline.settings import Settings
+from qa_gui.scores import priors
+from qa_gui.scores.steps import Output, Step
 from qa_gui.sequence.download import EsmUnavailable
 from qa_gui.ui import theme
 from qa_gui.ui.application import show_unexpected_error
 from qa_gui.ui.dialogs import ErrorDialog
 from qa_gui.ui.preferences import recall_settings
 from qa_gui.ui.widgets import Listing
-from tests.small_pools import NATIVE
+from tests.small_pools import FIXTURES, NATIVE
 
 UNCACHED = Settings(priors="builtin", jobs=1, cache=False)
 
 
 @pytest.fixture
-def half_scored(new_user, pool, monkeypatch):
+def half_scored(new_user, pool, register):
     """A user whose pool is held up after three models, and the event that lets it go on."""
-    gate, count, make_subject = threading.Event(), iter(range(1000)), scoring.Subject
+    gate, count = threading.Event(), iter(range(1000))
 
-    def held(*arguments):
+    def held(subject):
         if next(count) == 3:
             gate.wait()
-        return make_subject(*arguments)
+        return Output()
 
-    monkeypatch.setattr(scoring, "Subject", held)
+    register(Step("held", "model", held))
     user = new_user()
     user.workbench.open([pool], UNCACHED)
-    user.qtbot.waitUntil(lambda: is_listed(user) and user.assessment.scored.sum() == 3, timeout=240_000)
+    user.qtbot.waitUntil(lambda: is_listed(user) and user.assessment.scored.any(), timeout=240_000)
     yield user, gate
     gate.set()
 
@@ -100,28 +100,28 @@ def test_rows_appear_while_scoring_and_cancel_keeps_them(half_scored):
 
 @pytest.fixture
 def gate(pool, monkeypatch):
-    """The pool counts as large, and its reading is held up after five models until this is set."""
+    """The pool counts as large, and its reading is held up before its last model until this is set."""
     gate, real = threading.Event(), scan.parse_chunk
 
     def slow(chunk):
-        assert chunk.name != "model_06.pdb" or gate.wait(30)
+        assert chunk.name != "model_10.pdb" or gate.wait(30)
         return real(chunk)
 
     monkeypatch.setattr(scan, "parse_chunk", slow)
-    monkeypatch.setattr(scan, "_FIRST_BYTES", 2.5 * (pool / "model_01.pdb").stat().st_size)
+    monkeypatch.setattr(scan, "_FIRST_BYTES", 4.5 * (pool / "model_01.pdb").stat().st_size)
     yield gate
     gate.set()
 
 
 def preview(user, pool, **settings):
-    user.workbench.open([pool], replace(UNCACHED, **settings))
-    user.qtbot.waitUntil(lambda: is_listed(user) and not user.assessment.all_read)
+    user.workbench.open([pool], UNCACHED.replace(**settings))
+    user.qtbot.waitUntil(lambda: is_listed(user) and user.assessment.stage == "reading")
 
 
 def test_a_large_pool_shows_its_first_models_while_the_rest_are_read(new_user, pool, gate):
     preview(user := new_user(), pool)
-    assert user.column("model") == ["model_01.pdb", "model_02.pdb"]
-    assert user.window.heading.facts.text().startswith("the first 2 models")
+    assert user.column("model") == [f"model_0{number}.pdb" for number in range(1, len(user.assessment) + 1)]
+    assert user.window.heading.facts.text().startswith(f"the first {len(user.assessment)} models")
     user.workbench.selection.choose_models([1])
     user.workbench.toggle_stars([1])
     assert not user.workbench.pool.marks
@@ -134,18 +134,26 @@ def test_a_large_pool_shows_its_first_models_while_the_rest_are_read(new_user, p
 def test_the_earlier_pool_returns_if_a_large_one_is_cancelled_or_fails_to_open(new_user, pool, gate, fails):
     user = new_user().opens(pool / "model_01.pdb")
     earlier = user.clicks_cell(0, "#star").assessment
-    preview(user, pool, region="Z:1-9" if fails else None)
+    preview(user, pool, native=FIXTURES / "1a8o.pdb" if fails else None)
     if not fails:
         user.workbench.cancel()
     gate.set()
     user.waits()
-    assert not fails or "Z" in user.answers("OK")
+    assert not fails or "native" in user.answers("OK")
     assert (user.assessment, user.workbench.pool.groups, user.workbench.pool.title) == (
         earlier,
         (earlier,),
         "model_01.pdb",
     )
     assert user.workbench.pool.unsaved and list(user.workbench.pool.marks) == ["model_01.pdb"]
+
+
+def test_a_region_that_does_not_fit_leaves_the_earlier_pool(new_user, pool):
+    user = new_user().opens(pool / "model_01.pdb")
+    earlier = user.assessment
+    user.workbench.open([pool], UNCACHED.replace(region="Z:1-9"))
+    assert "Z" in user.waits().answers("OK")
+    assert user.assessment is earlier
 
 
 def test_resuming_a_large_pool_keeps_its_rows_and_the_selection(half_scored, pool, monkeypatch):
@@ -265,11 +273,11 @@ def test_a_second_window_is_independent(user, new_user, pool):
 def test_settings_apply_to_the_pool_and_only_the_lasting_ones_are_remembered(user, pool):
     (dialog,) = user.chooses("Settings").dialogs()
     ok = dialog.buttons.button(QDialogButtonBox.StandardButton.Ok)
-    dialog.threads.setValue(1)
-    QTest.keyClicks(dialog.paths["native"], str(pool / "absent.pdb"))
+    dialog.fields["jobs"].widget.setValue(1)
+    QTest.keyClicks(dialog.fields["native"].widget, str(pool / "absent.pdb"))
     user.clicks(ok)
     assert "absent.pdb" in dialog.fault.text()
-    dialog.paths["native"].setText(f'"{pool / "model_19.pdb"}"')
+    dialog.fields["native"].widget.setText(f'"{pool / "model_19.pdb"}"')
     user.clicks(ok)
     assert "gdt_ts" in user.assessment.values
     assert recall_settings(Settings(), frozenset()) == Settings(jobs=1)
@@ -285,7 +293,7 @@ def test_the_download_shows_progress_and_can_be_cancelled_or_fail(new_user, pool
             progress("Downloading ESM-2 (MB)", 120, 595)
         raise EsmUnavailable("The connection was cut.")
 
-    monkeypatch.setattr(preparation, "esm_weights", download)
+    monkeypatch.setattr(priors, "esm_weights", download)
     user = new_user()
     user.workbench.open([pool / "model_01.pdb"], Settings(priors="esm", cache=False))
     user.qtbot.waitUntil(lambda: "120 / 595" in user.window.status.stage.text(), timeout=240_000)
@@ -325,9 +333,9 @@ def test_a_folder_of_templates_is_indexed_from_the_settings_and_trains_the_hmm(u
     (dialog,) = user.chooses("Settings").dialogs()
     user.clicks(next(button for button in dialog.findChildren(QPushButton) if button.text() == "Index…"))
     user.names_file(tmp_path / "templates").names_file(tmp_path / "library")
-    assert dialog.paths["templates"].text() == str(tmp_path / "library.npz")
+    assert dialog.fields["templates"].widget.text() == str(tmp_path / "library.npz")
     user.clicks(dialog.buttons.button(QDialogButtonBox.StandardButton.Ok))
-    assert user.assessment.context.trained_hmm is not None
+    assert user.assessment.shared["hmm"] is not None
 
 
 def test_a_remembered_pane_that_the_next_pool_lacks_gives_way_to_the_table(user, new_user, pool):

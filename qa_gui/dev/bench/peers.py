@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from qa_gui.dev.bench.pools import write_for_peers
 from qa_gui.dev.bench.processes import cost_of
@@ -17,7 +18,6 @@ from qa_gui.dev.bench.workload import BUILTIN, MODELS, Workload
 from qa_gui.errors import InputError
 from qa_gui.io import read_model
 from qa_gui.matching import read_pools
-from qa_gui.pipeline import blas_threads
 from qa_gui.scores.agreement import evenly
 from qa_gui.sequence import cached_weights
 from qa_gui.structure import Model, assign_secondary, best_fits, relative_accessibility
@@ -94,7 +94,7 @@ def _faster(work: str, ours: float, theirs: float | None, why_not: str, target: 
 def _own_seconds(work: Callable[[Path], None], files: Sequence[Path]) -> float:
     """The mean, once the kernels are loaded. Like a peer's, it includes reading the model."""
     work(files[0])
-    with blas_threads(1):
+    with threadpool_limits(1):
         start = time.thread_time()
         for file in files:
             work(file)

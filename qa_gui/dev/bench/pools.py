@@ -10,7 +10,8 @@ import numpy as np
 
 from qa_gui.arrays import Floats
 from qa_gui.io import pdb_text, read_model
-from qa_gui.pipeline import Assessment, demo_models, listed
+from qa_gui.pipeline import Assessment, demo_models
+from qa_gui.scores import Output
 from qa_gui.structure import Model, superpose
 
 _SPACING = 23.0
@@ -50,13 +51,12 @@ def write_for_peers(model: Model, path: Path) -> Path:
 def repeated(pool: Assessment, count: int) -> Assessment:
     """A scored pool's models, over and over under new names: a large pool that need not be scored."""
     rows = np.arange(count) % len(pool)
-    entries = tuple(replace(pool.entries[row], name=f"model_{index + 1}.pdb") for index, row in enumerate(rows))
-    values = {name: array[rows] for name, array in pool.values.items()} | {"model": np.array([e.name for e in entries])}
-    local = {name: array[rows] for name, array in pool.local.items()}
-    sampling = pool.sampling and replace(pool.sampling, z=pool.sampling.z[rows])
-    return listed(
-        replace(pool, entries=entries, values=values, local=local, scored=pool.scored[rows], sampling=sampling)
-    )
+    large = pool.take(rows).renamed([f"model_{number}.pdb" for number in range(1, count + 1)])
+    if pool.sampling:
+        large = large.with_output(
+            "repeated", Output(shared={"sampling": replace(pool.sampling, z=pool.sampling.z[rows])})
+        )
+    return large.ranked()
 
 
 def _atom_lines(model: Model) -> str:

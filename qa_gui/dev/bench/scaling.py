@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from qa_gui.dev.bench.rows import Row
 from qa_gui.dev.bench.workload import BUILTIN, LARGEST, MODELS, RESIDUES, Workload
-from qa_gui.pipeline import Predictor, Settings, combine, measure_models, prepare, read_groups
+from qa_gui.pipeline import Assessment, LocalExecutor, Runner, Settings, make_plan, read_paths, with_needs
 from qa_gui.progress import silent
 
 _LONG_MODELS = 100
@@ -47,10 +47,11 @@ def residue_rows(workload: Workload) -> Iterator[Row]:
 def _seconds_without_priors(workload: Workload, models: int, residues: int) -> float:
     """CPU time to read and score, on one thread."""
     pool, settings = workload.pool(models, residues), Settings(priors="builtin", jobs=1, cache=False)
-    start = time.process_time()
-    (read,) = read_groups([pool], settings, silent)
-    reading = time.process_time() - start
-    prepared = prepare(read, Predictor(), silent)
-    start = time.process_time()
-    combine(measure_models(prepared, 0, silent), silent)
-    return reading + time.process_time() - start
+    with LocalExecutor(1) as executor:
+        runner, start = Runner(executor), time.process_time()
+        (read,) = read_paths([pool], settings, executor, silent)
+        reading = time.process_time() - start
+        prepared = runner.complete(Assessment.unscored(read, settings), with_needs(["priors"], make_plan(settings)))
+        start = time.process_time()
+        runner.update(prepared)
+        return reading + time.process_time() - start

@@ -11,7 +11,7 @@ from qa_gui.dev.training.pools import cached_context, labelled_pools
 from qa_gui.progress import Progress
 from qa_gui.scores import Subject
 from qa_gui.scores.energies import ENVIRONMENTS, subject_environments
-from qa_gui.scores.papers.hmm import Observations, along_chain, join, observe, read, starting_hmm, train
+from qa_gui.scores.papers.hmm import Observations, along_chain, hmm_likelihoods, join, observe, starting_hmm, train
 from qa_gui.sequence import pseudocount_profile, read_annotations
 from qa_gui.storage import save_parameters
 from qa_gui.structure import Model, lddt
@@ -69,7 +69,7 @@ def fit_background(workspace: Workspace, progress: Progress) -> None:
         entries = pool.entries[:: -(-len(pool.entries) // _MODELS_A_POOL)]
         for model in (entry.model for entry in entries):
             subject, truth = Subject(model, context), lddt(model, pool.native).residues
-            terms = read(subject).log_odds, *np.eye(ENVIRONMENTS)[subject_environments(subject)].T
+            terms = hmm_likelihoods(subject).log_odds, *np.eye(ENVIRONMENTS)[subject_environments(subject)].T
             known = np.isfinite(truth)
             columns = np.column_stack([along_chain(model, each) for each in terms])
             columns, truth = columns[known], truth[known]

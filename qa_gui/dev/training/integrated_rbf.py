@@ -27,7 +27,7 @@ from qa_gui.dev.training.rbf import learn_rbf1, learn_rbf2
 from qa_gui.dev.training.rbf_descent import Recipe, fit_network
 from qa_gui.evaluation import mean_ranks
 from qa_gui.progress import Progress
-from qa_gui.scores import SCORES, Score, Subject
+from qa_gui.scores import Step, Subject, shipped_steps
 from qa_gui.scores.papers import SAMPLED_SCORES, RbfNetwork, Sampling, draw_weights, network_inputs, z_scores
 from qa_gui.storage import save_parameters
 
@@ -56,13 +56,13 @@ def is_telling(gdt_ts: Floats) -> bool:
 
 def pool_energies(workspace: Workspace, sample: Sample) -> dict[str, Floats]:
     """The four potentials, negated. They read no priors, so both sources share them."""
-    measures = {name: partial(_merit, SCORES[name]) for name in SAMPLED_SCORES if name not in _LEARNED}
+    measures = {name: partial(_merit, shipped_steps()[name]) for name in SAMPLED_SCORES if name not in _LEARNED}
     path = Path("paper_energies", f"{sample.pool.name}.npz")
     return measured(workspace, path, sample.pool, sample.predictor, **measures)
 
 
-def _merit(score: Score, subject: Subject) -> float:
-    return np.nan if (value := score.compute(subject)) is None else -value.total
+def _merit(step: Step, subject: Subject) -> float:
+    return -step.compute(subject).values[step.name]
 
 
 def held_out_scores(workspace: Workspace, samples: Sequence[Sample], progress: Progress) -> Iterator[SevenScores]:

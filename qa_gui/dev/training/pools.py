@@ -120,4 +120,4 @@ def cached_context(workspace: Workspace, sequence: str, predictor: Predictor) ->
     stored = read_arrays(path)
     chain = PairPriors(*(symmetric_from_upper(stored.pop(name)) for name in ("distances", "pairing")))
     fields: dict[str, Any] = {name: value if value.ndim else value.item() for name, value in stored.items()}
-    return Context(target, Priors(**fields, pairs=(chain,), overrides={}))
+    return Context(target, {"priors": Priors(**fields, pairs=(chain,), overrides={})})

@@ -17,7 +17,8 @@ from qa_gui.dev.training.examples import Examples, Kind
 from qa_gui.dev.training.pools import FOLDS
 from qa_gui.dev.training.single import all_examples, held_out_estimates
 from qa_gui.progress import Progress
-from qa_gui.scores.quality import ChainPanel, Witness, choose_references
+from qa_gui.scores.agreement import choose_references
+from qa_gui.scores.quality import Candidate, ChainPanel
 
 STEPS = 1100
 POOLS_A_STEP = 5
@@ -60,13 +61,13 @@ def fit(workspace: Workspace, progress: Progress) -> None:
 
 def draw_subpools(examples: Examples, singles: Floats, rng: np.random.Generator) -> Iterator[Subpool]:
     """The real pool as it is, then others: smaller, mostly poor, without pLDDT, mixed with altered models, flooded."""
-    witnesses = [
-        Witness(*parts) for parts in zip(examples.ca, singles, examples.plddt, examples.from_error, strict=True)
+    placed_models = [
+        Candidate(*parts) for parts in zip(examples.ca, singles, examples.plddt, examples.from_error, strict=True)
     ]
     real = np.flatnonzero(examples.kinds <= Kind.NATIVE)
-    yield _subpool(examples, real, [witnesses[k] for k in real], [])
-    for _ in range(min(len(witnesses) - 1, 2) + min(len(real) // 3, 24) + any(~np.isnan(examples.plddt[0]))):
-        candidates = real if rng.random() < 0.7 else np.arange(len(witnesses))
+    yield _subpool(examples, real, [placed_models[k] for k in real], [])
+    for _ in range(min(len(placed_models) - 1, 2) + min(len(real) // 3, 24) + any(~np.isnan(examples.plddt[0]))):
+        candidates = real if rng.random() < 0.7 else np.arange(len(placed_models))
         size = int(np.exp(rng.uniform(0, np.log(min(len(candidates), 40) + 1))))
         # A lean towards poor models makes the pools in which consensus misleads.
         lean = rng.choice([0, 0, -8, 5]) * examples.gdt_ts[candidates] + rng.gumbel(size=len(candidates))
@@ -74,7 +75,7 @@ def draw_subpools(examples: Examples, singles: Floats, rng: np.random.Generator)
         if size < len(candidates) and rng.random() < 0.2:
             chosen[0] = rng.choice(np.setdiff1d(candidates, chosen))
         hidden = rng.choice([0, 0, 0.3, 1])
-        members = [_without_plddt(witnesses[k]) if rng.random() < hidden else witnesses[k] for k in chosen]
+        members = [_without_plddt(placed_models[k]) if rng.random() < hidden else placed_models[k] for k in chosen]
         flood = []
         if size > 2 and rng.random() < 0.15:
             copied = members[rng.choice(np.argsort(examples.gdt_ts[chosen[:JUDGED_IN_A_SUBPOOL]])[:3])]
@@ -83,16 +84,18 @@ def draw_subpools(examples: Examples, singles: Floats, rng: np.random.Generator)
         yield _subpool(examples, chosen[:JUDGED_IN_A_SUBPOOL], members, flood)
 
 
-def _without_plddt(witness: Witness) -> Witness:
-    return replace(witness, plddt=np.full_like(witness.plddt, np.nan))
+def _without_plddt(candidate: Candidate) -> Candidate:
+    return replace(candidate, plddt=np.full_like(candidate.plddt, np.nan))
 
 
-def _subpool(examples: Examples, judged: Ints, members: list[Witness], flood: list[Witness]) -> Subpool:
+def _subpool(examples: Examples, judged: Ints, members: list[Candidate], flood: list[Candidate]) -> Subpool:
     everyone = members + flood
-    by_size = np.argsort([np.nanvar(witness.ca, axis=0).sum() for witness in everyone])
-    references = choose_references(by_size, totals(examples, np.array([witness.single for witness in everyone])))
+    by_size = np.argsort([np.nanvar(candidate.ca, axis=0).sum() for candidate in everyone])
+    references = choose_references(by_size, totals(examples, np.array([candidate.single for candidate in everyone])))
     panel = ChainPanel([everyone[k] for k in references], examples.ordered)
-    evidence = [panel.evidence(witness, panel.references.compare(witness.ca)) for witness in members[: len(judged)]]
+    evidence = [
+        panel.evidence(candidate, panel.references.compare(candidate.ca)) for candidate in members[: len(judged)]
+    ]
     return Subpool(examples, judged, np.array(evidence, np.float16))
 
 

@@ -1,126 +1,59 @@
 """Storing a finished assessment.
 
-Columns and tracks are stored with their definitions, so a file shows the same whatever scores a later release has.
+Columns and tracks are stored with their declarations, so a file shows the same whatever steps a later release has.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-
 from qa_gui.arrays import Array
 from qa_gui.io import Entry, Origin
-from qa_gui.pipeline.columns import Column, Track
-from qa_gui.pipeline.result import Assessment
+from qa_gui.matching import Pool
+from qa_gui.pipeline.assessment import Assessment
+from qa_gui.pipeline.results import Result
 from qa_gui.pipeline.settings import Settings
 from qa_gui.pipeline.stored.folder import Folder
 from qa_gui.pipeline.stored.models import read_models, write_models
-from qa_gui.pipeline.stored.priors import read_priors, write_priors
 from qa_gui.problems import Problem
 from qa_gui.progress import Progress, silent
-from qa_gui.scores import Context
-from qa_gui.scores.papers import Sampling
-from qa_gui.scores.papers.hmm import Hmm
+from qa_gui.scores import Column, Output, Step, Track, all_steps
 from qa_gui.structure import Extras, Model, Target, extras_from_arrays, extras_to_arrays
 
 T = TypeVar("T")
 
-_TEXTS = ("label", "fingerprint", "ranked_by")
-_NOTES = ("reading_notes", "preparation_notes")
-
 
 def write_groups(folder: Folder, groups: Sequence[Assessment], progress: Progress) -> None:
-    folder.write_json("groups", {"count": len(groups), "inputs": sorted(set().union(*(g.inputs for g in groups)))})
+    inputs = sorted(set().union(*(group.pool.inputs for group in groups)))
+    folder.write_json("groups", {"count": len(groups), "inputs": inputs})
     for number, assessment in enumerate(groups, 1):
-        _write_assessment(folder / number, assessment, progress)
+        _write_pool(folder / number, assessment.pool, progress)
+        _write_results(folder / number, assessment, progress)
 
 
-def read_stored_groups(folder: Folder, progress: Progress) -> list[Assessment]:
+def read_groups(folder: Folder, progress: Progress) -> list[Assessment]:
     about = folder.read_json("groups")
-    inputs = frozenset(about["inputs"])
-    return [_read_assessment(folder / number, inputs, progress) for number in range(1, max(about["count"], 1) + 1)]
+    inputs, parts = frozenset(about["inputs"]), [folder / number for number in range(1, max(about["count"], 1) + 1)]
+    return [_read_results(part, _read_pool(part, inputs, progress)) for part in parts]
 
 
-def _write_assessment(folder: Folder, assessment: Assessment, progress: Progress) -> None:
-    context, sampling = assessment.context, assessment.sampling
-    about = {name: getattr(assessment, name) for name in (*_TEXTS, *_NOTES)} | {
-        "paths": [str(path) for path in assessment.paths],
-        "settings": assessment.settings.to_json(),
-        "sequences": assessment.target.sequences,
-        "entries": [_entry_json(entry) for entry in assessment.entries],
-        "problems": [asdict(problem) for problem in assessment.problems],
-        "columns": [asdict(column) for column in assessment.columns],
-        "tracks": [asdict(track) for track in assessment.tracks],
-        "values": list(assessment.values),
-        "local": list(assessment.local),
-        "measured": sorted(assessment.measured),
-        "native": assessment.native is not None,
-        "priors": context is not None,
-        "trained_hmm": context is not None and context.trained_hmm is not None,
-        "sampled": sampling.names if sampling else None,
+def write_shared(folder: Folder, step: Step, shared: Mapping[str, Any], target: Target) -> None:
+    """Those of the objects that a step shares which can be stored."""
+    stored = [each for each in step.shares if each.to_arrays and each.name in shared]
+    folder.write_json("shared", [each.name for each in stored])
+    for each in stored:
+        assert each.to_arrays is not None
+        (folder / each.name).write_named_arrays(each.to_arrays(shared[each.name], target))
+
+
+def read_shared(folder: Folder, step: Step, target: Target) -> dict[str, Any]:
+    names = folder.read_json("shared")
+    return {
+        each.name: each.from_arrays((folder / each.name).read_named_arrays(), target)
+        for each in step.shares
+        if each.from_arrays and each.name in names
     }
-    folder.write_json("assessment", about)
-    write_models(folder / "models", [entry.model for entry in assessment.entries], progress)
-    extras = extras_to_arrays([entry.extras for entry in assessment.entries])
-    folder.write_json("extras", list(extras))
-    (folder / "extras").write_arrays(extras)
-    for name, arrays in (("values", assessment.values), ("local", assessment.local)):
-        # A user's column may be called anything, so members are named by their place in the list.
-        for place, array in enumerate(arrays.values()):
-            progress("Saving", place, len(arrays))
-            (folder / name).write_arrays({str(place): array})
-    if assessment.native is not None:
-        write_models(folder / "native", [assessment.native], silent)
-    if context is not None:
-        write_priors(folder / "priors", context.priors, assessment.target)
-        if context.trained_hmm is not None:
-            (folder / "hmm").write_arrays(context.trained_hmm.arrays())
-    if sampling is not None:
-        (folder / "sampling").write_arrays({"z": sampling.z, "weights": sampling.weights})
-
-
-def _read_assessment(folder: Folder, inputs: frozenset[str], progress: Progress) -> Assessment:
-    about = folder.read_json("assessment")
-    target = Target(tuple(about["sequences"]))
-    models = read_models(folder / "models", target, progress)
-    extras: list[Extras | None] = [None] * len(models)
-    if folder.has("extras.json"):
-        arrays = {name: (folder / "extras").read_array(name) for name in folder.read_json("extras")}
-        extras = extras_from_arrays(arrays, models)
-    context = sampling = None
-    if about["priors"]:
-        hmm = _read_hmm(folder / "hmm") if about["trained_hmm"] else None
-        context = Context(target, read_priors(folder / "priors", target), hmm)
-    if about["sampled"] is not None:
-        z, weights = map((folder / "sampling").read_array, ("z", "weights"))
-        sampling = Sampling(z.reshape(len(models), -1), weights, tuple(about["sampled"]))
-    values = _read_arrays(folder / "values", about["values"], (len(models),))
-    local = _read_arrays(folder / "local", about["local"], (len(models), len(target)))
-    return Assessment(
-        paths=tuple(map(Path, about["paths"])),
-        settings=Settings.from_json(about["settings"]),
-        target=target,
-        entries=tuple(_entry(*parts) for parts in zip(about["entries"], models, extras, strict=True)),
-        problems=tuple(from_json(Problem, {"code": ""} | row) for row in about["problems"]),
-        label=about["label"],
-        inputs=inputs,
-        native=read_models(folder / "native", target, silent)[0] if about["native"] else None,
-        context=context,
-        columns=tuple(from_json(Column, row) for row in about["columns"] if row["name"] in values),
-        values=values,
-        tracks=tuple(from_json(Track, row) for row in about["tracks"] if row["name"] in local),
-        local=local,
-        measured=frozenset(about["measured"]),
-        fingerprint=about["fingerprint"],
-        scored=np.ones(len(models), bool),
-        finished=True,
-        ranked_by=about["ranked_by"],
-        sampling=sampling,
-        reading_notes=tuple(about["reading_notes"]),
-        preparation_notes=tuple(about["preparation_notes"]),
-    )
 
 
 def from_json(kind: type[T], row: Mapping[str, Any]) -> T:
@@ -131,15 +64,52 @@ def from_json(kind: type[T], row: Mapping[str, Any]) -> T:
     )
 
 
-def _read_arrays(folder: Folder, names: list[str], shape: tuple[int, ...]) -> dict[str, Array]:
-    arrays = {name: folder.read_array(str(place)) for place, name in enumerate(names)}
-    if any(array.shape[: len(shape)] != shape for array in arrays.values()):
+def entry_from_json(row: Mapping[str, Any], model: Model, extras: Extras | None) -> Entry:
+    origins = {name: from_json(Origin, row[name]) for name in ("origin", "pae_origin") if name in row}
+    return from_json(Entry, {**row, **origins, "model": model, "extras": extras})
+
+
+def check_shapes(values: Mapping[str, Array], local: Mapping[str, Array], pool: Pool) -> None:
+    """Raise `ValueError` unless the arrays are those of this pool."""
+    shapes = [((len(pool),), values), ((len(pool), len(pool.target)), local)]
+    if any(array.shape[: len(shape)] != shape for shape, arrays in shapes for array in arrays.values()):
         raise ValueError("its scores do not fit its models")
-    return arrays
 
 
-def _read_hmm(folder: Folder) -> Hmm:
-    return Hmm(**{field.name: folder.read_array(field.name) for field in fields(Hmm)})
+def _write_pool(folder: Folder, pool: Pool, progress: Progress) -> None:
+    about = {
+        "sequences": pool.target.sequences,
+        "entries": [_entry_json(entry) for entry in pool.entries],
+        "problems": [asdict(problem) for problem in pool.problems],
+        "native": pool.native is not None,
+        "notes": pool.notes,
+        "table_notes": pool.table_notes,
+        "label": pool.label,
+        "paths": list(map(str, pool.paths)),
+    }
+    folder.write_json("pool", about)
+    write_models(folder / "models", [entry.model for entry in pool.entries], progress)
+    (folder / "extras").write_named_arrays(extras_to_arrays([entry.extras for entry in pool.entries]))
+    if pool.native is not None:
+        write_models(folder / "native", [pool.native], silent)
+
+
+def _read_pool(folder: Folder, inputs: frozenset[str], progress: Progress) -> Pool:
+    about = folder.read_json("pool")
+    target = Target(tuple(about["sequences"]))
+    models = read_models(folder / "models", target, progress)
+    extras = extras_from_arrays((folder / "extras").read_named_arrays(), models)
+    return Pool(
+        target,
+        entries=tuple(entry_from_json(*parts) for parts in zip(about["entries"], models, extras, strict=True)),
+        problems=tuple(from_json(Problem, row) for row in about["problems"]),
+        native=read_models(folder / "native", target, silent)[0] if about["native"] else None,
+        notes=tuple(about["notes"]),
+        table_notes={name: tuple(notes) for name, notes in about["table_notes"].items()},
+        label=about["label"],
+        paths=tuple(map(Path, about["paths"])),
+        inputs=inputs,
+    )
 
 
 def _entry_json(entry: Entry) -> dict[str, Any]:
@@ -147,6 +117,51 @@ def _entry_json(entry: Entry) -> dict[str, Any]:
     return {name: asdict(value) if isinstance(value, Origin) else value for name, value in row.items() if value}
 
 
-def _entry(row: dict[str, Any], model: Model, extras: Extras | None) -> Entry:
-    origins = {name: from_json(Origin, row[name]) for name in ("origin", "pae_origin") if name in row}
-    return from_json(Entry, row | origins | {"model": model, "extras": extras})
+def _write_results(folder: Folder, assessment: Assessment, progress: Progress) -> None:
+    rows, steps = [], all_steps()
+    for place, (name, result) in enumerate(assessment.results.items()):
+        progress("Saving", place, len(assessment.results))
+        output, own = result.output, folder / "results" / place
+        # What is known of each chain belongs in the cache. The steps of the target keep what a project needs of it.
+        has_shared = bool(output.shared) and name in steps and result.scope != "sequence"
+        if has_shared:
+            write_shared(own, steps[name], output.shared, assessment.target)
+        (own / "values").write_arrays(dict(enumerate(output.values.values())))
+        (own / "local").write_arrays(dict(enumerate(output.local.values())))
+        rows.append(
+            {field.name: getattr(result, field.name) for field in fields(Result) if field.name != "output"}
+            | {"step": name, "values": list(output.values), "local": list(output.local), "shared": has_shared}
+            | {"columns": [asdict(each) for each in output.declared if isinstance(each, Column)]}
+            | {"tracks": [asdict(each) for each in output.declared if isinstance(each, Track)]}
+            | {"problems": list(map(asdict, output.problems)), "notes": output.notes, "provisional": output.provisional}
+        )
+    about = {"settings": assessment.settings.to_json(), "ranked_by": assessment.ranked_by, "results": rows}
+    folder.write_json("assessment", about)
+
+
+def _read_results(folder: Folder, pool: Pool) -> Assessment:
+    about, steps, results = folder.read_json("assessment"), all_steps(), {}
+    for place, row in enumerate(about["results"]):
+        own, step = folder / "results" / place, steps.get(row["step"])
+        values, local = ((own / kind).read_arrays(row[kind]) for kind in ("values", "local"))
+        check_shapes(values, local, pool)
+        output = Output(
+            values,
+            local,
+            shared=read_shared(own, step, pool.target) if step and row["shared"] else {},
+            declared=declarations(row, values, local),
+            problems=tuple(from_json(Problem, each) for each in row["problems"]),
+            notes=tuple(row["notes"]),
+            provisional=row["provisional"],
+        )
+        results[row["step"]] = from_json(Result, row | {"output": output})
+    assessment = Assessment.unscored(pool, Settings.from_json(about["settings"])).with_results(results)
+    return replace(assessment, ranked_by=about["ranked_by"], stage="finished", waiting=None)
+
+
+def declarations(
+    row: Mapping[str, Any], values: Mapping[str, Array], local: Mapping[str, Array]
+) -> tuple[Column | Track, ...]:
+    """The `columns` and `tracks` of a JSON object, of those that have an array."""
+    columns = [from_json(Column, each) for each in row["columns"] if each["name"] in values]
+    return (*columns, *(from_json(Track, each) for each in row["tracks"] if each["name"] in local))

@@ -2,9 +2,9 @@
 
 import json
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,10 +23,7 @@ class Folder:
     prefix: str = ""
 
     def __truediv__(self, name: str | int) -> "Folder":
-        return Folder(self.archive, f"{self.prefix}{name}/")
-
-    def has(self, name: str) -> bool:
-        return self.prefix + name in self.archive.NameToInfo
+        return replace(self, prefix=f"{self.prefix}{name}/")
 
     def create(self, name: str, *, compress: bool = True) -> IO[bytes]:
         self.archive.compression = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
@@ -39,7 +36,7 @@ class Folder:
     def read_json(self, name: str) -> Any:
         return json.loads(self.archive.read(f"{self.prefix}{name}.json"))
 
-    def write_arrays(self, arrays: Mapping[str, Array]) -> None:
+    def write_arrays(self, arrays: Mapping[Any, Array]) -> None:
         for name, array in arrays.items():
             # Measured numbers hardly compress, and trying is slow.
             with self.create(f"{name}.npy", compress=array.dtype.kind != "f") as member:
@@ -48,6 +45,17 @@ class Folder:
     def read_array(self, name: str) -> Array:
         with self.archive.open(f"{self.prefix}{name}.npy") as member:
             return np.lib.format.read_array(member, allow_pickle=False)
+
+    def read_arrays(self, names: Sequence[str]) -> dict[str, Array]:
+        """Those that were written under their places in this list, since a user's column may be called anything."""
+        return {name: self.read_array(str(place)) for place, name in enumerate(names)}
+
+    def write_named_arrays(self, arrays: Mapping[str, Array]) -> None:
+        self.write_json("arrays", list(arrays))
+        self.write_arrays(arrays)
+
+    def read_named_arrays(self) -> dict[str, Array]:
+        return {name: self.read_array(name) for name in self.read_json("arrays")}
 
 
 @contextmanager

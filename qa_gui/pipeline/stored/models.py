@@ -41,8 +41,7 @@ def read_models(folder: Folder, target: Target, progress: Progress) -> list[Mode
     models = []
     for number, block in enumerate(blocks):
         progress("Opening", number, len(blocks))
-        stored = {name: name if (folder / number).has(f"{name}.npy") else "position" for name in _KINDS}
-        arrays = {n: np.ascontiguousarray((folder / number).read_array(stored[n]), kind) for n, kind in _KINDS.items()}
+        arrays = {name: np.ascontiguousarray((folder / number).read_array(name), kind) for name, kind in _KINDS.items()}
         arrays["xyz"] = np.zeros((len(arrays["present"]), SLOTS, 3), np.float32)
         arrays["xyz"].reshape(-1, 3)[np.flatnonzero(arrays["present"])] = (folder / number).read_array("xyz")
         starts = np.cumsum([0, *(row["residues"] for row in block)]).tolist()

@@ -1,6 +1,6 @@
 """Agreement with the pool, through a bounded set of reference models so that the cost is linear in pool size."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +11,6 @@ from qa_gui.kernels import kernel
 from qa_gui.structure import LDDT_RADIUS, Model, Target, close_pairs, solve_fit
 from qa_gui.structure import length as vector_length
 
-ForEach = Callable[[int, Callable[[int], None]], None]
-"""Runs `work(i)` for every i below a count, in any order and on any threads."""
-
 TYPICAL_REFERENCES = 32
 COPY_SCALE = 0.1
 """Models whose lDDT-CA to each other falls short of 1 by much less than this are near-copies, and share one vote."""
@@ -21,21 +18,6 @@ _IDENTICAL = 0.9995
 """The mean closeness of two structures that differ by about 0.06 Å."""
 _ABSENT = np.float32(1e4)
 """Å: stands for a distance that does not count."""
-
-
-@dataclass(frozen=True, eq=False)
-class Consensus:
-    totals: Floats
-    """(M,), 0 to 1. NaN in a pool of one structure."""
-    residues: Floats
-    """(M, N): mean lDDT-CA to the pool; NaN where the model has no residue."""
-
-    @classmethod
-    def of(cls, votes: Floats, references: int) -> "Consensus":
-        """votes: (2, M, N), from `References.consensus`; NaN where the model has no residue."""
-        if references < 2:
-            return cls(np.full(votes.shape[1], np.nan, np.float32), np.full_like(votes[0], np.nan))
-        return cls(np.nansum(votes, axis=(0, 2)) / (2 * votes.shape[2]), votes[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +72,7 @@ class References:
         work = np.empty(length, np.float32), np.empty(16), np.empty((3, 4), np.float32)
         _fit_each(_centred(ca, present), self._points, shared, local, fitted, *work)
         similarity = local.sum(axis=1) / np.maximum(self.present.sum(axis=1), 1).astype(np.float32)
-        # A copy that lacks some residues is still a copy, and no witness for the whole.
+        # A copy that lacks some residues is still a copy, and does not vouch for the whole.
         identical = fitted.sum(axis=1) > _IDENTICAL * shared.sum(axis=1)
         return Agreement(local, fitted, np.maximum(np.exp(-(((1 - similarity) / COPY_SCALE) ** 2)), identical))
 
@@ -126,7 +108,7 @@ def distinct_models(models: Sequence[Model]) -> Ints:
 
 
 def distinct_voters(entries: Sequence[Entry]) -> Ints:
-    """As `distinct_models`, of those that may be references. A graft is made of the others, and is no witness."""
+    """As `distinct_models`, of those that may be references. A graft is made of the others, and has no vote."""
     voters = np.flatnonzero([entry.source != GRAFT for entry in entries])
     voters = voters if len(voters) else np.arange(len(entries))
     return voters[distinct_models([entries[index].model for index in voters.tolist()])]
@@ -140,22 +122,6 @@ def evenly(indices: Ints, count: int) -> Ints:
 def chain_references(target: Target, models: Sequence[Model]) -> list[References]:
     ca = np.array([target.spread(model, model.ca) for model in models])
     return [References(np.ascontiguousarray(ca[:, chain])) for chain in target.chain_slices]
-
-
-def pool_consensus(target: Target, entries: Sequence[Entry], for_each: ForEach) -> Consensus:
-    """Each model's mean agreement with an even sample of the pool, chain by chain."""
-    models, typical = [entry.model for entry in entries], evenly(distinct_voters(entries), TYPICAL_REFERENCES)
-    values = np.empty((2, len(models), len(target)), np.float32)
-    chains = chain_references(target, [models[index] for index in typical])
-
-    def work(index: int) -> None:
-        ca = target.spread(models[index], models[index].ca)
-        for chain, references in zip(target.chain_slices, chains, strict=True):
-            values[:, index, chain] = references.consensus(references.compare(ca[chain]))
-        values[:, index, np.isnan(ca[:, 0])] = np.nan
-
-    for_each(len(models), work)
-    return Consensus.of(values, len(typical))
 
 
 @kernel

@@ -6,7 +6,7 @@ from qa_gui.faces import offer_lazily
 
 if TYPE_CHECKING:
     from qa_gui.scores.energies.atom_pairs import DISTANCE_SHAPE, TYPE_PAIRS, AtomPairs, empty_angle_table
-    from qa_gui.scores.energies.dfire import chain_pair_dfire
+    from qa_gui.scores.energies.atom_potentials import chain_pair_dfire, dfire_energy, goap_energy, rapdf_energy
     from qa_gui.scores.energies.fitness import (
         ENVIRONMENTS,
         environment_odds,
@@ -14,13 +14,14 @@ if TYPE_CHECKING:
         missing_stretches,
         subject_environments,
     )
-    from qa_gui.scores.energies.opus_ca import opus_ca_terms
+    from qa_gui.scores.energies.opus_ca import opus_ca_energy, opus_ca_terms
     from qa_gui.scores.energies.opus_psp import (
         CELL_SHAPE,
         DIRECTIONS,
         TWISTS,
         block_pairs,
         direction_cells,
+        opus_psp_energy,
         opus_psp_terms,
     )
     from qa_gui.scores.energies.pair_kernels import ANGLE_BINS, DISTANCE_STEP

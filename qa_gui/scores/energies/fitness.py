@@ -3,7 +3,8 @@
 import numpy as np
 
 from qa_gui.arrays import Floats, Ints
-from qa_gui.scores.subject import Score, ScoreValue, Subject
+from qa_gui.scores.steps import ScoreValue, energy_step
+from qa_gui.scores.subject import Subject
 from qa_gui.storage import load_parameters
 
 BURIAL_EDGES = (0.07, 0.37)
@@ -34,7 +35,7 @@ def missing_stretches(subject: Subject) -> int:
     return int(np.count_nonzero(ends[1:] - ends[:-1] > 1))
 
 
-def _fitness(subject: Subject) -> ScoreValue:
+def fitness_energy(subject: Subject) -> ScoreValue:
     energies = -np.log(environment_odds())
     model = subject.model
     residues = energies[model.types, subject.once(subject_environments)]
@@ -44,10 +45,10 @@ def _fitness(subject: Subject) -> ScoreValue:
     return ScoreValue(float(charges.sum(dtype=np.float64) + _CUT * missing_stretches(subject)), residues)
 
 
-SCORE = Score(
+STEP = energy_step(
     "fitness",
     "Fitness",
     "An energy for how well each amino acid suits the secondary structure and burial that the model gives it.",
-    higher_is_better=False,
-    compute=_fitness,
+    fitness_energy,
+    priority=21,
 )

@@ -2,7 +2,8 @@
 
 from qa_gui.scores.energies.partial import Interactions, charged_energy
 from qa_gui.scores.energies.trace_terms import TERMS, describe_trace
-from qa_gui.scores.subject import Score, ScoreValue, Subject
+from qa_gui.scores.steps import ScoreValue, energy_step
+from qa_gui.scores.subject import Subject
 from qa_gui.storage import load_parameters
 from qa_gui.structure import Model
 
@@ -17,16 +18,16 @@ def opus_ca_terms(model: Model) -> list[Interactions]:
     return [Interactions(rows, tables[name].take(cells)) for name, (rows, cells) in found.items()]
 
 
-def opus_ca(subject: Subject) -> ScoreValue:
+def opus_ca_energy(subject: Subject) -> ScoreValue:
     terms = zip(opus_ca_terms(subject.model), load_parameters("opus_weights")["opus_ca"], strict=True)
     return charged_energy(subject, [term.weighted(weight) for term, weight in terms], WORST_RESIDUE)
 
 
-SCORE = Score(
-    name="opus_ca",
-    title="OPUS-Ca",
-    description="Energy of the CA trace alone: which residues meet and how, hydrogen bonds, local shape and burial. "
+STEP = energy_step(
+    "opus_ca",
+    "OPUS-Ca",
+    "Energy of the CA trace alone: which residues meet and how, hydrogen bonds, local shape and burial. "
     "It ignores side-chain detail, so it suits coarse models too.",
-    higher_is_better=False,
-    compute=opus_ca,
+    opus_ca_energy,
+    priority=27,
 )

@@ -9,7 +9,8 @@ from qa_gui.kernels import kernel
 from qa_gui.scores.energies.atom_pairs import separation
 from qa_gui.scores.energies.partial import Interactions, charged_atom_energy
 from qa_gui.scores.energies.rigid_blocks import BLOCK_TYPES, CYSTEINE, IS_MAIN_CHAIN, Blocks, find_blocks
-from qa_gui.scores.subject import Score, ScoreValue, Subject
+from qa_gui.scores.steps import ScoreValue, energy_step
+from qa_gui.scores.subject import Subject
 from qa_gui.storage import load_parameters
 from qa_gui.structure import ATOM_NAMES, Model, cross, dot, touching_pairs, unit
 
@@ -106,7 +107,7 @@ def opus_psp_terms(model: Model) -> list[Interactions]:
     return [Interactions(pairs.rows, term) for term in (orientation, pairs.repulsion, -np.sign(pairs.contacts))]
 
 
-def opus_psp(subject: Subject) -> ScoreValue | None:
+def opus_psp_energy(subject: Subject) -> ScoreValue | None:
     if not subject.model.has_side_chains:
         return None
     terms = opus_psp_terms(subject.model)
@@ -114,11 +115,11 @@ def opus_psp(subject: Subject) -> ScoreValue | None:
     return charged_atom_energy(subject, [Interactions(terms[0].rows, energies)], WORST_RESIDUE)
 
 
-SCORE = Score(
-    name="opus_psp",
-    title="OPUS-PSP",
-    description="Side-chain packing energy: how usually each two touching chemical groups are turned to each other, "
+STEP = energy_step(
+    "opus_psp",
+    "OPUS-PSP",
+    "Side-chain packing energy: how usually each two touching chemical groups are turned to each other, "
     "plus a penalty for atoms that overlap.",
-    higher_is_better=False,
-    compute=opus_psp,
+    opus_psp_energy,
+    priority=26,
 )

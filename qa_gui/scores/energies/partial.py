@@ -11,7 +11,8 @@ import numpy as np
 
 from qa_gui.arrays import Array, Floats, Ints
 from qa_gui.kernels import kernel
-from qa_gui.scores.subject import ScoreValue, Subject
+from qa_gui.scores.steps import ScoreValue
+from qa_gui.scores.subject import Subject
 from qa_gui.structure import HAS_SLOT, Model, cached_per_model
 
 ENERGY_CHARGE = 5

@@ -5,6 +5,6 @@ from typing import TYPE_CHECKING
 from qa_gui.faces import offer_lazily
 
 if TYPE_CHECKING:
-    from qa_gui.scores.interfaces.interface import VALIDATION, complex_quality, interface_energies, score_interfaces
+    from qa_gui.scores.interfaces.interface import VALIDATION, complex_quality
 
 offer_lazily(__name__)

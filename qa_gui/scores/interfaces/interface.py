@@ -3,14 +3,14 @@
 There were no labelled complexes to fit on, so the weights come from reasoning; docs/complexes.md gives it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from qa_gui.arrays import Floats
 from qa_gui.io import Entry
-from qa_gui.scores.agreement import ForEach, distinct_voters, evenly
+from qa_gui.scores.agreement import distinct_voters, evenly
 from qa_gui.scores.energies import chain_pair_dfire, pair_energies
 from qa_gui.scores.interfaces.agreement import InterfaceReferences
 from qa_gui.scores.subject import Subject
@@ -54,7 +54,11 @@ def interface_energies(subject: Subject) -> Floats:
 
 
 def score_interfaces(
-    target: Target, entries: Sequence[Entry], energies: Floats, ipsae: Floats, for_each: ForEach
+    target: Target,
+    entries: Sequence[Entry],
+    energies: Floats,
+    ipsae: Floats,
+    for_each: Callable[[int, Callable[[int], None]], None],
 ) -> InterfaceScores:
     """Score the interfaces of a pool whose target has two chains or more.
 

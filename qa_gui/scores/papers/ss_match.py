@@ -3,23 +3,24 @@
 import numpy as np
 
 from qa_gui.scores.energies import missing_stretches
-from qa_gui.scores.subject import Score, ScoreValue, Subject
+from qa_gui.scores.steps import ScoreValue, paper_step
+from qa_gui.scores.subject import Subject
 
 _CUT = 6
 """Residues. Cutting a wrong helix or strand turns its stubs into coil, which must not count as agreement."""
 
 
-def _ss_match(subject: Subject) -> ScoreValue:
+def ss_match_score(subject: Subject) -> ScoreValue:
     predicted = subject.context.priors.secondary[subject.model.position].argmax(axis=1)
     agrees = predicted == subject.secondary.states
     matches = max(int(agrees.sum()) - _CUT * missing_stretches(subject), 0)
     return ScoreValue(matches / len(subject.context.target), agrees.astype(np.float32))
 
 
-SCORE = Score(
+STEP = paper_step(
     "ss_match",
     "SSMatch",
     "The share of the target's residues that the model puts in the secondary structure predicted from the sequence.",
-    higher_is_better=True,
-    compute=_ss_match,
+    ss_match_score,
+    priority=32,
 )

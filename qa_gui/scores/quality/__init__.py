@@ -5,14 +5,12 @@ from typing import TYPE_CHECKING
 from qa_gui.faces import offer_lazily
 
 if TYPE_CHECKING:
-    from qa_gui.scores.quality.best_chance import chances_of_best
     from qa_gui.scores.quality.evidence import MODEL_FEATURES, chain_evidence
     from qa_gui.scores.quality.explain import Breakdown, Explanation, Reason, break_down
     from qa_gui.scores.quality.neighbourhoods import neighbourhood_weights
     from qa_gui.scores.quality.order import expected_order, sequence_evidence
-    from qa_gui.scores.quality.pool_evidence import ChainPanel, Witness, choose_references
-    from qa_gui.scores.quality.pooled import ESTIMATES, Panel, PoolEvidence, summarise_quality
-    from qa_gui.scores.quality.single import estimate_single, total_of
+    from qa_gui.scores.quality.pool_evidence import Candidate, ChainPanel
+    from qa_gui.scores.quality.pooled import Panel
     from qa_gui.scores.quality.surroundings import NEIGHBOURS, describe_surroundings
 
 offer_lazily(__name__)

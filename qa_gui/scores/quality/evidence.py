@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qa_gui.arrays import Bools, Floats
-from qa_gui.scores.energies import dfire, goap, opus_ca, opus_psp, rapdf
+from qa_gui.scores.energies import dfire_energy, goap_energy, opus_ca_energy, opus_psp_energy, rapdf_energy
 from qa_gui.scores.quality.distance_evidence import DistanceTable, distance_evidence, distance_table
 from qa_gui.scores.quality.order import expected_order, sequence_evidence
 from qa_gui.scores.quality.surroundings import suitability
@@ -120,7 +120,9 @@ def _burial(subject: Subject) -> Floats:
 
 
 def _packing(subject: Subject) -> Floats:
-    values = [subject.once(score.SCORE.compute) for score in (dfire, goap, rapdf, opus_psp, opus_ca)]
+    values = [
+        subject.once(score) for score in (dfire_energy, goap_energy, rapdf_energy, opus_psp_energy, opus_ca_energy)
+    ]
     energies = np.column_stack([np.full(len(subject.model), np.nan) if v is None else v.residues for v in values])
     energies[:, 1] -= energies[:, 0]
     return energies

@@ -9,8 +9,8 @@ from qa_gui.arrays import Floats
 from qa_gui.nn import run_network
 from qa_gui.scores.quality.evidence import MODEL_FEATURES, ChainEvidence, chain_evidence
 from qa_gui.scores.quality.order import ordered_mean
-from qa_gui.scores.quality.pooled import Panel, witness_of
-from qa_gui.scores.quality.single import SingleEstimate, estimate_chain
+from qa_gui.scores.quality.pooled import Panel, as_candidate
+from qa_gui.scores.quality.single import estimate_chain
 from qa_gui.scores.subject import Subject
 
 EVIDENCE = {
@@ -118,12 +118,12 @@ def break_down(panel: Panel, subject: Subject, plddt: Floats | None, from_error:
         for k, kind in enumerate(kinds)
     }
     residues, placed = estimates[-1][:, model.position]
-    witness = witness_of(context, model, SingleEstimate(np.nan, residues, placed), plddt, from_error)
+    candidate = as_candidate(context.target, model, residues, placed, plddt, from_error)
     alone = estimates[-1]
     if plddt is not None:
-        alone = Panel(context, [witness]).estimate(witness)[:2]
+        alone = Panel(context, [candidate]).estimate(candidate)[:2]
         effects["confidence"] = alone - estimates[-1]
-    rest = panel.estimate(witness)[:2] - alone
+    rest = panel.estimate(candidate)[:2] - alone
     if panel.references > 1:
         return Breakdown(subject, estimates[0], effects | {"pool": rest})
     return Breakdown(subject, estimates[0] + rest, effects)

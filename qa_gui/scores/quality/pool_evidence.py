@@ -5,16 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qa_gui.arrays import Floats, Ints
-from qa_gui.scores.agreement import TYPICAL_REFERENCES, Agreement, References, evenly
+from qa_gui.arrays import Floats
+from qa_gui.scores.agreement import Agreement, References
 
-BEST_REFERENCES = 16
 TRUST_SCALES = (0.1, 0.03)
 """A reference's vote falls by a factor of e for each of these steps that its own estimate lies below the best."""
 
 
 @dataclass(frozen=True, eq=False)
-class Witness:
+class Candidate:
     """One model on the n positions of the target, or of one chain. Arrays are NaN where it has no residue."""
 
     ca: Floats
@@ -25,37 +24,33 @@ class Witness:
     from_error: bool
     """Whether the pLDDT was converted from an error in Å."""
 
-    def part(self, chain: slice) -> "Witness":
-        return Witness(self.ca[chain], self.single[chain], self.plddt[chain], self.from_error)
-
-
-def choose_references(distinct: Ints, singles: Floats) -> Ints:
-    """An even sample of the `distinct` models, and the best of the rest by their (M,) single-model estimates."""
-    typical = evenly(distinct, TYPICAL_REFERENCES)
-    rest = distinct[~np.isin(distinct, typical)]
-    return np.concatenate([typical, rest[np.argsort(-singles[rest], kind="stable")[:BEST_REFERENCES]]])
+    def part(self, chain: slice) -> "Candidate":
+        return Candidate(self.ca[chain], self.single[chain], self.plddt[chain], self.from_error)
 
 
 class ChainPanel:
     """What a pool says about one chain."""
 
-    def __init__(self, witnesses: Sequence[Witness], ordered: Floats) -> None:
+    def __init__(
+        self, placed_models: Sequence[Candidate], ordered: Floats, references: References | None = None
+    ) -> None:
+        """references: of these same models, if they are laid out already."""
         self.shares = ordered / ordered.sum()
         self._ordered = ordered
-        self.references = references = References(np.array([witness.ca for witness in witnesses]))
-        self._local = np.nan_to_num([np.column_stack([w.single, w.plddt]) for w in witnesses]).transpose(2, 0, 1)
-        self._trust = np.array([self._trusts(witness) for witness in witnesses])
+        self.references = references = references or References(np.array([candidate.ca for candidate in placed_models]))
+        self._local = np.nan_to_num([np.column_stack([w.single, w.plddt]) for w in placed_models]).transpose(2, 0, 1)
+        self._trust = np.array([self._trusts(candidate) for candidate in placed_models])
         self._best = self._trust.max(axis=0)
         self._weights = references.votes * self._favour(self._trust).T
-        self._with_plddt = np.array([~np.isnan(witness.plddt) for witness in witnesses])
+        self._with_plddt = np.array([~np.isnan(candidate.plddt) for candidate in placed_models])
         self._overview = self._describe_pool()
 
-    def _trusts(self, witness: Witness) -> Floats:
+    def _trusts(self, candidate: Candidate) -> Floats:
         """(2,): the single-model estimate, and that blended with the predictor's confidence."""
-        single = np.fmax(witness.single[:, 1], 0) @ self.shares
-        if np.isnan(witness.plddt).all():
+        single = np.fmax(candidate.single[:, 1], 0) @ self.shares
+        if np.isnan(candidate.plddt).all():
             return np.array([single, single])
-        return np.array([single, (single + np.fmax(witness.plddt, 0) ** 2 @ self.shares) / 2])
+        return np.array([single, (single + np.fmax(candidate.plddt, 0) ** 2 @ self.shares) / 2])
 
     def _favour(self, trust: Floats) -> Floats:
         """(..., 3): weights for an even vote, and for votes that lean ever more to the better models."""
@@ -78,16 +73,16 @@ class ChainPanel:
             local.append(np.divide(weights @ self._local, known, where=known > 0, out=np.full_like(known, np.nan)).T)
         return np.hstack([*local, np.broadcast_to(whole, (len(self.shares), len(whole)))], dtype=np.float32)
 
-    def evidence(self, witness: Witness, agreement: Agreement) -> Floats:
+    def evidence(self, candidate: Candidate, agreement: Agreement) -> Floats:
         """(n, features). The first two are the logits of the single-model estimates, which the network corrects."""
-        references, shares, trust = self.references, self.shares, self._trusts(witness)
-        present, has_plddt = ~np.isnan(witness.ca[:, 0]), not np.isnan(witness.plddt).all()
+        references, shares, trust = self.references, self.shares, self._trusts(candidate)
+        present, has_plddt = ~np.isnan(candidate.ca[:, 0]), not np.isnan(candidate.plddt).all()
         votes = [references.vote(agreement, *both) for both in zip(self._weights, self._favour(trust), strict=True)]
         local = np.column_stack(
             [
-                _logit(witness.single),
-                witness.plddt,
-                _logit(witness.plddt),
+                _logit(candidate.single),
+                candidate.plddt,
+                _logit(candidate.plddt),
                 *np.concatenate(votes),
                 *self._from_others(agreement),
             ]
@@ -96,9 +91,9 @@ class ChainPanel:
         whole = [
             *trust,
             *(trust - self._best),
-            np.fmax(witness.plddt, 0) @ shares if has_plddt else np.nan,
+            np.fmax(candidate.plddt, 0) @ shares if has_plddt else np.nan,
             has_plddt,
-            witness.from_error and has_plddt,
+            candidate.from_error and has_plddt,
             np.log(min(max(len(shares), 30), 700)),
             *(np.array(votes)[:, 1] * present @ shares),
         ]

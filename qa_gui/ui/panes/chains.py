@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qa_gui.arrays import Ints
-from qa_gui.pipeline import PAIR_SCORES, Assessment
+from qa_gui.pipeline import Assessment
 from qa_gui.scores.interfaces import VALIDATION
 from qa_gui.structure import find_interfaces
 from qa_gui.ui.pane import Pane
@@ -66,7 +66,7 @@ def _parts(assessment: Assessment, index: int) -> list[ChainOrInterface]:
     parts = []
     for interface in find_interfaces(model):
         region = "/".join(sorted(names[chain] for chain in interface.chains))
-        score = values[PAIR_SCORES][index, *interface.chains] if PAIR_SCORES in values else np.nan
+        score = values["interface_*"][index, *interface.chains] if "interface_*" in values else np.nan
         detail = (
             f"{format_count(len(interface.contacts), 'contact')} among {format_count(len(interface.rows), 'residue')}"
         )

@@ -25,7 +25,7 @@ class NotesPane(Pane):
         self.arrange(row(self._name, self.star), self.note, focus=self.note)
 
     def notice(self, assessment: Assessment) -> str | None:
-        return super().notice(assessment) if assessment.all_read else STILL_READING
+        return super().notice(assessment) if assessment.stage != "reading" else STILL_READING
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         mark = self.workbench.mark_of(self.selection.models[0])

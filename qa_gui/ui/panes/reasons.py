@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtGui import QFontMetrics
 
 from qa_gui.export import scale_colours
-from qa_gui.pipeline import Assessment
+from qa_gui.pipeline import OUTDATED, Assessment, is_outdated
 from qa_gui.progress import Progress
 from qa_gui.ui.colouring import residue_name
 from qa_gui.ui.pane import STILL_SCORING, Pane
@@ -50,6 +50,8 @@ class ReasonsPane(Pane):
     def notice(self, assessment: Assessment) -> str | None:
         if not assessment.finished:
             return STILL_SCORING
+        if is_outdated(assessment):
+            return OUTDATED
         return super().notice(assessment) if "quality" in assessment.values else "Quality was not computed."
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 from qa_gui.arrays import Ints
 from qa_gui.errors import InputError
 from qa_gui.export import safe_name
-from qa_gui.pipeline import Assessment
+from qa_gui.pipeline import OUTDATED, Assessment, is_outdated
 from qa_gui.progress import Progress
 from qa_gui.refine import Advice, Donor, Segment
 from qa_gui.ui.dialogs import ask, ask_for_folder
@@ -55,6 +55,9 @@ class RefinePane(Pane):
         self._advice_or_outcome.addWidget(self._advice_page)
         self._advice_or_outcome.addWidget(self.outcome)
         self.arrange(self._advice_or_outcome, focus=self.segments)
+
+    def notice(self, assessment: Assessment) -> str | None:
+        return super().notice(assessment) or (OUTDATED if is_outdated(assessment) else None)
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         index, grafted = self.selection.models[0], self._grafted

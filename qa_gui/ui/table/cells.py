@@ -10,7 +10,8 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
 from qa_gui.arrays import Array, Ints
-from qa_gui.pipeline import MODEL, Assessment, Column
+from qa_gui.pipeline import Assessment
+from qa_gui.scores import MODEL, Column
 from qa_gui.ui.table.rows import NOTE, STAR
 from qa_gui.ui.widgets import tooltip
 

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtWidgets import QMenu
 
-from qa_gui.pipeline import (
+from qa_gui.pipeline import Assessment
+from qa_gui.scores import (
     COMPLEX,
     ENERGIES,
     GEOMETRY,
@@ -16,7 +17,6 @@ from qa_gui.pipeline import (
     QUALITY,
     SAMPLING,
     USER,
-    Assessment,
     Column,
 )
 from qa_gui.ui.table.cells import describe_column

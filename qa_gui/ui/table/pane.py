@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPushButton
 from qa_gui.errors import InputError
 from qa_gui.export import text_cell
 from qa_gui.modelling import runs
-from qa_gui.pipeline import Assessment, Column
+from qa_gui.pipeline import Assessment
+from qa_gui.scores import Column
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.selection import Change
 from qa_gui.ui.table.cells import NOTE_COLUMN, STAR_COLUMN, TableCells

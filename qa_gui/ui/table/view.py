@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QTableView
 
 from qa_gui.export import scale_colours
-from qa_gui.pipeline import Column
+from qa_gui.scores import Column
 from qa_gui.ui.table.cells import STAR_COLUMN, TableCells
 from qa_gui.ui.table.rows import STAR
 from qa_gui.ui.theme import current_theme

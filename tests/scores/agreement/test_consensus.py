@@ -1,18 +1,17 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
 from qa_gui.io.entry import Entry
-from qa_gui.scores.agreement.consensus import References, pool_consensus
+from qa_gui.matching.pool import Pool
+from qa_gui.pipeline.assessment import Assessment
+from qa_gui.pipeline.members import updated
+from qa_gui.scores.agreement.consensus import References
 from qa_gui.structure.comparison import compare, lddt
-from tests.small_pools import demo
-
-
-def in_turn(count, work):
-    for index in range(count):
-        work(index)
+from tests.small_pools import OFFLINE, demo
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +20,9 @@ def models():
 
 
 def consensus_of(target, models):
-    return pool_consensus(target, [Entry("", model) for model in models], in_turn)
+    pool = Pool(target, tuple(Entry(str(number), model) for number, model in enumerate(models)))
+    found = updated(Assessment.unscored(pool, OFFLINE.replace(scores="consensus")))
+    return SimpleNamespace(totals=found.values["consensus"], residues=found.local["consensus"])
 
 
 def test_agreement_is_lddt_and_follows_gdt(models):

@@ -9,7 +9,7 @@ from qa_gui.io.parsing import read_model
 from qa_gui.scores.energies import pair_kernels
 from qa_gui.scores.energies.atom_frames import atom_frames
 from qa_gui.scores.energies.atom_pairs import DISTANCE_SHAPE, TYPE_PAIRS, AtomPairs, empty_angle_table
-from qa_gui.scores.energies.dfire import chain_pair_dfire
+from qa_gui.scores.energies.atom_potentials import chain_pair_dfire
 from qa_gui.scores.energies.pair_kernels import ANGLE_REACH
 from qa_gui.scores.energies.pair_potentials import ANGLE_UNIT, DISTANCE_UNIT, model_energies
 from qa_gui.scores.energies.partial import per_residue

@@ -7,11 +7,10 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from qa_gui.io.parsing import read_model
-from qa_gui.scores.registry import SCORES
 from qa_gui.scores.subject import Context, Subject
 from qa_gui.structure.residues import CA, CB, SLOTS
 from qa_gui.structure.target import Target
-from tests.small_pools import FIXTURES
+from tests.small_pools import FIXTURES, score_of
 
 ALL_ATOM = ["dfire", "rapdf", "rw", "goap", "opus_psp"]
 every_potential = pytest.mark.parametrize("name", [*ALL_ATOM, "opus_ca"])
@@ -39,7 +38,7 @@ def only(model, atoms):
 
 
 def score(name, model, whole=None):
-    return SCORES[name].compute(Subject(model, Context(Target(((whole or model).sequence,)), None)))
+    return score_of(name, Subject(model, Context(Target(((whole or model).sequence,)))))
 
 
 @every_potential

@@ -9,19 +9,18 @@ from qa_gui.matching.pools import read_pools
 from qa_gui.scores.papers import cheng_features, rbf_inputs
 from qa_gui.scores.papers.rbf_inputs import rbf_features
 from qa_gui.scores.papers.rbf_network import RbfNetwork
-from qa_gui.scores.registry import SCORES
 from qa_gui.scores.subject import Context, Subject
 from qa_gui.sequence.predict import predict_priors
 from qa_gui.storage.resources import load_parameters
 from qa_gui.structure.residues import CA, SLOTS
-from tests.small_pools import FIXTURES, MODELS, NATIVE
+from tests.small_pools import FIXTURES, MODELS, NATIVE, score_of
 
 NAMES = ("cheng", "rbf1", "rbf2")
 
 
 def subjects(paths):
     [pool] = read_pools(paths)
-    context = Context(pool.target, predict_priors(pool.target, None))
+    context = Context(pool.target, {"priors": predict_priors(pool.target, None)})
     return [Subject(entry.model, context) for entry in pool.entries]
 
 
@@ -39,7 +38,7 @@ def dimer():
 
 
 def total(name, subject, model=None):
-    return SCORES[name].compute(subject if model is None else Subject(model, subject.context)).total
+    return score_of(name, subject if model is None else Subject(model, subject.context)).total
 
 
 def test_the_14_features_follow_equations_6_to_9(dimer):
@@ -107,7 +106,7 @@ def test_the_native_beats_a_wrong_fold_with_all_its_atoms_or_as_a_trace(pool, na
 @pytest.mark.parametrize("name", NAMES)
 def test_leaving_residues_out_never_gains(pool, name):
     for subject in pool:
-        rows, whole = np.arange(len(subject.model)), SCORES[name].compute(subject)
+        rows, whole = np.arange(len(subject.model)), score_of(name, subject)
         worst_first = np.argsort(whole.residues)
         for gone in (rows[:3], rows[-8:], rows[20:45], worst_first[:5], worst_first[:30], rows[1:]):
             assert total(name, subject, subject.model.take(np.delete(rows, gone))) < whole.total

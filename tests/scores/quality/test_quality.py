@@ -6,13 +6,13 @@ import pytest
 from qa_gui.io.parsing import read_model
 from qa_gui.pipeline.explaining import explain_model
 from qa_gui.pipeline.members import with_models
-from qa_gui.pipeline.revise import subject_of
 from qa_gui.pipeline.run import assess
 from qa_gui.progress import silent
 from qa_gui.scores.quality import evidence
 from qa_gui.scores.quality.distance_evidence import distance_evidence, distance_table
-from qa_gui.scores.quality.pooled import Panel, witness_of
+from qa_gui.scores.quality.pooled import Panel, as_candidate
 from qa_gui.scores.quality.single import estimate_single
+from qa_gui.scores.subject import Subject
 from qa_gui.sequence.priors import DISTANCE_BINS, DISTANCE_EDGES, PairPriors
 from qa_gui.structure.comparison import compare, lddt
 from qa_gui.structure.residues import CA, CB, SLOTS
@@ -29,7 +29,7 @@ def best_model():
 
 
 def single(model):
-    return estimate_single(subject_of(demo(), model))
+    return estimate_single(Subject(model, demo().context))
 
 
 @pytest.mark.parametrize("name", ["quality", "quality_single"])
@@ -82,7 +82,8 @@ def test_the_predictors_confidence_counts():
 
     def judged(level):
         plddt = np.linspace(level - 0.03, level + 0.03, len(model))
-        return Panel(context, [witness_of(context, model, single(model), plddt)]).judge(model, single(model), plddt)[0]
+        alone = as_candidate(context.target, model, single(model).residues, single(model).placed, plddt)
+        return Panel(context, [alone]).judge(Subject(model, context), plddt)[0]
 
     assert judged(0.4) + 0.05 < judged(0.95)
 
@@ -105,7 +106,7 @@ def test_with_certain_distances_the_expected_lddt_is_the_true_one():
 
 
 def test_a_feature_cannot_be_added_without_counting_it(monkeypatch):
-    subject = subject_of(demo(), best_model())
+    subject = Subject(best_model(), demo().context)
     monkeypatch.setattr(evidence, "_geometry", lambda given, real=evidence._geometry: np.tile(real(given), 2))
     with pytest.raises(AssertionError, match="MODEL_FEATURES"):
         evidence.chain_evidence(subject)

@@ -10,8 +10,7 @@ if TYPE_CHECKING:
     from qa_gui.scores.papers.hmm.library import build_library
     from qa_gui.scores.papers.hmm.local import along_chain
     from qa_gui.scores.papers.hmm.model import STATE_LETTERS, Hmm, shipped_hmm
-    from qa_gui.scores.papers.hmm.score import SCORE, read
+    from qa_gui.scores.papers.hmm.score import HMM_Z, hmm_likelihoods
     from qa_gui.scores.papers.hmm.states import State, describe_states
-    from qa_gui.scores.papers.hmm.templates import train_for_target
 
 offer_lazily(__name__)

@@ -5,10 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from qa_gui.progress import Progress, silent
+from qa_gui.scores.declarations import Shared
+from qa_gui.scores.options import Option
 from qa_gui.scores.papers.hmm.em import train
 from qa_gui.scores.papers.hmm.emission import join
 from qa_gui.scores.papers.hmm.library import Library, open_library
 from qa_gui.scores.papers.hmm.model import Hmm, default_counts
+from qa_gui.scores.steps import Condition, Output, Step
+from qa_gui.scores.subject import TargetSubject
 from qa_gui.sequence import Priors
 from qa_gui.structure import Target
 
@@ -87,3 +91,43 @@ def search(library: Library, target: Target, progress: Progress = silent) -> lis
             # A template is as close to the target as it is to the closest of its chains.
             hits[index] = max(hit, hits.get(index, hit), key=lambda either: either.identity)
     return sorted(hits.values(), key=lambda hit: (hit.evalue, library.sequences[hit.index]))
+
+
+def _train(subject: TargetSubject) -> Output:
+    templates, identity = subject.options["templates"], subject.options["template_identity"]
+    priors = subject.shared["priors"]
+    training = train_for_target(subject.target, priors, templates, max_identity=identity, progress=subject.progress)
+    skipped = [f"A template was skipped. {problem}" for problem in training.problems]
+    return Output(shared={"hmm": training.hmm}, notes=(training.summary, *skipped))
+
+
+STEP = Step(
+    "hmm",
+    "target",
+    _train,
+    gives=(
+        Shared("hmm", lambda hmm, _: hmm.arrays() if hmm else {}, lambda arrays, _: Hmm(**arrays) if arrays else None),
+    ),
+    needs=("priors",),
+    options=(
+        Option(
+            "templates",
+            "file",
+            "a template library, or a folder of structures; trains the HMM for each target",
+            title="Templates",
+            metavar="PATH",
+            lasting=True,
+        ),
+        Option(
+            "template_identity",
+            "share",
+            "leave out templates more identical to the target than this, as 0.7 or 70",
+            default=1.0,
+            title="Templates' identity up to",
+            flag="--max-template-identity",
+            lasting=True,
+        ),
+    ),
+    version=1,
+    only_if=Condition(lambda pool, options: options["templates"] is not None, "templates"),
+)

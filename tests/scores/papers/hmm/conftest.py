@@ -20,4 +20,4 @@ def protein(fixtures):
 @pytest.fixture(scope="session")
 def context(protein):
     target = Target((protein.sequence,))
-    return Context(target, predict_priors(target, None))
+    return Context(target, {"priors": predict_priors(target, None)})

@@ -6,12 +6,11 @@ import pytest
 from scipy.stats import multivariate_normal
 
 from qa_gui.scores.energies import fitness
-from qa_gui.scores.papers import ss_match
 from qa_gui.scores.papers.hmm import emission
 from qa_gui.scores.papers.hmm.em import starting_hmm
 from qa_gui.scores.papers.hmm.local import along_chain
 from qa_gui.scores.papers.hmm.model import STATE_LETTERS, shipped_hmm
-from qa_gui.scores.papers.hmm.score import SCORE, VITERBI_SCORE
+from qa_gui.scores.papers.hmm.score import HMM_Z
 from qa_gui.scores.papers.hmm.states import describe_states
 from qa_gui.scores.subject import Context, Subject
 from qa_gui.sequence.predict import predict_priors
@@ -20,12 +19,13 @@ from qa_gui.structure.alphabet import MEANS, PRECISIONS, WEIGHTS
 from qa_gui.structure.angles import angle_triplets, step_angles
 from qa_gui.structure.residues import AMINO_ACIDS
 from qa_gui.structure.target import Target
+from tests.small_pools import score_of
 
-SCORES = [SCORE, VITERBI_SCORE, fitness.SCORE, ss_match.SCORE]
+SCORES = ["hmm_z", "hmm_viterbi", "fitness", "ss_match"]
 
 
 def merit(score, model, context):
-    return score.compute(Subject(model, context)).total * (1 if score.higher_is_better else -1)
+    return score_of(score, Subject(model, context)).total * (1 if score != "fitness" else -1)
 
 
 def crumpled(model, rows):
@@ -38,7 +38,7 @@ def test_the_scores_of_a_peptide_are_equations_4_to_6_written_out(protein):
     peptide = replace(protein.take(np.arange(12, 17)), position=np.arange(5, dtype=np.int32))
     target, hmm = Target((peptide.sequence,)), starting_hmm(3)
     priors = predict_priors(target, None)
-    subject = Subject(peptide, Context(target, priors, hmm))
+    subject = Subject(peptide, Context(target, {"priors": priors, "hmm": hmm}))
     emissions = np.ones((5, 3))
     for t, triplet in enumerate(angle_triplets(peptide)):
         if np.isfinite(triplet).all():
@@ -54,32 +54,32 @@ def test_the_scores_of_a_peptide_are_equations_4_to_6_written_out(protein):
         hmm.initial[path[0]] * hmm.transitions[path[:-1], path[1:]].prod() * emissions[range(5), path].prod()
         for path in product(range(3), repeat=5)
     ]
-    assert SCORE.compute(subject).total == pytest.approx(np.log(sum(chances)), abs=1e-3)
-    assert VITERBI_SCORE.compute(subject).total == pytest.approx(np.log(max(chances)), abs=1e-3)
+    assert score_of("hmm_z", subject).total == pytest.approx(np.log(sum(chances)), abs=1e-3)
+    assert score_of("hmm_viterbi", subject).total == pytest.approx(np.log(max(chances)), abs=1e-3)
 
 
 def test_helices_and_strands_get_their_own_letters(protein, context):
     subject = Subject(protein, context)
-    letters = np.array(list(STATE_LETTERS))[SCORE.compute(subject).states]
+    letters = np.array(list(STATE_LETTERS))[HMM_Z.compute(subject).local["hmm_state"]]
     assert np.isin(letters[subject.secondary.states == 0], list("HIJK")).mean() > 0.7
     assert np.isin(letters[subject.secondary.states == 1], list("BCDEF")).mean() > 0.7
 
 
 def test_the_local_score_falls_where_the_backbone_is_crumpled(protein, context):
-    before, after = (SCORE.compute(Subject(m, context)) for m in (protein, crumpled(protein, slice(14, 22))))
+    before, after = (score_of("hmm_z", Subject(m, context)) for m in (protein, crumpled(protein, slice(14, 22))))
     fall = before.residues - after.residues
     assert after.total < before.total
     assert 13 <= fall.argmax() <= 23
     assert fall.max() > 5 * np.median(np.abs(fall))
 
 
-@pytest.mark.parametrize("score", SCORES, ids=lambda score: score.name)
+@pytest.mark.parametrize("score", SCORES)
 def test_the_native_beats_its_trace_run_backwards(score, protein, context):
     backwards = replace(protein, xyz=protein.xyz[::-1].copy(), present=protein.present[::-1] & (np.arange(14) == 1))
     assert merit(score, protein, context) > merit(score, backwards, context)
 
 
-@pytest.mark.parametrize("score", SCORES, ids=lambda score: score.name)
+@pytest.mark.parametrize("score", SCORES)
 def test_cutting_out_a_bad_segment_does_not_gain(score, protein, context):
     for rows in (slice(0, 6), slice(14, 22), slice(40, 50), slice(70, None)):
         model, kept = crumpled(protein, rows), np.ones(len(protein), bool)
@@ -87,10 +87,10 @@ def test_cutting_out_a_bad_segment_does_not_gain(score, protein, context):
         assert merit(score, model.take(kept), context) < merit(score, model, context)
 
 
-@pytest.mark.parametrize("score", SCORES, ids=lambda score: score.name)
+@pytest.mark.parametrize("score", SCORES)
 @pytest.mark.parametrize("rows", [[5], [5, 6, 7], [0, 9, 10, 11, 12, 40]])
 def test_every_residue_of_a_tiny_or_broken_model_has_a_value(score, rows, protein, context):
-    value = score.compute(Subject(protein.take(np.array(rows)), context))
+    value = score_of(score, Subject(protein.take(np.array(rows)), context))
     assert value.residues.shape == (len(rows),)
     assert np.isfinite([value.total, *value.residues]).all()
 
@@ -105,8 +105,8 @@ def test_local_scores_do_not_leak_from_one_chain_into_the_next(protein):
 def test_ss_match_is_the_share_of_the_target_that_agrees(protein, context):
     states = Subject(protein, context).secondary.states
     predicted = np.eye(3)[np.where(np.arange(len(protein)) < 30, states, (states + 1) % 3)]
-    subject = Subject(protein, Context(context.target, replace(context.priors, secondary=predicted)))
-    assert ss_match.SCORE.compute(subject).total == pytest.approx(30 / len(protein))
+    subject = Subject(protein, Context(context.target, {"priors": replace(context.priors, secondary=predicted)}))
+    assert score_of("ss_match", subject).total == pytest.approx(30 / len(protein))
 
 
 def test_fitness_buries_leucine_exposes_lysine_and_keeps_proline_out_of_strands():

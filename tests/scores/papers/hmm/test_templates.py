@@ -8,11 +8,11 @@ from qa_gui.cli.main import main
 from qa_gui.errors import InputError
 from qa_gui.io.writing import pdb_text
 from qa_gui.scores.papers.hmm.library import build_library, open_library
-from qa_gui.scores.papers.hmm.score import SCORE
 from qa_gui.scores.papers.hmm.templates import train_for_target
 from qa_gui.scores.subject import Context, Subject
 from qa_gui.storage.resources import read_arrays, write_arrays
 from qa_gui.structure.residues import CB
+from tests.small_pools import score_of
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +74,7 @@ def test_without_a_homologue_the_shipped_hmm_serves(library, context):
 def test_training_raises_the_natives_score_alike_from_a_folder_or_its_library(folder, library, protein, context):
     trained = [train_for_target(context.target, context.priors, source) for source in (folder, library)]
     from_folder, from_library, shipped = (
-        SCORE.compute(Subject(protein, Context(context.target, context.priors, hmm))).total
+        score_of("hmm_z", Subject(protein, Context(context.target, {"priors": context.priors, "hmm": hmm}))).total
         for hmm in (trained[0].hmm, trained[1].hmm, None)
     )
     assert from_folder == pytest.approx(from_library, abs=0.2)

@@ -1,0 +1,81 @@
+"""Choosing a pool's reference models, and each model's consensus with them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qa_gui.arrays import Floats, Ints
+from qa_gui.scores.agreement.consensus import (
+    TYPICAL_REFERENCES,
+    Agreement,
+    References,
+    chain_references,
+    distinct_voters,
+    evenly,
+)
+from qa_gui.scores.declarations import QUALITY, Column, Shared, Track
+from qa_gui.scores.steps import Output, Step
+from qa_gui.scores.subject import PoolSubject, Subject
+
+BEST_REFERENCES = 16
+
+
+@dataclass(frozen=True, eq=False)
+class PoolReferences:
+    indices: Ints
+    """(R,): the models, as they stood in the pool when they were chosen."""
+    chains: list[References]
+
+
+def choose_references(distinct: Ints, singles: Floats | None) -> Ints:
+    """An even sample of the `distinct` models, and the best of the rest by any (M,) single-model estimates."""
+    typical = evenly(distinct, TYPICAL_REFERENCES)
+    if singles is None:
+        return typical
+    rest = distinct[~np.isin(distinct, typical)]
+    return np.concatenate([typical, rest[np.argsort(-singles[rest], kind="stable")[:BEST_REFERENCES]]])
+
+
+def compare_with_references(subject: Subject) -> list[Agreement]:
+    """One for each chain. For `Subject.once`."""
+    target, references = subject.context.target, subject.shared["references"]
+    ca = target.spread(subject.model, subject.model.ca)
+    return [each.compare(ca[chain]) for chain, each in zip(target.chain_slices, references.chains, strict=True)]
+
+
+def _choose(subject: PoolSubject) -> Output:
+    chosen = choose_references(distinct_voters(subject.entries), subject.values.get("whole_single"))
+    models = [subject.entries[index].model for index in chosen]
+    references = PoolReferences(chosen, chain_references(subject.pool.target, models))
+    return Output(shared={"references": references}, digest="".join(subject.entries[index].digest for index in chosen))
+
+
+def _consensus(subject: Subject) -> Output:
+    references, position = subject.shared["references"], subject.model.position
+    if len(references.indices) < 2:
+        return Output({"consensus": np.nan}, {"consensus": np.full(len(position), np.nan)})
+    agreements = subject.once(compare_with_references)
+    votes = np.hstack([each.consensus(found) for each, found in zip(references.chains, agreements, strict=True)])
+    total = votes[:, position].sum() / votes.size
+    return Output({"consensus": total}, {"consensus": votes[0, position]})
+
+
+_COMPARING = "Comparing the models with one another"
+
+REFERENCES = Step(
+    "references", "pool", _choose, (Shared("references"),), uses=("single_residues",), version=1, stage=_COMPARING
+)
+CONSENSUS = Step(
+    "consensus",
+    "model",
+    _consensus,
+    gives=(
+        Column(
+            "consensus", "Consensus", "Agreement with the rest of the pool, 0 to 1.", "higher", QUALITY, priority=60
+        ),
+        Track("consensus", "Consensus", "Agreement with the pool around this residue.", "higher", (0, 1), priority=60),
+    ),
+    needs=("references",),
+    version=1,
+    stage=_COMPARING,
+)

@@ -1,0 +1,181 @@
+"""The steps of `quality_single` and `quality`.
+
+Each model's residues are estimated first and added up afterwards, so that a new region or a graft redoes little.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from qa_gui.arrays import Floats
+from qa_gui.io import Entry
+from qa_gui.scores.agreement import compare_with_references
+from qa_gui.scores.declarations import COMPLEX, QUALITY, Column, Shared, Track
+from qa_gui.scores.files import B_COLUMN
+from qa_gui.scores.interfaces import complex_quality
+from qa_gui.scores.quality.best_chance import chances_of_best
+from qa_gui.scores.quality.order import ordered_mean
+from qa_gui.scores.quality.pool_evidence import Candidate
+from qa_gui.scores.quality.pooled import Panel, as_candidate
+from qa_gui.scores.quality.single import estimate_single, total_of
+from qa_gui.scores.region import REGION, is_residue_region
+from qa_gui.scores.steps import Output, Step
+from qa_gui.scores.subject import PoolSubject, Subject
+from qa_gui.structure import Target
+
+_INTERVAL_IN_SCALES = 2 * np.log(9)
+"""The width of the central 80% of a logistic distribution."""
+_OF_COMPLEX = "The chains' expected GDT_TS, lowered where the interfaces are doubtful."
+
+_SINGLE = Column(
+    "quality_single",
+    "Single",
+    "Expected GDT_TS from this model's coordinates and the sequence alone.",
+    "higher",
+    QUALITY,
+    priority=80,
+    preview="whole_single",
+)
+_QUALITY = Column(
+    "quality", "Quality", "Expected GDT_TS, 0 to 1, from all the evidence.", "higher", QUALITY, priority=90
+)
+
+
+def _single_residues(subject: Subject) -> Output:
+    single = estimate_single(subject)
+    return Output({"whole_single": single.total}, {"quality_single": single.residues, "placed": single.placed})
+
+
+def _single_totals(subject: PoolSubject) -> Output:
+    region = subject.shared.get("region_positions")
+    totals = total_of(subject.context, subject.local["quality_single"], subject.local["placed"], region)
+    return Output({"quality_single": totals}, declared=_for_region(_SINGLE, subject))
+
+
+def _member(target: Target, entry: Entry, residues: Floats, placed: Floats) -> Candidate:
+    return as_candidate(target, entry.model, residues, placed, entry.plddt, entry.b_kind == "error")
+
+
+def _panel(subject: PoolSubject) -> Output:
+    references, members = subject.shared["references"], []
+    for index in references.indices:
+        entry = subject.entries[index]
+        residues, placed = (subject.local[name][index, entry.model.position] for name in ("quality_single", "placed"))
+        members.append(_member(subject.pool.target, entry, residues, placed))
+    names = "\n".join(subject.entries[index].name for index in references.indices)
+    return Output(shared={"panel": Panel(subject.context, members, references.chains)}, digest=names)
+
+
+def _pooled_residues(subject: Subject) -> Output:
+    assert subject.entry is not None
+    member = _member(subject.context.target, subject.entry, subject.local["quality_single"], subject.local["placed"])
+    return Output({"pooled": subject.shared["panel"].estimate(member, subject.once(compare_with_references))})
+
+
+def _quality(subject: PoolSubject) -> Output:
+    context, region = subject.context, subject.shared.get("region_positions")
+    residues, placed, *spreads = np.moveaxis(subject.values["pooled"], 1, 0)
+    totals = total_of(context, residues, placed, region).astype(float)
+    below, above, scale = (ordered_mean(context, spread, region).astype(float) for spread in spreads)
+    low, high = (totals - below).clip(min=0), (totals + above).clip(max=1)
+    values, declared = {}, _for_region(_QUALITY, subject)
+    if len(chains := context.target.chain_slices) > 1:
+        values["chain_*"] = np.column_stack([ordered_mean(context, placed, chain) for chain in chains]).astype(float)
+        if region is None:
+            # The interface's own error is unknown, so the chains' whole interval stands for the doubt about the order.
+            scale = (high - low) / _INTERVAL_IN_SCALES
+            totals, low, high = (complex_quality(end, subject.values["interface"]) for end in (totals, low, high))
+            declared = (replace(_QUALITY, description=_OF_COMPLEX),)
+    values |= {"quality": totals, "quality_low": low, "quality_high": high, "p_best": chances_of_best(totals, scale)}
+    return Output(values, {"quality": residues}, declared=declared)
+
+
+def _for_region(column: Column, subject: PoolSubject) -> tuple[Column, ...]:
+    if not is_residue_region(text := subject.options["region"]):
+        return ()
+    return (replace(column, description=column.description.replace("GDT_TS", f"lDDT-CA over {text}")),)
+
+
+SINGLE_RESIDUES = Step(
+    "single_residues",
+    "model",
+    _single_residues,
+    gives=(
+        Track(
+            "quality_single",
+            "Single-model quality",
+            "Expected lDDT-CA from this model and the sequence alone.",
+            "higher",
+            (0, 1),
+            priority=80,
+        ),
+    ),
+    needs=("secondary", "priors"),
+    version=1,
+)
+SINGLE = Step(
+    "quality_single",
+    "pool",
+    _single_totals,
+    (_SINGLE,),
+    needs=("single_residues", "region_residues", "priors"),
+    options=(REGION,),
+    version=1,
+)
+PANEL = Step(
+    "panel",
+    "pool",
+    _panel,
+    (Shared("panel"),),
+    needs=("references", "single_residues", "priors"),
+    options=(B_COLUMN,),
+    version=1,
+)
+POOLED_RESIDUES = Step(
+    "pooled_residues",
+    "model",
+    _pooled_residues,
+    needs=("panel", "references", "single_residues"),
+    version=1,
+    stage="Comparing the models with one another",
+)
+POOLED = Step(
+    "quality",
+    "pool",
+    _quality,
+    gives=(
+        _QUALITY,
+        Column(
+            "quality_low", "Low", "The lower end of the 80% interval of Quality.", "higher", QUALITY, part_of="quality"
+        ),
+        Column(
+            "quality_high",
+            "High",
+            "The upper end of the 80% interval of Quality.",
+            "higher",
+            QUALITY,
+            part_of="quality",
+        ),
+        Column(
+            "p_best",
+            "P(best)",
+            "The chance that this is the pool's best model.",
+            "higher",
+            QUALITY,
+            2,
+            part_of="quality",
+        ),
+        Column(
+            "chain_*",
+            "Chain *",
+            "Expected GDT_TS of chain * by itself. Identical chains are matched across the pool by place, not by name.",
+            "higher",
+            COMPLEX,
+            per="chain",
+        ),
+        Track("quality", "Quality", "Expected lDDT-CA, from all the evidence.", "higher", (0, 1), priority=90),
+    ),
+    needs=("pooled_residues", "quality_single", "consensus", "interface", "region_residues", "priors"),
+    options=(REGION,),
+    version=1,
+)
