@@ -129,7 +129,7 @@ def pssm_profile(table: ResidueTable) -> Annotation:
     return Annotation(table.sequence, {"profile": profile, "indel": np.full(len(profile), MEAN_INDEL)})
 
 
-def predictions(table: ResidueTable) -> Annotation:
+def predicted_structure(table: ResidueTable) -> Annotation:
     """Whichever of secondary structure and accessibility the table has."""
     width = len(table.rows[0])
     header = table.header or (_PSIPRED_HEADER if width == len(_PSIPRED_HEADER) else [])

@@ -13,7 +13,7 @@ from qa_gui.io import read_text
 from qa_gui.sequence.alignments import read_alignment
 from qa_gui.sequence.annotation import Annotation, same_residues
 from qa_gui.sequence.priors import Priors
-from qa_gui.sequence.tables import predictions, psipred_horizontal, pssm_profile, read_residue_table
+from qa_gui.sequence.tables import predicted_structure, psipred_horizontal, pssm_profile, read_residue_table
 from qa_gui.structure import Target
 
 _WANTED = {
@@ -34,7 +34,7 @@ def read_annotations(path: Path, kind: str, chains: Sequence[str] = ()) -> list[
     elif re.search(r"^[ \t]*>.*\n\s*[A-Za-z.-]{2}|\A\s*(# STOCKHOLM|CLUSTAL)", text, re.MULTILINE):
         annotations = read_alignment(text, name, chains) if kind == "profile" else []
     elif table := read_residue_table(text, name):
-        annotations = [pssm_profile(table) if table.is_pssm else predictions(table)]
+        annotations = [pssm_profile(table) if table.is_pssm else predicted_structure(table)]
     if not annotations or kind not in annotations[0].values:
         raise InputError(f"{name} holds no {_WANTED[kind]}")
     return annotations

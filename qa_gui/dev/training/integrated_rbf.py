@@ -19,9 +19,9 @@ from qa_gui.dev.training.paper_samples import (
     PREDICTORS,
     Rows,
     Sample,
+    cached_measures,
     held_out_networks,
     load_samples,
-    measured,
 )
 from qa_gui.dev.training.rbf import learn_rbf1, learn_rbf2
 from qa_gui.dev.training.rbf_descent import Recipe, fit_network
@@ -58,7 +58,7 @@ def pool_energies(workspace: Workspace, sample: Sample) -> dict[str, Floats]:
     """The four potentials, negated. They read no priors, so both sources share them."""
     measures = {name: partial(_merit, shipped_steps()[name]) for name in SAMPLED_SCORES if name not in _LEARNED}
     path = Path("paper_energies", f"{sample.pool.name}.npz")
-    return measured(workspace, path, sample.pool, sample.predictor, **measures)
+    return cached_measures(workspace, path, sample.pool, sample.predictor, **measures)
 
 
 def _merit(step: Step, subject: Subject) -> float:

@@ -71,7 +71,7 @@ class Rows:
 Learner = Callable[[Sequence[Sample]], RbfNetwork]
 
 
-def measured(
+def cached_measures(
     workspace: Workspace, path: Path, pool: LabelledPool, predictor: Predictor, **measures: Callable[[Subject], object]
 ) -> dict[str, Floats]:
     """`gdt_ts` and each measure, for each of the pool's models. They are kept at this path within the work folder."""
@@ -87,7 +87,9 @@ def measured(
 
 def load_sample(workspace: Workspace, pool: LabelledPool, predictor: Predictor) -> Sample:
     path = Path(f"paper_features_{predictor}", f"{pool.name}.npz")
-    arrays = measured(workspace, path, pool, predictor, charge=missing_charge, cheng=_cheng_features, rbf=rbf_features)
+    arrays = cached_measures(
+        workspace, path, pool, predictor, charge=missing_charge, cheng=_cheng_features, rbf=rbf_features
+    )
     return Sample(pool, predictor, **arrays)
 
 
