@@ -10,11 +10,11 @@ from qa_gui.errors import Cancelled, InputError
 from qa_gui.export import export as write_export
 from qa_gui.io import pdb_text
 from qa_gui.io import read_model as read_model_file
-from qa_gui.pipeline import Assessment, Settings, assess, is_outdated, revised_groups, updated
+from qa_gui.pipeline import Assessment, Settings, assess, is_outdated, of_models, revised_groups, updated
 from qa_gui.progress import Progress, silent
 from qa_gui.project import Mark, Project, open_paths, save_project
 from qa_gui.refine import Advice
-from qa_gui.scores import Column, Option, Output, Shared, Step, Track, register, unregister
+from qa_gui.scores import Column, Option, Output, Shared, Step, Table, Track, register, unregister
 from qa_gui.scores.agreement import PoolMap, map_pool
 from qa_gui.sequence import ProfileKind
 from qa_gui.storage import write_text
@@ -25,8 +25,9 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Assessment", "Cancelled", "Column", "InputError", "Mark", "Option", "Output", "Project", "Settings", "Shared",
-    "Step", "Track", "advice_accuracy", "advise", "clusters", "decoys", "export", "geometry", "graft", "hmm_states",
-    "load", "rank", "read_model", "register", "revise", "save", "table", "unregister", "write_pdb",
+    "Step", "Table", "Track",
+    "advice_accuracy", "advise", "clusters", "decoys", "export", "geometry", "graft", "hmm_states", "load", "rank",
+    "read_model", "register", "revise", "save", "table", "unregister", "write_pdb",
 ]  # fmt: skip
 
 AnyPath = str | PathLike[str]
@@ -48,9 +49,15 @@ def revise(assessment: Assessment, *more: Paths, progress: Progress = silent, **
     return revised_groups([assessment], settings, _paths(more) if more else None, progress)[0]
 
 
-def table(assessment: Assessment) -> dict[str, Array]:
-    """The columns, best model first: what `pandas.DataFrame` takes."""
-    return {column.name: assessment.values[column.name][assessment.order] for column in assessment.columns}
+def table(assessment: Assessment, name: str = "ranking") -> dict[str, Array]:
+    """The columns, best model first: what `pandas.DataFrame` takes. name: `ranking`, or one of `assessment.tables`."""
+    if name == "ranking":
+        return {column.name: assessment.values[column.name][assessment.order] for column in assessment.columns}
+    if name not in assessment.tables:
+        raise InputError(f"This pool has no table named {name!r}.")
+    rows = of_models(assessment.tables[name], assessment.order)
+    models = assessment.values["model"][assessment.order][rows["model"]]
+    return {"model": models} | {column.name: rows[column.name] for column in assessment.table_columns(name)}
 
 
 def clusters(assessment: Assessment, progress: Progress = silent) -> PoolMap:

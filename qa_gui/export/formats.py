@@ -8,6 +8,7 @@ from pathlib import Path
 from qa_gui.errors import InputError
 from qa_gui.export.request import Request
 from qa_gui.export.selection import best_and_starred, refuse_input
+from qa_gui.export.tables import write_table
 from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress, silent
 from qa_gui.project import Mark
@@ -48,15 +49,18 @@ def export(
     marks: Mapping[str, Mark] | None = None,
     progress: Progress = silent,
 ) -> None:
-    """Write one of FORMATS atomically, and never over an input.
+    """Write one of FORMATS, or of the assessment's tables, atomically, and never over an input.
 
     models: indices, in the order wanted. By default a table has all, and a file in 3D the best and the starred.
     """
-    if name not in FORMATS:
-        raise InputError(f"There is no export named {name!r}. There are {', '.join(FORMATS)}.")
-    kind, marks = FORMATS[name], marks or {}
+    kind, marks = FORMATS.get(name), marks or {}
+    if kind is None and name not in assessment.tables:
+        raise InputError(f"There is no export named {name!r}. There are {', '.join([*FORMATS, *assessment.tables])}.")
     refuse_input(assessment, path)
     if models is None or len(models) == 0:
-        models = best_and_starred(assessment, marks) if kind.in_3d else assessment.order.tolist()
-    write = getattr(import_module(f"qa_gui.export.{kind.module}"), f"write_{name}")
-    write(Request(assessment, path, list(map(int, models)), marks, progress))
+        models = best_and_starred(assessment, marks) if kind and kind.in_3d else assessment.order.tolist()
+    request = Request(assessment, path, list(map(int, models)), marks, progress)
+    if kind is None:
+        write_table(request, name)
+    else:
+        getattr(import_module(f"qa_gui.export.{kind.module}"), f"write_{name}")(request)

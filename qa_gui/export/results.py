@@ -66,6 +66,8 @@ def write_results(
         for name in (name for name in FORMATS if name in (*_ALWAYS, *extras)):
             for path, models in _files(name, group, place, chosen):
                 writers[path] = partial(export, name, group, models=models, marks=project.marks, progress=progress)
+        for name in group.tables:
+            writers[place / f"{name}.csv"] = partial(export, name, group)
         if "chimerax" in extras:
             beside += models_beside(place / _FILES["chimerax"], group, chosen)
         writers[place / "run.json"] = partial(write_text, text=json.dumps(run_record(group), indent=1) + "\n")

@@ -1,4 +1,4 @@
-"""ranking.csv and residues.csv."""
+"""ranking.csv, residues.csv, and the tables that steps declare."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,7 +7,7 @@ import numpy as np
 from qa_gui.arrays import Array, Floats
 from qa_gui.export.cells import Cell, text_cell, write_csv, write_lines
 from qa_gui.export.request import Request
-from qa_gui.pipeline import Assessment
+from qa_gui.pipeline import Assessment, of_models
 from qa_gui.project import Mark
 from qa_gui.scores import USER, Column, in_table_order, known_columns
 from qa_gui.structure import RESIDUE_NAMES
@@ -46,6 +46,15 @@ def write_residues(request: Request) -> None:
             yield _residue_lines(assessment, models[start : start + step], tracks)
 
     write_lines(request.path, ["model", "chain", "number", "insertion", "residue", *tracks], blocks())
+
+
+def write_table(request: Request, name: str) -> None:
+    """One of `Assessment.tables`, model by model."""
+    assessment = request.assessment
+    rows, columns = of_models(assessment.tables[name], np.array(request.models)), assessment.table_columns(name)
+    cells = [assessment.values["model"][request.models][rows["model"]].tolist()]
+    cells += [_cells(column, rows[column.name]) for column in columns]
+    write_csv(request.path, ["model", *(column.name for column in columns)], zip(*cells, strict=True))
 
 
 def _cells(column: Column, values: Array) -> list[Cell]:

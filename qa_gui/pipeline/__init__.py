@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     )
     from qa_gui.pipeline.stored.folder import Folder, reading, writing
     from qa_gui.pipeline.stored.models import read_models
+    from qa_gui.pipeline.tables import of_models
     from qa_gui.pipeline.warming import warm_up
 
 offer_lazily(__name__)

@@ -11,10 +11,11 @@ from qa_gui.arrays import Array, Bools, Floats, Ints
 from qa_gui.errors import InputError
 from qa_gui.io import Entry
 from qa_gui.matching import Numbering, Pool
-from qa_gui.pipeline.results import Result
+from qa_gui.pipeline.results import Result, joined_tables
 from qa_gui.pipeline.settings import Settings
+from qa_gui.pipeline.tables import Rows
 from qa_gui.problems import Problem
-from qa_gui.scores import DECISIVE, MODEL, NATIVE, RANK, USER, Column, Context, Output, Track, in_table_order
+from qa_gui.scores import DECISIVE, MODEL, NATIVE, RANK, USER, Column, Context, Output, Table, Track, in_table_order
 from qa_gui.scores.papers import Sampling
 from qa_gui.sequence import Priors
 from qa_gui.structure import Model, Target
@@ -106,6 +107,18 @@ class Assessment:
     def tracks(self) -> tuple[Track, ...]:
         found = {each.name: each for output in self._outputs for each in output.declared if isinstance(each, Track)}
         return tuple(sorted(found.values(), key=lambda track: -track.priority))
+
+    @cached_property
+    def tables(self) -> dict[str, Rows]:
+        """Those with several rows a model, by name. Rows are in the order of `model`, which is an index."""
+        return joined_tables(self._outputs)
+
+    def table_columns(self, name: str) -> list[Column]:
+        tables = [each for output in self._outputs for each in output.declared if isinstance(each, Table)]
+        columns = {column.name: column for table in tables if table.name == name for column in table.columns}
+        return sorted(
+            (each for each in columns.values() if each.name in self.tables[name]), key=lambda each: -each.priority
+        )
 
     @property
     def _outputs(self) -> list[Output]:

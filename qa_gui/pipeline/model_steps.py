@@ -13,6 +13,7 @@ from qa_gui.errors import InputError
 from qa_gui.io import Entry, unpack_tar_members
 from qa_gui.pipeline.assessment import Assessment
 from qa_gui.pipeline.executors import Executor
+from qa_gui.pipeline.tables import stacked
 from qa_gui.problems import Problem
 from qa_gui.progress import Progress
 from qa_gui.scores import Context, Output, Step, Subject, Track
@@ -43,6 +44,7 @@ class _Gatherer:
         self._models, self._positions = len(assessment), len(assessment.target)
         self._values = {name: self._widened(rows) for name, rows in earlier.values.items()}
         self._local = {name: self._widened(rows) for name, rows in earlier.local.items()}
+        self._tables = {name: [rows] for name, rows in earlier.tables.items()}
         self._problems = [(-1, problem) for problem in earlier.problems]
         self._notes = dict.fromkeys(earlier.notes)
         self._lettered = {each.name for each in step.gives if isinstance(each, Track) and each.letters}
@@ -58,6 +60,10 @@ class _Gatherer:
                 kind = np.int8 if name in self._lettered else np.float32
                 self._local[name] = self._widened(np.empty((0, self._positions, *track.shape[1:]), kind))
             self._local[name][index, entry.model.position] = track
+        for name, columns in output.tables.items():
+            rows = {key: np.asarray(array) for key, array in columns.items()}
+            if count := len(next(iter(rows.values()))):
+                self._tables.setdefault(name, []).append(rows | {"model": np.full(count, index)})
         self._problems += [(index, problem) for problem in output.problems]
         self._notes |= dict.fromkeys(output.notes)
 
@@ -65,7 +71,9 @@ class _Gatherer:
         """The tracks are shared with later outputs, not copied: a model's row never changes once it is there."""
         values = {name: array.copy() if array.ndim == 1 else array for name, array in self._values.items()}
         problems = tuple(problem for _, problem in sorted(self._problems, key=lambda pair: pair[0]))
-        return Output(values, dict(self._local), problems=problems, notes=tuple(self._notes))
+        self._tables = {name: [stacked(parts)] for name, parts in self._tables.items()}
+        tables = {name: parts[0] for name, parts in self._tables.items()}
+        return Output(values, dict(self._local), tables=tables, problems=problems, notes=tuple(self._notes))
 
     def _widened(self, rows: Array) -> Array:
         blank = {"f": np.nan, "i": -1, "O": "", "U": ""}.get(rows.dtype.kind, 0)

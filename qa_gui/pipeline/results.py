@@ -1,13 +1,14 @@
 """One step's results for a whole pool, with what it takes to tell whether they still hold."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from qa_gui.arrays import Array, Bools, Ints
+from qa_gui.arrays import Array, Ints
 from qa_gui.matching import Numbering
-from qa_gui.scores import Column, Output, Scope, Step, Track
+from qa_gui.pipeline.tables import Rows, joined, of_models, stacked
+from qa_gui.scores import Column, Output, Scope, Step, Table, Track
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,16 +25,16 @@ class Result:
     models: int = 0
     """How many of the pool's models it is about, from the first."""
 
-    def take(self, rows: Ints | Bools, gone: Collection[str] = ()) -> "Result":
+    def take(self, rows: Ints, gone: Collection[str] = ()) -> "Result":
         """For some of the models. gone: the names of the others."""
         if self.scope in ("sequence", "target"):
             return self
-        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
         rows, output = rows[rows < self.models], self.output
         output = replace(
             output,
             values={name: array[rows] for name, array in output.values.items()},
             local={name: array[rows] for name, array in output.local.items()},
+            tables={name: of_models(table, rows) for name, table in output.tables.items()},
             problems=tuple(problem for problem in output.problems if problem.name not in gone),
         )
         if self.scope == "model":
@@ -44,14 +45,19 @@ class Result:
 def with_declarations(step: Step, output: Output, numbering: Numbering) -> Output:
     """With those of the step's columns and tracks that it gave, and with a column for each chain and interface."""
     values = dict(output.values)
-    declared: dict[tuple[type, str], Column | Track] = {}
+    declared: dict[tuple[type, str], Column | Track | Table] = {}
     for each in (*step.gives, *output.declared):
         if isinstance(each, Track) and each.name in output.local:
             declared[Track, each.name] = each
+        elif isinstance(each, Table) and each.name in output.tables:
+            declared[Table, each.name] = each
         elif isinstance(each, Column) and each.name in values:
             for column, array in _shown_columns(each, values[each.name], numbering):
                 declared[Column, column.name], values[column.name] = column, array
-    return replace(output, values=values, declared=tuple(declared.values()))
+    tables = {
+        name: stacked([{key: np.asarray(array) for key, array in rows.items()}]) for name, rows in output.tables.items()
+    }
+    return replace(output, values=values, tables=tables, declared=tuple(declared.values()))
 
 
 def _shown_columns(column: Column, values: Array, numbering: Numbering) -> Iterator[tuple[Column, Array]]:
@@ -69,3 +75,12 @@ def _shown_columns(column: Column, values: Array, numbering: Numbering) -> Itera
         title = column.title.replace("*", "/".join(chains))
         description = column.description.replace("*", " and ".join(chains))
         yield replace(column, name=name, title=title, description=description, per="model"), parts[chains].astype(float)
+
+
+def joined_tables(outputs: Iterable[Output]) -> dict[str, Rows]:
+    parts: dict[str, list[tuple[Table, Rows]]] = {}
+    for output in outputs:
+        for each in output.declared:
+            if isinstance(each, Table):
+                parts.setdefault(each.name, []).append((each, output.tables[each.name]))
+    return {name: joined(own) for name, own in parts.items()}

@@ -16,7 +16,7 @@ from qa_gui.pipeline.executors import Executor
 from qa_gui.pipeline.model_steps import SECONDS_A_RESIDUE, run_on_models
 from qa_gui.pipeline.plan import Plan, make_plan, steps_after, with_needs
 from qa_gui.pipeline.release import digest_of, edition_of
-from qa_gui.pipeline.results import Result, with_declarations
+from qa_gui.pipeline.results import Result, joined_tables, with_declarations
 from qa_gui.progress import Progress, silent
 from qa_gui.scores import Output, PoolSubject, Step, TargetSubject, all_steps, shipped_steps
 from qa_gui.structure import Target
@@ -87,7 +87,11 @@ class Runner:
             self.progress(step.stage, 0, 1)
         values = {name: array for output in known for name, array in output.values.items()}
         local = {name: array for output in known for name, array in output.local.items()}
-        return step.compute(PoolSubject(assessment.pool, assessment.context, shared, options, values, local, for_each))
+        return step.compute(
+            PoolSubject(
+                assessment.pool, assessment.context, shared, options, values, local, joined_tables(known), for_each
+            )
+        )
 
     def _run_on_chains(self, step: Step, subject: TargetSubject, key: str, *, use_cache: bool) -> Output:
         sequences = list(dict.fromkeys(subject.target.sequences))

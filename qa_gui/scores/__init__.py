@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         USER,
         Column,
         Shared,
+        Table,
         Track,
         in_table_order,
     )

@@ -72,6 +72,17 @@ class Track:
 
 
 @dataclass(frozen=True)
+class Table:
+    """Any number of rows for each model, which are written to `NAME.csv`. Steps that name one table share it."""
+
+    name: str
+    keys: tuple[str, ...]
+    """The columns that tell a model's rows apart."""
+    columns: tuple[Column, ...]
+    """Those that this step gives. The highest priority is listed first."""
+
+
+@dataclass(frozen=True)
 class Shared:
     """An object that a step makes for later steps. Unless it can be stored, it is made again whenever it is missed."""
 

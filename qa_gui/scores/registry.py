@@ -9,7 +9,7 @@ from threading import Lock
 from typing import get_args
 
 from qa_gui.errors import InputError
-from qa_gui.scores.declarations import Column, Track, in_table_order
+from qa_gui.scores.declarations import Column, Table, Track, in_table_order
 from qa_gui.scores.steps import Scope, Step
 
 _registered: dict[str, Step] = {}
@@ -47,7 +47,10 @@ def register(step: Step) -> None:
     for name in (*step.needs, *step.uses):
         if name not in earlier:
             raise InputError(f"{step.name} needs {name!r}, which is not one of the steps: {', '.join(earlier)}.")
-    taken = {(type(each), each.name) for other in others.values() for each in other.gives}
+    taken: set[tuple[type, str]] = {
+        (type(each), each.name) for other in others.values() for each in other.gives if not isinstance(each, Table)
+    }
+    taken |= {(Table, name) for name in ("ranking", "residues", "groups")}
     for each in step.gives:
         if (type(each), each.name) in taken or not re.fullmatch(r"[a-z][a-z0-9_*]*", each.name):
             raise InputError(f"{each.name!r} is another step's result, or is not in lower-case letters, digits and _.")

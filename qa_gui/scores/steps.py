@@ -14,7 +14,7 @@ import numpy as np
 from qa_gui.arrays import Floats
 from qa_gui.matching import Pool
 from qa_gui.problems import Problem
-from qa_gui.scores.declarations import ENERGIES, PAPERS, Column, Shared, Track
+from qa_gui.scores.declarations import ENERGIES, PAPERS, Column, Shared, Table, Track
 from qa_gui.scores.options import Option
 from qa_gui.scores.subject import Subject
 
@@ -32,7 +32,9 @@ class Output:
     local: Mapping[str, Any] = field(default_factory=dict)
     """For one model, (L, ...) arrays along its residues. For a pool, (M, N, ...) along the target's."""
     shared: Mapping[str, Any] = field(default_factory=dict)
-    declared: tuple[Column | Track, ...] = ()
+    tables: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """By the table's name, the columns of its rows. For a pool, `model` holds each row's index."""
+    declared: tuple[Column | Track | Table, ...] = ()
     """Columns and tracks that depend on the pool, beside or in place of the step's own."""
     problems: tuple[Problem, ...] = ()
     notes: tuple[str, ...] = ()
@@ -62,7 +64,7 @@ class Step:
     scope: Scope
     compute: Callable[[Any], Output]
     """Takes a `TargetSubject` for the first two scopes, else a `Subject` or a `PoolSubject`."""
-    gives: tuple[Column | Track | Shared, ...] = ()
+    gives: tuple[Column | Track | Table | Shared, ...] = ()
     needs: tuple[str, ...] = ()
     """The steps that must run first."""
     uses: tuple[str, ...] = ()

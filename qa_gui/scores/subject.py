@@ -109,6 +109,7 @@ class PoolSubject:
     """(M, ...)."""
     local: Mapping[str, Array]
     """(M, N, ...), NaN where a model has no residue."""
+    tables: Mapping[str, Mapping[str, Array]]
     for_each: Callable[[int, Callable[[int], None]], None]
     """Runs `work(i)` for every i below a count, on all the threads."""
 

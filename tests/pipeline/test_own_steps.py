@@ -100,3 +100,30 @@ def test_a_project_shows_a_score_that_is_not_registered_and_says_when_it_is_lost
 def test_a_step_that_does_not_fit_the_others_is_refused(step, words):
     with pytest.raises(api.InputError, match=words):
         api.register(step)
+
+
+def test_steps_share_a_table_whose_rows_follow_their_models_through_changes_and_files(register, tmp_path):
+    def ends(subject):
+        x = subject.model.ca[[0, -1], 0]
+        return api.Output(tables={"ends": {"end": ["N", "C"], "x": x}})
+
+    def furthest(subject):
+        rows = subject.tables["ends"]
+        row = rows["x"].argmax()
+        return api.Output(tables={"ends": {"model": [rows["model"][row]], "end": [rows["end"][row]], "said": ["far"]}})
+
+    end, said = (api.Column(name, name, "", digits=None) for name in ("end", "said"))
+    register(
+        api.Step("ends", "model", ends, (api.Table("ends", ("end",), (end, api.Column("x", "x", ""))),), always=True)
+    )
+    register(api.Step("far", "pool", furthest, (api.Table("ends", ("end",), (said,)),), needs=("ends",), always=True))
+    saved = api.save(api.rank(MODELS[:2], scores="dfire", **OFFLINE), tmp_path / "work")
+    assert main(["rank", str(saved), str(MODELS[2]), "--out", str(tmp_path)]) == 0
+
+    rows = read_csv(tmp_path / "ends.csv")
+    expected = {
+        (path.name, end): api.read_model(path).ca[at, 0] for path in MODELS[:3] for end, at in (("N", 0), ("C", -1))
+    }
+    assert {(row["model"], row["end"]): float(row["x"]) for row in rows} == pytest.approx(expected)
+    assert [(row["model"], row["end"]) for row in rows if row["said"]] == [max(expected, key=expected.get)]
+    assert [row["model"] for row in rows[::2]] == [row["model"] for row in read_csv(tmp_path / "ranking.csv")]

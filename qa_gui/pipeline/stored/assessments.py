@@ -8,6 +8,8 @@ from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+
 from qa_gui.arrays import Array
 from qa_gui.io import Entry, Origin
 from qa_gui.matching import Pool
@@ -18,7 +20,7 @@ from qa_gui.pipeline.stored.folder import Folder
 from qa_gui.pipeline.stored.models import read_models, write_models
 from qa_gui.problems import Problem
 from qa_gui.progress import Progress, silent
-from qa_gui.scores import Column, Output, Step, Track, all_steps
+from qa_gui.scores import Column, Output, Step, Table, Track, all_steps
 from qa_gui.structure import Extras, Model, Target, extras_from_arrays, extras_to_arrays
 
 T = TypeVar("T")
@@ -128,11 +130,15 @@ def _write_results(folder: Folder, assessment: Assessment, progress: Progress) -
             write_shared(own, steps[name], output.shared, assessment.target)
         (own / "values").write_arrays(dict(enumerate(output.values.values())))
         (own / "local").write_arrays(dict(enumerate(output.local.values())))
+        tables = [each for each in output.declared if isinstance(each, Table)]
+        for number, table in enumerate(tables):
+            (own / "tables" / number).write_named_arrays(output.tables[table.name])
         rows.append(
             {field.name: getattr(result, field.name) for field in fields(Result) if field.name != "output"}
             | {"step": name, "values": list(output.values), "local": list(output.local), "shared": has_shared}
             | {"columns": [asdict(each) for each in output.declared if isinstance(each, Column)]}
             | {"tracks": [asdict(each) for each in output.declared if isinstance(each, Track)]}
+            | {"tables": list(map(asdict, tables))}
             | {"problems": list(map(asdict, output.problems)), "notes": output.notes, "provisional": output.provisional}
         )
     about = {"settings": assessment.settings.to_json(), "ranked_by": assessment.ranked_by, "results": rows}
@@ -145,11 +151,13 @@ def _read_results(folder: Folder, pool: Pool) -> Assessment:
         own, step = folder / "results" / place, steps.get(row["step"])
         values, local = ((own / kind).read_arrays(row[kind]) for kind in ("values", "local"))
         check_shapes(values, local, pool)
+        tables = [_table(each) for each in row["tables"]]
         output = Output(
             values,
             local,
             shared=read_shared(own, step, pool.target) if step and row["shared"] else {},
-            declared=declarations(row, values, local),
+            tables={each.name: _read_rows(own / "tables" / number, pool) for number, each in enumerate(tables)},
+            declared=(*declarations(row, values, local), *tables),
             problems=tuple(from_json(Problem, each) for each in row["problems"]),
             notes=tuple(row["notes"]),
             provisional=row["provisional"],
@@ -157,6 +165,20 @@ def _read_results(folder: Folder, pool: Pool) -> Assessment:
         results[row["step"]] = from_json(Result, row | {"output": output})
     assessment = Assessment.unscored(pool, Settings.from_json(about["settings"])).with_results(results)
     return replace(assessment, ranked_by=about["ranked_by"], stage="finished", waiting=None)
+
+
+def _table(row: Mapping[str, Any]) -> Table:
+    return from_json(Table, {**row, "columns": [from_json(Column, each) for each in row["columns"]]})
+
+
+def _read_rows(folder: Folder, pool: Pool) -> dict[str, Array]:
+    rows = folder.read_named_arrays()
+    if (
+        any(array.shape != rows["model"].shape for array in rows.values())
+        or not np.isin(rows["model"], range(len(pool))).all()
+    ):
+        raise ValueError("its tables do not fit its models")
+    return rows
 
 
 def declarations(
