@@ -1,12 +1,12 @@
 """One model as it was read, with all that its files say about it."""
 
 # An origin holds strings, on which os.path is far quicker than pathlib.
-# ruff: noqa: PTH113, PTH118, PTH119, PTH120
+# ruff: noqa: PTH118, PTH119, PTH120
 
 import hashlib
 import os
 import posixpath
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -44,10 +44,6 @@ class Origin:
             return Origin(self.path, posixpath.dirname(self.member))
         return Origin(os.path.dirname(self.path))
 
-    def exists(self, members: Container["Origin"] = ()) -> bool:
-        """members: every file inside an archive."""
-        return self in members if self.member else os.path.isfile(self.path)
-
     def beside(self, name: str) -> "Origin":
         """The file of this name in the same folder."""
         if self.member:
@@ -72,11 +68,15 @@ class Entry:
     copy_of: str = ""
     """The name of an earlier entry with the same coordinates."""
     figures: Mapping[str, float] = field(default_factory=dict)
-    """The predictor's own figures, among `ptm` and `iptm`."""
+    """The predictor's own figures for the whole model, among `ptm`, `iptm` and `protein_iptm`. Where 0.8 ipTM + 0.2 pTM
+    is all that it gives, that is `iptm_ptm`."""
+    pair_iptm: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    """Its ipTM for each two chains of any kind, where it gives that: `pair_iptm["A"]["B"]`, the same either way round.
+    The names are those of `structure` and `model`. See `protein_iptms`."""
     columns: Mapping[str, float | str] = field(default_factory=dict)
     """The user's own scores."""
     pae_origin: Origin | None = None
-    """The file that `load_pae` reads."""
+    """The file that `load_whole_pae` and `load_pae` read."""
     extras: Extras | None = None
     """All that the file holds beyond `model`, such as ligands and hydrogens; None if there is nothing."""
 

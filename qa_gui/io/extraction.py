@@ -253,6 +253,9 @@ def _residue_kinds(structure: Structure, amino_acids: Ints) -> Ints:
         points[atoms["residue"][atoms["name"] == name]] = structure.xyz[atoms["name"] == name]
     joined = np.append(False, np.linalg.norm(phosphorus[1:] - oxygen[:-1], axis=1) < _LONGEST_PHOSPHODIESTER)
     kinds[unnamed & (joined | np.roll(joined, -1))] = ResidueKind.NUCLEIC
-    kinds[(kinds == ResidueKind.PROTEIN) & residues["hetero"]] = ResidueKind.LIGAND
+    nucleic = kinds == ResidueKind.NUCLEIC
+    in_strand = np.append(False, nucleic[1:] & nucleic[:-1] & (np.diff(residues["chain"]) == 0))
+    is_free = (kinds == ResidueKind.PROTEIN) | (nucleic & ~(in_strand | np.roll(in_strand, -1)))
+    kinds[is_free & residues["hetero"]] = ResidueKind.LIGAND
     kinds[amino_acids] = ResidueKind.PROTEIN
     return kinds

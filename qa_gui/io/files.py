@@ -1,14 +1,17 @@
 """Listing and opening the files in folders and archives. Archives are read in place: nothing is ever unpacked."""
 
+import bz2
 import gzip
 import io
 import lzma
 import os
+import re
+import sys
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, Any, cast
@@ -16,9 +19,24 @@ from typing import IO, Any, cast
 from qa_gui.errors import InputError
 from qa_gui.io import limits
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
-_TAR_ENDINGS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
+_TAR_ENDINGS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz", ".tar.zst")
+_UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
+    "gz": gzip.open,
+    "bz2": bz2.open,
+    "xz": lzma.open,
+    "zst": zstd.open,
+}
+PACKING = rf"\.(?:{'|'.join(_UNPACKERS)})"
+"""A pattern for the endings of single files that are unpacked as they are read."""
+_PACKED = re.compile(f"{PACKING}$", re.IGNORECASE)
+_UNPACKING_ERRORS = EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError, gzip.BadGzipFile
 _STEP = 2**20
 """Bytes unpacked at a time."""
 
@@ -28,7 +46,7 @@ def file_errors() -> Iterator[None]:
     """Turn a failure to read or unpack into an `InputError` that gives the cause."""
     try:
         yield
-    except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile, tarfile.TarError) as error:
+    except (*_UNPACKING_ERRORS, zipfile.BadZipFile, tarfile.TarError) as error:
         detail = str(error).partition("\n")[0].rstrip(":") or "it ends too soon"
         raise InputError(f"the archive is truncated or damaged ({detail})") from error
     except OSError as error:
@@ -43,6 +61,10 @@ def is_archive(name: str) -> bool:
 
 def is_tar(name: str) -> bool:
     return name.lower().endswith(_TAR_ENDINGS)
+
+
+def unpacked_name(name: str) -> str:
+    return _PACKED.sub("", name)
 
 
 def is_hidden(name: str) -> bool:
@@ -71,7 +93,7 @@ def list_folder(root: Path, unreadable: Callable[[OSError], None]) -> Iterator[s
 
 @contextmanager
 def open_file(path: Path) -> Iterator[IO[bytes]]:
-    """A file's content, unpacked if its name ends in .gz."""
+    """A file's content, unpacked if its name has one of the endings of PACKING."""
     size = _checked_size(path)
     with path.open("rb") as file:
         yield _unpacked(file, path.name, _UnpackingLimit(size))
@@ -127,9 +149,9 @@ class _LimitedStream(io.BufferedIOBase):
 
 
 def _unpacked(file: IO[bytes], name: str, limit: _UnpackingLimit) -> IO[bytes]:
-    if not name.lower().endswith(".gz"):
+    if not (packing := _PACKED.search(name)):
         return file
-    return cast(IO[bytes], _LimitedStream(gzip.GzipFile(fileobj=file, mode="rb"), limit))
+    return cast(IO[bytes], _LimitedStream(_UNPACKERS[packing[0][1:].lower()](file), limit))
 
 
 @contextmanager
@@ -204,7 +226,11 @@ def _tar_members(path: Path, limit: _UnpackingLimit) -> Iterator[tuple[str, Open
             limit.count(tarfile.BLOCKSIZE + abs(header.size))
             return header
 
-    with tarfile.open(path, tarinfo=CountedHeader) as archive:
+    is_zstd = path.name.lower().endswith(".zst")  # tarfile knows it only from Python 3.14
+    with (
+        zstd.open(path) if is_zstd else nullcontext() as stream,
+        tarfile.open(path, fileobj=stream, tarinfo=CountedHeader) as archive,
+    ):
         for member in archive:
             if member.isfile() and not member.issparse():
                 yield _member_path(member.name), cast(Opener, partial(archive.extractfile, member))

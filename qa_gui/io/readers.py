@@ -9,7 +9,7 @@ from typing import IO, Any, NamedTuple
 
 import gemmi
 
-from qa_gui.io.confidences import Figures, parse_figures
+from qa_gui.io.confidence_files import Summary, parse_summary
 from qa_gui.io.entry import Origin
 
 HEAD_BYTES = 2**16
@@ -55,26 +55,36 @@ class FormatReader:
 
 @dataclass(frozen=True)
 class RunReader:
-    """How a predictor names its files. The templates take the groups of `stem`, and are tried in turn."""
+    """How a predictor names its files. The templates take `{stem}` and its groups, and are tried in turn."""
 
     source: str
     """The predictor's name."""
     stem: str
     """A pattern for a model's file name less its extension. Files with the same `job` and `tag` are one model, of which
-    a `relaxed` one is preferred. One with no `tag` is a copy of the run's best model, or of that with its `rank`."""
+    a `relaxed` one is preferred. One with no `tag` is a copy of the run's best model, or of that with its `rank`.
+    One with a `recycle` number is an earlier state of the model."""
     figures: tuple[str, ...] = ()
     pae: tuple[str, ...] = ()
     plddt: tuple[str, ...] = ()
     """Read only if the B column is constant."""
-    parse_figures: Callable[[bytes], Figures] = parse_figures
-    ranking: tuple[str, Callable[[bytes], dict[str, Figures]]] | None = None
-    """The name of a file about the whole run, and what gives its figures by `tag`, best model first."""
+    parse_summary: Callable[[bytes], Summary] = parse_summary
+    """Of the file of figures."""
+    rankings: tuple[str, ...] = ()
+    """Files with figures for the whole run, by `tag`. All are read, and the first gives the order of `rank`."""
+    repeats: tuple[str, ...] = ()
+    """Files that say again what the B column or the others do, so that leaving them unread loses nothing."""
+    imitators: Mapping[str, str] = field(default_factory=dict)
+    """Other predictors that use these names, by a key that only their file of figures has."""
     tag_folder: str = ""
     """A pattern for the run's sub-folders whose names stand for the `tag`."""
     not_models: str = ""
     """A pattern within the paths of structures that the predictor used, and did not make."""
     distinctive: bool = True
     """Whether the stem alone shows the predictor. If not, one of the other files must be there too."""
+
+    @property
+    def side_files(self) -> tuple[str, ...]:
+        return *self.figures, *self.pae, *self.plddt, *self.rankings, *self.repeats
 
 
 @cache

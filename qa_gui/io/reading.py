@@ -52,7 +52,7 @@ def read_contents(
 
 def input_files(paths: Sequence[Path], progress: Progress = silent) -> list[Path]:
     """Every file on disk that reading these paths may open, in a fixed order."""
-    beside = [side for path in paths if path.is_file() for side in side_files_of(path.parent.resolve() / path.name)]
+    beside = side_files_of(path.parent.resolve() / path.name for path in paths if path.is_file())
     return sorted({*(file for _, _, file in list_files(paths, [], progress)), *beside}, key=str)
 
 

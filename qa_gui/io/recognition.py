@@ -5,16 +5,17 @@ from functools import cache
 from pathlib import Path
 
 from qa_gui.errors import InputError
+from qa_gui.io.files import PACKING
 from qa_gui.io.readers import FormatReader, format_readers, run_readers
 
 _OTHER_FILE = re.compile(
     r"(\.(json|npz|npy|pkl|pickle|pt|pqt|parquet|png|jpe?g|gif|svg|tiff?|pdf|html?|md|log|err|csv|tsv|xlsx?|docx?|"
-    r"ya?ml|xml|ini|db|a3m|sto|hhr|m8|fasta|fa|py|sh|pml|pse|cxs|mrc|map|mtz|dcd|xtc|bak)(\.gz)?|~)$"
+    rf"ya?ml|xml|ini|db|a3m|sto|hhr|m8|fasta|fa|py|sh|pml|pse|cxs|mrc|map|mtz|dcd|xtc|bak)({PACKING})?|~)$"
     r"|\.(pssm|hhm|ss2|horiz|spd33?|spxout|cxc|cst|loops|done\.txt)$"
     r"|(^|/)(readme|license|makefile|log|flags)(\.txt)?$",
     re.IGNORECASE,
 )
-_OTHER_PACKING = re.compile(r"\.(7z|rar|tar\.zst|(pdb\d*|ent|cif|mmcif)\.(bz2|xz|zst|z))$", re.IGNORECASE)
+_OTHER_PACKING = re.compile(r"\.(7z|rar|(pdb\d*|ent|cif|mmcif)\.z)$", re.IGNORECASE)
 _OWN_OUTPUTS = (
     (re.compile(r"(.*/)?(?:chimerax_)?models/rank\d+(?:_\w+)?\.(?:pdb|cif)"), "run.json"),
     (re.compile(r"(.*/)?(?:model|trimmed|grafted)\.pdb"), "segments.cxc"),
@@ -82,7 +83,7 @@ def looks_like_native(name: str, head: bytes) -> bool:
 @cache
 def _model_ending() -> re.Pattern[str]:
     endings = "|".join(ending for reader in format_readers() for ending in reader.endings)
-    return re.compile(rf"\.({endings})(\.gz)?$", re.IGNORECASE)
+    return re.compile(rf"\.({endings})({PACKING})?$", re.IGNORECASE)
 
 
 @cache

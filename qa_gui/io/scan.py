@@ -25,6 +25,7 @@ from qa_gui.io.recognition import (
     signed_source,
 )
 from qa_gui.io.rosetta import SCORE_FILE_ENDINGS
+from qa_gui.io.side_files import is_confidence_file
 from qa_gui.problems import Problem
 from qa_gui.progress import Progress
 
@@ -49,6 +50,8 @@ class Scan:
     """Rosetta's."""
     members: set[Origin] = field(default_factory=set)
     """Every file inside an archive."""
+    confidence_files: dict[Origin, str] = field(default_factory=dict)
+    """The name of each file that is called as a predictor's confidences are."""
     skipped: list[str] = field(default_factory=list)
     """Files that hold no model, if they are of no known kind or the user named them."""
 
@@ -130,6 +133,8 @@ class _Scanner:
             self._report()
             if file.name.lower().endswith(SCORE_FILE_ENDINGS):
                 self.scan.score_files.append(file.origin)
+            elif is_confidence_file(file.name):
+                self.scan.confidence_files[file.origin] = file.name
             elif not is_other_kind(file.name):
                 yield from self._numbered(file)
             elif file.named:

@@ -10,7 +10,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from qa_gui.errors import Cancelled, InputError
-from qa_gui.io import Entry, Origin, distinct_names, file_errors, open_origins
+from qa_gui.io import Entry, Origin, distinct_names, file_errors, open_origins, unpacked_name
 from qa_gui.pipeline import (
     BATCH_RECORD,
     Assessment,
@@ -128,7 +128,7 @@ def _copy_files(folder: Folder, entries: Sequence[Entry], progress: Progress) ->
     members: dict[Origin, str] = {}
     for file, content in _contents(wanted):
         progress("Saving PAE", len(members), len(wanted))
-        suffix = Path((file.member or file.path).lower().removesuffix(".gz")).suffix
+        suffix = Path(unpacked_name(file.name).lower()).suffix
         # Named by content, a member keeps its name when the project is saved over itself while it is open.
         members[file] = f"files/{hashlib.sha256(content).hexdigest()[:20]}{suffix if suffix[1:].isalpha() else ''}"
         if members[file] not in folder.archive.NameToInfo:

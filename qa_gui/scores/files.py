@@ -94,9 +94,17 @@ FILES = Step(
         Column("source", "Source", "The program that made the model.", None, PREDICTOR, None),
         Column("ptm", "pTM", "The predictor's own expected TM-score.", "higher", PREDICTOR),
         Column("iptm", "ipTM", "The predictor's own expected TM-score between chains.", "higher", PREDICTOR),
+        Column("protein_iptm", "Protein ipTM", "ipTM between the protein chains alone.", "higher", PREDICTOR),
+        Column(
+            "iptm_ptm",
+            "ipTM+pTM",
+            "0.8 ipTM + 0.2 pTM, where AlphaFold-Multimer gives only that.",
+            "higher",
+            PREDICTOR,
+        ),
         Track("plddt", "pLDDT", "The predictor's own confidence.", "higher", (0, 1), exported=False, priority=40),
     ),
     options=(COLUMNS, B_COLUMN),
-    version=1,
+    version=2,
     always=True,
 )

@@ -5,29 +5,35 @@ Unlike ipTM, it does not fall when a chain has tails or domains that take no par
 
 import numpy as np
 
-from qa_gui.arrays import Floats
+from qa_gui.arrays import Bools, Floats, Ints
 from qa_gui.structure.gdt import tm_scale
 from qa_gui.structure.model import Model
 
 PAE_CUTOFF = 10.0
 """Å."""
-_FEWEST_RESIDUES = 27
-"""With fewer partners than this, d0 stays at about 1 Å."""
+_LEAST_SCALE, _LEAST_NUCLEIC_SCALE = 1.0, 2.0
+"""Å: the floor of d0 in version 4 of the author's script. Proteins reach it at 26 partners."""
 
 
 def pair_ipsae(model: Model, pae: Floats) -> Floats:
-    """(chains, chains), symmetric, 0 to 1, from the (L, L) PAE in Å with the aligned residue as its row.
+    """`ipsae_between` a model's chains, from its (L, L) PAE. `interfaces.assembly_mean` makes one figure of it."""
+    return ipsae_between(model.chain, np.zeros(len(model.chain_names), bool), pae)
 
-    `interfaces.assembly_mean` makes one figure of it.
+
+def ipsae_between(chain: Ints, is_nucleic: Bools, pae: Floats) -> Floats:
+    """(chains, chains), symmetric, 0 to 1.
+
+    chain: (n,) for each amino acid and nucleotide, an index into the (chains,) `is_nucleic`.
+    pae: (n, n), Å, with the aligned residue as its row.
     """
-    count = len(model.chain_names)
-    directed = np.zeros((count, count))
-    for chain in np.unique(model.chain):
-        errors = pae[:, model.chain == chain]
+    directed = np.zeros((len(is_nucleic),) * 2)
+    for scored in np.unique(chain):
+        errors = pae[:, chain == scored]
         sure = errors < PAE_CUTOFF
         partners = sure.sum(axis=1)
-        scales = tm_scale(np.maximum(partners, _FEWEST_RESIDUES)).astype(np.float32)
+        least = np.where(is_nucleic[chain] | is_nucleic[scored], _LEAST_NUCLEIC_SCALE, _LEAST_SCALE)
+        scales = np.maximum(tm_scale(partners), least).astype(np.float32)
         sums = np.sum(1 / (1 + (errors / scales[:, None]) ** 2), axis=1, where=sure)
-        np.maximum.at(directed[chain], model.chain, sums / np.maximum(partners, 1))
+        np.maximum.at(directed[scored], chain, sums / np.maximum(partners, 1))
     np.fill_diagonal(directed, 0)
     return np.maximum(directed, directed.T)

@@ -1,7 +1,10 @@
 """Folders laid out as each predictor writes them."""
 
+import bz2
+import gzip
 import io
 import json
+import lzma
 import shutil
 from dataclasses import replace
 
@@ -9,6 +12,7 @@ import numpy as np
 import pytest
 
 from qa_gui.errors import InputError
+from qa_gui.io import files
 from qa_gui.io.confidences import load_pae
 from qa_gui.io.reading import input_files
 from qa_gui.io.writing import pdb_text
@@ -17,6 +21,7 @@ from qa_gui.matching.pools import read_pools
 PLDDT = np.linspace(70, 98, 82).round(2).astype(np.float32)
 PAE = np.arange(82 * 82).reshape(82, 82) % 31
 FIGURES = {"chain_ptm": [0.1], "ptm": 0.75, "iptm": 0.5, "ligand_iptm": 0.2}
+PACKERS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress, "zst": files.zstd.compress}
 SCORES = json.dumps(FIGURES | {"pae": PAE.tolist()})
 
 
@@ -33,7 +38,44 @@ RUNS = {
         "j_unrelaxed_rank_001_ptm_model_2.pdb": 0,
         "j_unrelaxed_rank_002_ptm_model_1.pdb": 1,
         "j_scores_rank_001_ptm_model_2.json": SCORES,
+        "j_predicted_aligned_error_v1.json": SCORES,
         "j_env/templates_101/1abc.cif": 7,
+    },
+    "ColabFold ": {
+        "j_unrelaxed_alphafold2_ptm_model_1_seed_000.pdb": 0,
+        "j_unrelaxed_alphafold2_ptm_model_1_seed_000.r0.pdb": 3,
+        "j_scores_alphafold2_ptm_model_1_seed_000.json": SCORES,
+        "j_unrelaxed_alphafold2_ptm_model_2_seed_000.r9.pdb": 4,
+        "j_unrelaxed_alphafold2_ptm_model_2_seed_000.r10.pdb": 1,
+    },
+    "AlphaFold 2 ": {
+        "ranked_0_unrelaxed_model_2_ptm_pred_0.pdb": 0,
+        "ranked_1_unrelaxed_model_1_ptm_pred_0.pdb": 1,
+        "ranking_iptm.json": json.dumps({"order": ["model_2_ptm_pred_0"], "iptm": {"model_2_ptm_pred_0": 0.5}}),
+        "ranking_ptm.json": json.dumps({"order": ["model_2_ptm_pred_0"], "ptm": {"model_2_ptm_pred_0": 0.75}}),
+        "pae_model_2_ptm_pred_0.json": SCORES,
+    },
+    "AlphaFold 3  ": {
+        "ranked_0_af3_seed_7_sample_1_pred_1.cif": 0,
+        "ranked_1_af3_seed_7_sample_0_pred_0.cif": 1,
+        "confidences/ranked_0_af3_seed_7_sample_1_pred_1.json": json.dumps(FIGURES),
+        "pae_af3_seed_7_sample_1_pred_1.json": SCORES,
+    },
+    "OpenFold3": {
+        "seed_42/q_seed_42_sample_1_model.cif": 0,
+        "seed_42/q_seed_42_sample_1_confidences_aggregated.json": json.dumps(FIGURES),
+        "seed_42/q_seed_42_sample_1_confidences.json": json.dumps({"pde": [[0]], "pae": PAE.tolist()}, indent=4),
+        "seed_42/q_seed_42_sample_2_model.cif": 1,
+        "seed_42/timing.json": "{}",
+    },
+    "RoseTTAFold 3": {
+        "seed-0_sample-0/q_seed-0_sample-0_model.cif": 0,
+        "seed-0_sample-0/q_seed-0_sample-0_summary_confidences.json": json.dumps(FIGURES | {"overall_plddt": 0.8}),
+        "seed-0_sample-0/q_seed-0_sample-0_confidences.json": SCORES,
+        "seed-0_sample-1/q_seed-0_sample-1_model.cif": 1,
+        "seed-0_sample-1/q_seed-0_sample-1_summary_confidences.json": '{"iptm": null, "ptm": 0.4, "overall_plddt": 1}',
+        "q_model.cif": 0,
+        "q_confidences.json": SCORES,
     },
     "AlphaFold 2": {
         "ranked_0.pdb": 0.5,
@@ -48,14 +90,14 @@ RUNS = {
             }
         ),
         "pae_model_2_pred_0.json": json.dumps([{"predicted_aligned_error": PAE.tolist()}]),
-        "result_model_2_pred_0.pkl": b"never opened",
+        "confidence_model_2_pred_0.json": "{}",
     },
     "AlphaFold 3": {
         "seed-1_sample-0/model.cif": 0,
         "seed-1_sample-0/summary_confidences.json": json.dumps(FIGURES),
         "seed-1_sample-0/confidences.json": SCORES,
         "seed-1_sample-1/j_seed-1_sample-1_model.cif": 1,
-        "seed-1_sample-1/j_seed-1_sample-1_summary_confidences.json": "{}",
+        "seed-1_sample-1/j_seed-1_sample-1_summary_confidences.json": '{"ptm": 0.4}',
         "j_model.cif": 0,
         "j_summary_confidences.json": json.dumps(FIGURES),
     },
@@ -70,7 +112,7 @@ RUNS = {
         "j_model_0.cif": 0,
         "j_model_1.cif": 1,
         "confidence_j_model_0.json": json.dumps(FIGURES),
-        "confidence_j_model_1.json": "{}",
+        "confidence_j_model_1.json": '{"ptm": 0.4}',
         "pae_j_model_0.npz": packed(pae=PAE),
     },
     "Chai-1": {
@@ -103,19 +145,25 @@ def write_run(monomer, save, tmp_path):
 
 
 @pytest.mark.parametrize("source", RUNS)
-@pytest.mark.parametrize("packing", [None, "zip"])
+@pytest.mark.parametrize("packing", [None, "zip", *PACKERS])
 def test_run_gives_each_model_once_with_its_confidence(source, packing, write_run, tmp_path):
     path = write_run(source)
-    if packing:
+    if packing in PACKERS:
+        for file in list(path.rglob("*.*")):
+            file.with_name(f"{file.name}.{packing}").write_bytes(PACKERS[packing](file.read_bytes()))
+            file.unlink()
+    elif packing:
         path = tmp_path / shutil.make_archive(str(tmp_path / "run"), packing, tmp_path, source)
     (pool,) = read_pools([path])
     best = pool.entries[0]
     assert len(pool.entries) == 2 and not pool.problems
-    assert best.name.endswith(next(iter(RUNS[source]))) and best.source == source.strip()
+    assert next(iter(RUNS[source])) in best.name and best.source == source.strip()
     assert best.figures == pytest.approx({"ptm": 0.75, "iptm": 0.5})
     np.testing.assert_allclose(best.plddt, PLDDT / 100, atol=1e-6)
     np.testing.assert_array_equal(load_pae(best), PAE)
     assert load_pae(pool.entries[1]) is None
+    assert pool.entries[1].model.xyz[0, 0, 0] == pytest.approx(best.model.xyz[0, 0, 0] + 1, abs=0.51)
+    assert all("repeat a model" in note for note in pool.notes)
 
 
 def test_runs_of_different_predictors_make_one_pool(write_run):
@@ -171,6 +219,37 @@ def test_damaged_side_file_is_named_and_the_model_stays(write_run, save):
     assert "confidence_j_model_0.json" in pool.notes[0]
     with pytest.raises(InputError, match="40 positions"):
         load_pae(pool.entries[0])
+
+
+@pytest.mark.parametrize("packing", PACKERS)
+def test_packed_file_that_is_cut_off_is_named(packing, monomer, save, tmp_path):
+    save("j_model_0.pdb", monomer)
+    save(f"confidence_j_model_0.json.{packing}", PACKERS[packing](SCORES.encode())[:-20])
+    assert f"json.{packing}: the archive is truncated" in read_pools([tmp_path])[0].notes[0]
+
+
+def test_run_in_a_tar_file_packed_with_zstd(write_run, save, tmp_path):
+    tar = tmp_path / shutil.make_archive(str(tmp_path / "run"), "tar", write_run("Boltz"))
+    (pool,) = read_pools([save("run.tar.zst", files.zstd.compress(tar.read_bytes()))])
+    np.testing.assert_array_equal(load_pae(pool.entries[0]), PAE)
+
+
+def test_every_kind_of_unused_confidence_file_is_named(write_run, save):
+    folder = write_run("Boltz")
+    unused = ["pde_j_model_0.npz", "elsewhere/summary_confidences.json.xz", "result_model_1.pkl", "scores_z.json"]
+    for name in (*unused, *(f"confidence_renamed_{number}.json" for number in range(30)), "config.json"):
+        save(f"Boltz/{name}", "{}")
+    save("Boltz/confidence_j_model_1.json", '{"iptm": 85}')
+    notes = " ".join(read_pools([folder])[0].notes)
+    assert all(name in notes for name in (*unused, "confidence_j_model_1.json", "confidence_renamed_0", "24 more"))
+    assert "config" not in notes and "pae_j" not in notes
+
+
+def test_file_without_a_pae_is_not_called_damaged(write_run, save):
+    folder = write_run("OpenFold3")
+    save("OpenFold3/seed_42/q_seed_42_sample_2_confidences.npz", packed(pde=PAE))
+    with pytest.raises(InputError, match=r"confidences\.npz: it holds no PAE$"):
+        load_pae(read_pools([folder])[0].entries[1])
 
 
 def test_pickled_array_is_refused(write_run, save):

@@ -24,11 +24,13 @@ def parse(chunk):
 READERS = (FormatReader(lambda head: head.startswith(b"\\0NEXT"), split, parse, endings=("xtc",)),)
 """
 PREDICTOR = """
+from qa_gui.io.confidence_files import Summary
 from qa_gui.io.readers import RunReader
 
-READERS = (
-    RunReader("Novel", r"guess(?P<tag>\\d+)", figures=("{tag}.txt",), parse_figures=lambda text: {"ptm": float(text)}),
-)
+def parse(text):
+    return Summary({"ptm": float(text)})
+
+READERS = (RunReader("Novel", r"guess(?P<tag>\\d+)", figures=("{tag}.txt",), parse_summary=parse),)
 """
 
 

@@ -6,7 +6,7 @@ from qa_gui.matching.chain_mapping import match_chains
 from qa_gui.structure.comparison import compare
 from qa_gui.structure.docking import dockq, interface_dockq
 from qa_gui.structure.interfaces import assembly_mean, find_interfaces
-from qa_gui.structure.ipsae import pair_ipsae
+from qa_gui.structure.ipsae import ipsae_between, pair_ipsae
 from qa_gui.structure.superposition import Transform
 from tests.structure.shapes import assemble, chains_of, fixture, jittered, only, shifted, turned
 
@@ -70,17 +70,19 @@ def test_a_trace_has_much_the_same_interface():
     assert find_interfaces(shifted(model, [99, 0, 0], model.chain == 1)) == []
 
 
-def test_ipsae_follows_its_definition():
+@pytest.mark.parametrize("worst", [20, 60])
+def test_ipsae_follows_version_4_of_its_definition(worst):
     model = fixture("1a7g_dimer")
-    pae = np.random.default_rng(0).uniform(1, 20, (len(model), len(model))).astype(np.float32)
+    pae = np.random.default_rng(0).uniform(1, worst, (len(model), len(model))).astype(np.float32)
 
-    def residue(row):
+    def residue(row, floor):
         errors = [error for error in pae[row, model.chain != model.chain[row]] if error < 10]
-        d0 = 1.24 * (max(len(errors), 27) - 15) ** (1 / 3) - 1.8
+        d0 = max(floor, 1.24 * (max(len(errors), 26) - 15) ** (1 / 3) - 1.8)
         return np.mean([1 / (1 + (error / d0) ** 2) for error in errors])
 
-    expected = max(map(residue, range(len(model))))
-    np.testing.assert_allclose(pair_ipsae(model, pae), [[0, expected], [expected, 0]], atol=1e-5)
+    protein, nucleic = (max(residue(row, floor) for row in range(len(model))) for floor in (1, 2))
+    np.testing.assert_allclose(pair_ipsae(model, pae), [[0, protein], [protein, 0]], atol=1e-5)
+    assert ipsae_between(model.chain, np.array([False, True]), pae)[1, 0] == pytest.approx(nucleic, abs=1e-5)
     assert not pair_ipsae(model, pae + 10).any()
 
 

@@ -1,4 +1,4 @@
-"""AlphaFold 3, from its server and from a local run."""
+"""AlphaFold 3, from its server and from a local run, and RoseTTAFold 3, which names its files alike."""
 
 from qa_gui.io.readers import RunReader
 
@@ -12,10 +12,11 @@ READERS = (
     ),
     RunReader(
         "AlphaFold 3",
-        r"(?P<job>.+_|)model",
+        r"(?P<job>.+_(?P<tag>seed-\d+_sample-\d+)_|.+_|)model",
         figures=("{job}summary_confidences.json",),
         pae=("{job}confidences.json",),
         tag_folder=r"seed-\d+_sample-\d+",
+        imitators={"overall_plddt": "RoseTTAFold 3"},
         distinctive=False,
     ),
 )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qa_gui.arrays import Floats
-from qa_gui.io import Entry
+from qa_gui.io import Entry, protein_iptms
 from qa_gui.scores.agreement import distinct_voters, evenly
 from qa_gui.scores.energies import chain_pair_dfire, pair_energies
 from qa_gui.scores.interfaces.agreement import InterfaceReferences
@@ -73,7 +73,7 @@ def score_interfaces(
         contacts = references.contacts(models[index])
         sizes[index] = contacts.by_interface()
         evidence["agreement"][index] = references.agreement(contacts)
-        evidence["iptm"][index] = entries[index].figures.get("iptm", np.nan)
+        evidence["iptm"][index] = protein_iptms(entries[index])
         if (plddt := entries[index].plddt) is not None:
             mean = contacts.mean_by_interface(plddt[contacts.rows].mean(axis=1))
             evidence["plddt"][index] = np.interp(mean, _PLDDT_RANGE, (0, 1))

@@ -49,7 +49,7 @@ IPSAE = Step(
             PREDICTOR,
         ),
     ),
-    version=1,
+    version=2,
     only_if=SEVERAL_CHAINS,
     reads_pae=True,
 )
@@ -79,7 +79,7 @@ INTERFACE = Step(
     ),
     needs=("interface_energies", "ipsae"),
     options=(B_COLUMN,),
-    version=1,
+    version=2,
     stage="Scoring the interfaces",
     only_if=SEVERAL_CHAINS,
 )

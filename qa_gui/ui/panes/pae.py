@@ -71,7 +71,7 @@ class PaePane(Pane):
         index, size = self.selection.models[0], len(assessment.target)
         entry = assessment.entries[index]
         self.errors = None
-        known = [name for name in ("plddt", "ptm", "iptm", "ipsae") if name in assessment.values]
+        known = [name for name in ("plddt", "ptm", "iptm", "iptm_ptm", "ipsae") if name in assessment.values]
         figures = {assessment.column(name).title: assessment.values[name][index] for name in known}
         self.figures.setText(
             "   ".join(f"{name}\xa0{value:.2f}" for name, value in figures.items() if np.isfinite(value))

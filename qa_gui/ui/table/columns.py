@@ -41,6 +41,7 @@ _OVERVIEW_COLUMNS = (
     "p_best",
     "interface",
     "iptm",
+    "iptm_ptm",
     "plddt",
     "source",
     "ptm",
