@@ -1,4 +1,4 @@
-"""DecoyLens from Python. docs/python-api.md has examples."""
+"""DecoyLens from Python. docs/api.md has examples."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike

@@ -1,4 +1,4 @@
-"""The three jobs of docs/guide.md, by clicks, on pools made from the demo."""
+"""The three jobs of docs/tutorials.md, by clicks, on pools made from the demo."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""The folder of reference data that parameters are fitted on. docs/training.md gives its layout."""
+"""The folder of reference data that parameters are fitted on. docs/developing.md gives its layout."""
 
 import zlib
 from dataclasses import dataclass

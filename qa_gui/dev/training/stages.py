@@ -51,7 +51,7 @@ def run_stages(data: Path, out: Path, names: Sequence[str] | None, progress: Pro
 
     for part in ("natives/index.tsv", "profiles", "train"):
         if not (data / part).exists():
-            raise InputError(f"{data} has no {part}. docs/training.md gives the layout of the data.")
+            raise InputError(f"{data} has no {part}. docs/developing.md gives the layout of the data.")
     if not all(map(find_spec, ("torch", "onnxscript", "sklearn"))):
         raise InputError('Fitting needs more libraries. In the checkout, run: pip install ".[train]"')
     parameters, workspace = out / "parameters", Workspace(data, out / "work")

@@ -1,6 +1,6 @@
 """The quality of a complex's interfaces, and its part in the complex's rank.
 
-There were no labelled complexes to fit on, so the weights come from reasoning; docs/complexes.md gives it.
+There were no labelled complexes to fit on, so the weights come from reasoning; docs/methods.md gives it.
 """
 
 from collections.abc import Callable, Sequence
