@@ -104,7 +104,7 @@ def gate(pool, monkeypatch):
     gate, real = threading.Event(), scan.parse_chunk
 
     def slow(chunk):
-        assert chunk.name != "model_10.pdb" or gate.wait(30)
+        assert chunk.name != max(pool.iterdir()).name or gate.wait(30)
         return real(chunk)
 
     monkeypatch.setattr(scan, "parse_chunk", slow)
