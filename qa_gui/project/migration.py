@@ -29,6 +29,7 @@ from qa_gui.progress import Progress, silent
 from qa_gui.scores import MODEL, NATIVE, USER, Output, known_columns, known_tracks, priors_from_arrays
 from qa_gui.scores.papers import Sampling
 from qa_gui.scores.papers.hmm import Hmm
+from qa_gui.sequence import EMBEDDING_WIDTH
 from qa_gui.structure import Target
 
 _CODES = {
@@ -113,6 +114,7 @@ def _target_results(folder: Folder, about: Mapping[str, Any], target: Target) ->
     stored = folder / "priors"
     words = stored.read_json("about")
     arrays = _all_arrays(stored) | {name: np.array(words[name]) for name in ("profile_kind", "predictor")}
+    arrays["embedding"] = np.zeros((len(target), EMBEDDING_WIDTH), np.float32)
     priors = priors_from_arrays(arrays | {"overrides": np.array(list(words["overrides"].items()), str)}, target)
     results = {"priors": Result(Output(shared={"priors": priors}, notes=tuple(about["preparation_notes"])), "target")}
     if about["settings"]["templates"]:

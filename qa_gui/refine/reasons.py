@@ -8,7 +8,6 @@ import numpy as np
 
 from qa_gui.arrays import Floats, Ints
 from qa_gui.pipeline import Assessment
-from qa_gui.sequence import PairPriors
 from qa_gui.structure import CB, GeometryProblem, Model, check_geometry, encode, find_clashes, length, residue_label
 from qa_gui.wording import join_words
 
@@ -79,8 +78,7 @@ def _missing_contacts(evidence: ModelEvidence, rows: Ints) -> str | None:
     chain = model.chain[rows[0]]
     others = np.flatnonzero(model.chain == chain)
     ours, theirs = (model.position[part] - target.starts[chain] for part in (rows, others))
-    pairs = priors.pairs[chain]
-    chances = PairPriors(pairs.distances[ours], pairs.pairing[ours]).closer_than(_CONTACT)[:, theirs]
+    chances = priors.pairs[chain].closer_than(_CONTACT, ours)[:, theirs]
     distances = length(model.ca[rows, None] - model.ca[others])
     expected = (chances > 0.6) & (np.abs(ours[:, None] - theirs) >= 6)
     # A contact within the segment would otherwise be counted from both its ends.

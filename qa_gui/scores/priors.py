@@ -16,6 +16,7 @@ from qa_gui.scores.steps import Output, Step
 from qa_gui.scores.subject import TargetSubject
 from qa_gui.sequence import (
     DISTANCE_BINS,
+    EMBEDDING_WIDTH,
     EsmUnavailable,
     PairPriors,
     Priors,
@@ -43,7 +44,14 @@ USER_FILES = (
     Option("accessibility", "file", "predicted by SPINE-X or SPIDER", title="Accessibility", flag="--sa"),
 )
 
-_WIDTHS = {"profile": (20,), "indel": (), "secondary": (3,), "accessibility": (), "shape": (17,)}
+_WIDTHS = {
+    "profile": (20,),
+    "indel": (),
+    "secondary": (3,),
+    "accessibility": (),
+    "shape": (17,),
+    "embedding": (EMBEDDING_WIDTH,),
+}
 """Of the arrays of `Priors` that have a row for each position."""
 
 
@@ -119,7 +127,7 @@ PREDICTIONS = Step(
     _predict,
     gives=(Shared("predictions", priors_to_arrays, priors_from_arrays),),
     needs=("predictor",),
-    version=1,
+    version=2,
     stage="Predicting structure from the sequence",
 )
 PRIORS = Step(

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,6 @@ from qa_gui.sequence.download import WEIGHTS
 from qa_gui.storage import atomic_file, cache_folder
 from qa_gui.structure import AMINO_ACIDS
 
-LONGEST_WINDOW = 1022
-"""Residues: the longest sequence that ESM-2 was trained on."""
 HEADS = 20
 VOCABULARY = "esm.embeddings.word_embeddings.weight"
 
@@ -40,7 +39,7 @@ class EsmFeatures:
     log_probabilities: Floats
     """(L, 20), in the order of AMINO_ACIDS."""
     attention: Floats
-    """(L, L, channels), symmetric: a linear mixture of the square roots of all the attention maps."""
+    """(L, L, channels), symmetric: a linear mixture of the square roots of the attention maps."""
 
 
 class LanguageModel:
@@ -50,27 +49,37 @@ class LanguageModel:
     With `int8`, the layers multiply in 8 bits, by weights that are converted once and kept in the cache folder.
     """
 
-    def __init__(self, folder: Path, threads: int = 1, *, int8: bool = False) -> None:
-        self._checkpoint = _open(_quantised_checkpoint(folder / WEIGHTS) if int8 else folder / WEIGHTS)
-        self._layer_name, self._threads = "esm_layer_int8" if int8 else "esm_layer", threads
+    def __init__(self, folder: Path, threads: int = 1, *, int8: bool = True) -> None:
+        path = folder / WEIGHTS
+        if int8:
+            with suppress(OSError):  # Without room for the converted weights, the originals serve.
+                path = _quantised_checkpoint(path)
+        self._checkpoint, self._threads = _open(path), threads
+        self._layer_name = "esm_layer" if path == folder / WEIGHTS else "esm_layer_int8"
         self.layers = sum(name.endswith("self.query.weight") for name in self._checkpoint.offset_keys())
 
     def features(self, types: Ints, mixture: Floats | None = None, progress: Progress = silent) -> EsmFeatures:
-        """mixture: (layers * HEADS, channels). Each layer mixes its own maps, so they are never all in memory."""
-        mixture = np.zeros((self.layers * HEADS, 0)) if mixture is None else mixture
+        """mixture: (maps, channels), for the HEADS maps of each of the last layers.
+
+        Each layer's maps are mixed at once, so they are never all in memory.
+        """
+        mixture = np.zeros((0, 0), np.float32) if mixture is None else mixture.astype(np.float32)
         tokens = self._checkpoint.get_tensor(VOCABULARY)[[_FIRST, *_TOKENS[types], _LAST]] * _UNMASKED_SHARE
         count, width = tokens.shape
         angles = np.outer(np.arange(count), 10000.0 ** -np.linspace(0, 1, width // HEADS // 2, endpoint=False))
         rotary = {"cos": np.cos(angles), "sin": np.sin(angles)}
-        attention = np.zeros((count * count, mixture.shape[1]), np.float32)
-        layer = Network(self._layer_name, self._threads)
-        for number, rows in enumerate(np.split(mixture, self.layers)):
+        attention = np.zeros((mixture.shape[1], count * count), np.float32)
+        layer, mixed = Network(self._layer_name, self._threads), np.empty_like(attention)
+        for number in range(self.layers):
             progress("Reading the sequence with ESM-2", number, self.layers)
-            state = self._run(layer, f"{_LAYERS}{number}.", tokens=tokens, attention=attention, mixture=rows, **rotary)
-            tokens, attention = state["next_tokens"], state["next_attention"]
+            tokens, maps = self._run(layer, f"{_LAYERS}{number}.", tokens=tokens, **rotary).values()
+            if (first := len(mixture) - HEADS * (self.layers - number)) >= 0:
+                roots = np.sqrt(maps, out=maps).reshape(HEADS, -1)
+                attention += np.matmul(mixture[first : first + HEADS].T, roots, out=mixed)
         head = self._run(Network("esm_head"), "", tokens=tokens[1:-1], amino_acids=_TOKENS)
-        square = attention.reshape(count, count, mixture.shape[1])[1:-1, 1:-1]
-        return EsmFeatures(**head, attention=square + square.transpose(1, 0, 2))
+        square = attention.T.reshape(count, count, mixture.shape[1])[1:-1, 1:-1].copy()
+        square += square.transpose(1, 0, 2)
+        return EsmFeatures(**head, attention=square)
 
     def _run(self, network: Network, prefix: str, **given: Array) -> dict[str, Array]:
         """The inputs that are not given are weights."""
@@ -93,12 +102,12 @@ def _quantised_checkpoint(original: Path) -> Path:
     identity = repr((original.resolve(), status.st_size, status.st_mtime_ns, _LARGEST_INTEGER))
     path = cache_folder() / "esm" / f"int8_{hashlib.sha256(identity.encode()).hexdigest()[:16]}.safetensors"
     if not path.exists():
-        checkpoint = _open(original)
-        weights: dict[str, Array] = {}
-        for name in checkpoint.offset_keys():
-            weight = {name: checkpoint.get_tensor(name)}
-            weights |= quantised(weight) if name.startswith(_LAYERS) else weight
         with atomic_file(path) as file:
+            checkpoint = _open(original)
+            weights: dict[str, Array] = {}
+            for name in checkpoint.offset_keys():
+                weight = {name: checkpoint.get_tensor(name)}
+                weights |= quantised(weight) if name.startswith(_LAYERS) else weight
             file.write(save(weights))
     return path
 

@@ -11,13 +11,14 @@ from qa_gui.arrays import Floats, Ints
 from qa_gui.errors import InputError
 from qa_gui.nn import Network
 from qa_gui.progress import Progress, silent
-from qa_gui.sequence.esm import LONGEST_WINDOW, EsmFeatures, LanguageModel
+from qa_gui.sequence.esm import EsmFeatures, LanguageModel
 from qa_gui.sequence.network_inputs import pair_inputs, residue_inputs
-from qa_gui.sequence.priors import DISTANCE_BINS, PairPriors, Priors
+from qa_gui.sequence.priors import DISTANCE_BINS, EMBEDDING_WIDTH, PairPriors, Priors
 from qa_gui.sequence.profiles import MEAN_INDEL, pseudocount_profile
 from qa_gui.storage import load_parameters
 from qa_gui.structure import Target, encode
 
+LONGEST_WINDOW = 640
 LONGEST_CHAIN = 5000
 """Residues. A chain's predicted distances take 108 bytes a pair."""
 
@@ -27,7 +28,7 @@ Embedder = Callable[[Ints], EsmFeatures]
 
 _Prediction = dict[str, Floats]
 """For one chain: the fields of `PairPriors`, and those of `Priors` in `_RESIDUE_FIELDS`."""
-_RESIDUE_FIELDS = ("profile", "secondary", "shape", "accessibility")
+_RESIDUE_FIELDS = ("profile", "secondary", "shape", "embedding", "accessibility")
 
 
 def predict_priors(target: Target, weights: Path | None, progress: Progress = silent, threads: int = 1) -> Priors:
@@ -62,7 +63,7 @@ def _predict_chain(types: Ints, predict: Callable[[Ints], _Prediction]) -> _Pred
     length = len(types)
     if length <= LONGEST_WINDOW:
         return predict(types)
-    residues = np.zeros((length, 41), np.float32)
+    residues = np.zeros((length, 41 + EMBEDDING_WIDTH), np.float32)
     distances, pairing = np.zeros((length, length, DISTANCE_BINS), np.float32), np.zeros((length, length), np.float32)
     # Residues that share no window are taken to be far apart.
     distances[..., -1] = 1e-6
@@ -77,7 +78,7 @@ def _predict_chain(types: Ints, predict: Callable[[Ints], _Prediction]) -> _Pred
     residues /= residues[:, :20].sum(axis=1, keepdims=True)
     totals = distances.sum(axis=2)
     distances /= totals[..., None]
-    columns = [*np.split(residues[:, :-1], [20, 23], axis=1), residues[:, -1]]
+    columns = [*np.split(residues[:, :-1], [20, 23, 40], axis=1), residues[:, -1]]
     return dict(zip(_RESIDUE_FIELDS, columns, strict=True)) | {"distances": distances, "pairing": pairing / totals}
 
 
@@ -85,8 +86,14 @@ def _predict_window(types: Ints, embed: Embedder | None, progress: Progress, thr
     esm = embed(types) if embed else None
     progress("Predicting structure from the sequence", 0, 1)
     profile = np.exp(esm.log_probabilities) if esm else pseudocount_profile(types)
+    embedding = _main_axes(types, esm) if esm else np.zeros((len(types), EMBEDDING_WIDTH), np.float32)
     residues, pairs = residue_inputs(types, esm), pair_inputs(np.arange(len(types)), esm.attention if esm else None)
     del esm  # The network's run is the peak of a long chain's memory.
     network = Network("priors_esm" if embed else "priors_builtin", threads)
     chances = network.run(residues=residues, pairs=pairs)
-    return {name: values.copy() for name, values in chances.items()} | {"profile": profile}
+    return {name: values.copy() for name, values in chances.items()} | {"profile": profile, "embedding": embedding}
+
+
+def _main_axes(types: Ints, esm: EsmFeatures) -> Floats:
+    parameters = load_parameters("esm_axes")
+    return (esm.embedding - parameters["means"][types]) @ parameters["axes"]

@@ -6,11 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from qa_gui.arrays import Floats
+from qa_gui.arrays import Floats, Ints
 
 DISTANCE_EDGES = np.concatenate([np.arange(4.5, 16, 0.75), [16.5, 17.5, 18.5, 20, 22, 24, 27, 30, 34, 40]])
 """Å: the inner edges of the bins of a predicted CA-CA distance. The first and last bins are open."""
 DISTANCE_BINS = len(DISTANCE_EDGES) + 1
+
+EMBEDDING_WIDTH = 32
 
 ProfileKind = Literal["esm", "alignment", "sequence"]
 
@@ -24,10 +26,10 @@ class PairPriors:
     pairing: Floats
     """(L, L) float32: the chance that two residues are bridge partners in a sheet."""
 
-    def closer_than(self, distance: float) -> Floats:
-        """(L, L): the chance that two CA atoms lie within `distance` Å, which is between 4.5 and 40."""
+    def closer_than(self, distance: float, rows: Ints | slice = slice(None)) -> Floats:
+        """(rows, L): the chance that two CA atoms lie within `distance` Å, which is between 4.5 and 40."""
         place = np.interp(distance, DISTANCE_EDGES, np.arange(1, DISTANCE_BINS))
-        return self.distances @ np.clip(place - np.arange(DISTANCE_BINS), 0, 1).astype(np.float32)
+        return self.distances[rows] @ np.clip(place - np.arange(DISTANCE_BINS), 0, 1).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,8 @@ class Priors:
     """(N,): expected relative accessibility, 0 to 1."""
     shape: Floats
     """(N, 17): the chance of each letter of the structural alphabet."""
+    embedding: Floats
+    """(N, EMBEDDING_WIDTH): the main axes of ESM-2's embedding, each with a spread of about 1. Zeros without ESM-2."""
     pairs: tuple[PairPriors, ...]
     """One for each chain of the target. Identical chains share one object."""
     predictor: Literal["esm", "builtin"]

@@ -5,7 +5,7 @@ from safetensors.numpy import save_file
 from qa_gui.errors import Cancelled
 from qa_gui.sequence import predict
 from qa_gui.sequence.download import WEIGHTS, cached_weights
-from qa_gui.sequence.esm import HEADS, EsmFeatures, LanguageModel
+from qa_gui.sequence.esm import HEADS, EsmFeatures, LanguageModel, quantised
 from qa_gui.structure.residues import AMINO_ACIDS, encode
 from qa_gui.structure.target import Target
 
@@ -38,7 +38,7 @@ def assert_equals_reference(folder, reference, tolerance):
     mixed = np.einsum("hij,hc->ijc", roots, mixture)
     logits = expected.logits[0, 1:-1, [VOCABULARY[letter] for letter in AMINO_ACIDS]]
 
-    ours = LanguageModel(folder).features(encode(UBIQUITIN), mixture)
+    ours = LanguageModel(folder, int8=False).features(encode(UBIQUITIN), mixture)
     np.testing.assert_allclose(ours.log_probabilities, logits.log_softmax(-1), atol=2 * tolerance)
     np.testing.assert_allclose(ours.embedding, expected.hidden_states[-1][0, 1:-1], atol=tolerance)
     np.testing.assert_allclose(ours.attention, mixed + mixed.swapaxes(0, 1), atol=tolerance)
@@ -70,6 +70,19 @@ def test_eight_bit_weights_are_made_once_and_give_nearly_the_same(weights, tmp_p
     written = kept.stat().st_mtime_ns
     LanguageModel(weights, int8=True)
     assert kept.stat().st_mtime_ns == written
+
+
+def test_eight_bit_products_cannot_overflow_on_processors_without_vnni():
+    # Those add the products of two unsigned bytes and two weights in a signed 16-bit integer.
+    integers = quantised({"matrix": np.random.default_rng(0).normal(size=(40, 30))})["matrix"].astype(int)
+    assert 2 * 255 * np.abs(integers).max() < 2**15
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(weights, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("DECOYLENS_CACHE", str(tmp_path / "file"))
+    found, exact = (LanguageModel(weights, int8=int8).features(encode("MQIFV")) for int8 in (True, False))
+    np.testing.assert_array_equal(found.embedding, exact.embedding)
 
 
 def test_each_layer_reports_progress_and_can_be_the_last(weights):

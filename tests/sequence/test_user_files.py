@@ -60,7 +60,7 @@ def override(tmp_path):
         target, path = Target(chains), tmp_path / "given"
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         zeros = [np.zeros((len(target), *shape), np.float32) for shape in [(20,), (), (3,), (), (17,)]]
-        priors = Priors(*zeros[:2], "esm", *zeros[2:], (), "esm", {})
+        priors = Priors(*zeros[:2], "esm", *zeros[2:], zeros[0], (), "esm", {})
         result = priors
         for kind in kinds:
             result = override_priors(result, target, kind, path)

@@ -18,13 +18,10 @@ Weights = dict[str, Tensor]
 class EsmLayer(nn.Module):
     """One layer over the (n, width) `tokens`. `cos` and `sin` are the (n, half a head's width) rotary embedding.
 
-    The square roots of its attention maps are mixed by the (HEADS, channels) `mixture`, and added to the
-    (n * n, channels) `attention` of the layers before.
+    It also gives its (HEADS, n, n) attention `maps`.
     """
 
-    def forward(
-        self, tokens: Tensor, cos: Tensor, sin: Tensor, mixture: Tensor, attention: Tensor, **weights: Tensor
-    ) -> Outputs:
+    def forward(self, tokens: Tensor, cos: Tensor, sin: Tensor, **weights: Tensor) -> Outputs:
         x = _normalise(tokens, weights, "attention.LayerNorm")
         query, key, value = (
             _dense(x, weights, f"attention.self.{part}").unflatten(1, (HEADS, -1)).transpose(0, 1)
@@ -34,10 +31,7 @@ class EsmLayer(nn.Module):
         maps = (query @ key.transpose(1, 2)).softmax(dim=2)
         x = tokens + _dense((maps @ value).transpose(0, 1).flatten(1), weights, "attention.output.dense")
         hidden = _gelu(_dense(_normalise(x, weights, "LayerNorm"), weights, "intermediate.dense"))
-        return {
-            "next_tokens": x + _dense(hidden, weights, "output.dense"),
-            "next_attention": torch.addmm(attention, maps.sqrt().flatten(1).T, mixture),
-        }
+        return {"next_tokens": x + _dense(hidden, weights, "output.dense"), "maps": maps}
 
 
 class EsmHead(nn.Module):
@@ -52,15 +46,14 @@ class EsmHead(nn.Module):
 
 def save_esm_graphs() -> None:
     """Write esm_layer, esm_layer_int8 and esm_head. The sizes here are only examples."""
-    length, width, wider, channels, vocabulary = 7, 6 * HEADS, 50, 5, 33
+    length, width, wider, vocabulary = 7, 6 * HEADS, 50, 33
     state = {"tokens": (length, width), "cos": (length, 3), "sin": (length, 3)}
-    state |= {"mixture": (HEADS, channels), "attention": (length**2, channels)}
     square = [f"attention.{part}" for part in ("self.query", "self.key", "self.value", "output.dense")]
     layer = dict.fromkeys(square, (width, width)) | dict.fromkeys(["attention.LayerNorm", "LayerNorm"], (width,))
     weights = _example_weights(layer | {"intermediate.dense": (wider, width), "output.dense": (width, wider)})
     inputs: dict[str, Array] = {name: np.ones(shape) for name, shape in state.items()}
-    save_network("esm_layer", EsmLayer(), ["next_tokens", "next_attention"], **inputs, **weights)
-    save_network("esm_layer_int8", EsmLayer(), ["next_tokens", "next_attention"], **inputs, **quantised(weights))
+    save_network("esm_layer", EsmLayer(), ["next_tokens", "maps"], **inputs, **weights)
+    save_network("esm_layer_int8", EsmLayer(), ["next_tokens", "maps"], **inputs, **quantised(weights))
 
     norms = dict.fromkeys(["esm.encoder.emb_layer_norm_after", "lm_head.layer_norm"], (width,))
     weights = _example_weights(norms | {"lm_head.dense": (width, width)})

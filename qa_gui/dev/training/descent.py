@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 
 import torch
 from torch import Tensor, nn
@@ -17,11 +18,13 @@ def descend(
     *,
     rate: float = 3e-3,
     decay: float = 0.05,
+    halves: bool = False,
 ) -> None:
     """Minimise `loss(step)`, which draws its own batch.
 
     Matrices follow their orthogonalised momentum (Muon, Jordan et al. 2024), which needs fewer steps than Adam;
-    biases follow Adam. The rate warms up, then falls linearly to zero.
+    biases follow Adam. The rate warms up, then falls linearly to zero. With `halves`, products are in bfloat16
+    where the processor has it, which is several times faster.
     """
     network.train()
     matrices = [parameter for parameter in network.parameters() if parameter.ndim > 1]
@@ -32,7 +35,8 @@ def descend(
     try:
         for step in range(steps):
             now = rate * min((step + 1) / 30, 1 - step / steps)
-            value = loss(step)
+            with torch.autocast("cpu", torch.bfloat16, enabled=halves and _has_bfloat16()):
+                value = loss(step)
             value.backward()
             nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             adam.param_groups[0]["lr"] = now
@@ -48,6 +52,11 @@ def descend(
     network.eval()
 
 
+@cache
+def _has_bfloat16() -> bool:
+    return torch.ops.mkldnn._is_mkldnn_bf16_supported()
+
+
 def _muon_step(matrix: Tensor, gradient: Tensor, momentum: Tensor, rate: float, decay: float) -> None:
     """A convolution's filters count as a matrix with a row for each output."""
     momentum.lerp_(gradient, 0.07)
@@ -58,6 +67,7 @@ def _muon_step(matrix: Tensor, gradient: Tensor, momentum: Tensor, rate: float, 
 def _orthogonalised(matrix: Tensor) -> Tensor:
     tall = matrix.shape[0] > matrix.shape[1]
     x = (matrix.T if tall else matrix) / (matrix.norm() + 1e-12)
+    x = x.bfloat16() if _has_bfloat16() else x
     for _ in range(4):
         gram = x @ x.T
         x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)

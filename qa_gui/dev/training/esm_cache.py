@@ -2,10 +2,10 @@
 
 import hashlib
 import math
-import os
 from functools import cache
 
 import numpy as np
+import torch
 
 from qa_gui.arrays import Floats
 from qa_gui.dev.training.data import NativeChain, Workspace
@@ -19,7 +19,7 @@ CHAINS_READ = 2200
 
 @cache
 def language_model() -> LanguageModel:
-    return LanguageModel(esm_weights(None), threads=os.cpu_count() or 1)
+    return LanguageModel(esm_weights(None), threads=torch.get_num_threads())
 
 
 def sequence_key(sequence: str) -> str:

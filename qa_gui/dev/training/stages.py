@@ -16,6 +16,7 @@ STAGES = (
     "esm_graphs",
     "esm_mixture",
     "geometry",
+    "esm_axes",
     "checks",
     "stereochemistry",
     "priors",
