@@ -67,6 +67,12 @@ def residue_type(name: bytes) -> int:
 
 
 @lru_cache(maxsize=4096)
+def is_unusual(name: bytes) -> bool:
+    """Whether an amino acid may differ from its type in shape. UNK only lacks a name, and MSE is allowed for."""
+    return decode_text(name).upper() not in {*_TYPES, "MSE", "UNK"}
+
+
+@lru_cache(maxsize=4096)
 def residue_kind(name: bytes) -> ResidueKind:
     """LIGAND for any name that is not known as another kind."""
     text = decode_text(name).upper()

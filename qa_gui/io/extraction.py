@@ -1,5 +1,6 @@
 """From gemmi's structure to ours: the amino acids as a `Model`, and all else as its `Extras`."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -9,7 +10,10 @@ import numpy as np
 from qa_gui.arrays import Array, Bools, Floats, Ints
 from qa_gui.errors import InputError
 from qa_gui.io import limits
-from qa_gui.io.atom_names import CHAIN_END, UNKNOWN, UNLISTED, residue_kind, types_and_slots
+from qa_gui.io.atom_names import CHAIN_END, UNKNOWN, UNLISTED, is_unusual, residue_kind, types_and_slots
+from qa_gui.io.chains import Break, find_breaks, join_parts
+from qa_gui.io.custom_residues import link_residues
+from qa_gui.io.text import decode_text
 from qa_gui.structure import (
     ATOM_RECORD,
     BOND_RECORD,
@@ -25,10 +29,13 @@ from qa_gui.structure import (
     N,
     ResidueKind,
     Structure,
+    distinct_chain_names,
     split_extras,
 )
 
 FEWEST_RESIDUES = 3
+_FEWEST_ATOMS = 4
+"""Those of a backbone."""
 _LARGEST_COORDINATE = 1e5
 """Å. Single precision holds anything nearer to the origin to better than 0.01 Å."""
 _LONGEST_PHOSPHODIESTER = 2.0
@@ -41,28 +48,39 @@ class Extracted(NamedTuple):
     extras: Extras | None
     """None if the model holds all that there is."""
     warning: str
+    breaks: tuple[Break, ...]
+    """Those that `chain_starts` is to judge."""
+    renamed: bool
+    """Whether chains that shared an id have been given names of their own."""
 
 
 def extract_model(source: gemmi.Structure) -> Extracted:
     """From a structure of one model. Raises `InputError` if it holds no usable protein."""
     structure, types = _tabulate(source)
     chosen = _choose_atoms(structure)
-    residues = _amino_acids(structure, types, chosen)
-    model, warning = _without_overlaps(_protein_view(structure, types[residues], chosen[residues], residues))
+    residues, hosts = _amino_acids(structure, types, chosen)
+    part = structure.residues["chain"].copy()
+    part[residues] = part[hosts]
+    model, warning = _without_overlaps(_protein_view(structure, types, chosen, residues, part))
+    names = distinct_chain_names(model.chain_names, structure.chain_names.tolist())
+    if renamed := names != model.chain_names:
+        model = replace(model, chain_names=names)
+    breaks = find_breaks(model, part[model.file_index], chosen[model.file_index, CHAIN_END] >= 0)
     if _holds_all(model, structure):
-        return Extracted(model, None, warning)
+        return Extracted(model, None, warning, breaks, renamed)
     # The records are still this function's own, so they are finished in place.
     slots = np.full(len(structure.atoms) + 1, -1, np.int8)
     slots[chosen[residues, :SLOTS]] = np.arange(SLOTS)
     structure.atoms["slot"] = slots[:-1]
     if len(residues) < len(types):
         structure.residues["kind"] = _residue_kinds(structure, residues)
-    return Extracted(model, split_extras(structure, model), warning)
+    return Extracted(model, split_extras(structure, model), warning, breaks, renamed)
 
 
 def _tabulate(source: gemmi.Structure) -> tuple[Structure, Ints]:
     """The table, in which every atom has the slot that its name asks for, and each residue's type."""
-    flat = gemmi.FlatStructure(source)
+    chain_names, bonds = np.array([each.name for each in source[0]]), _bonds(source)
+    flat = _flattened(source)
     if not len(flat):
         raise InputError("it holds no atoms")
     chain = np.repeat(np.arange(len(source[0])), [each.count_atom_sites() for each in source[0]])
@@ -85,8 +103,18 @@ def _tabulate(source: gemmi.Structure) -> tuple[Structure, Ints]:
     atoms["altloc"], atoms["charge"] = _letters(flat.altlocs), flat.charge
     with np.errstate(over="ignore"):
         xyz, b, occupancy = [array.astype(np.float32) for array in (flat.pos, flat.b_iso, flat.occ)]
-    chain_names, no_rows = np.array([each.name for each in source[0]]), np.full(len(firsts), -1)
-    return Structure(chain_names, residues, atoms, _bonds(source), xyz, b, occupancy, no_rows), types
+    return Structure(chain_names, residues, atoms, bonds, xyz, b, occupancy, np.full(len(firsts), -1)), types
+
+
+def _flattened(source: gemmi.Structure) -> gemmi.FlatStructure:
+    """gemmi's table has no room for an id of over 7 characters. Ours takes no ids from it, so such are cleared."""
+    with suppress(RuntimeError):
+        return gemmi.FlatStructure(source)
+    for chain in source[0]:
+        chain.name = ""
+        for residue in chain:
+            residue.subchain = residue.entity_id = ""
+    return gemmi.FlatStructure(source)
 
 
 def _letters(codes: Array) -> Array:
@@ -129,8 +157,8 @@ def _choose_atoms(structure: Structure) -> Ints:
     return chosen.reshape(-1, CHAIN_END + 1)
 
 
-def _amino_acids(structure: Structure, types: Ints, chosen: Ints) -> Ints:
-    """The indices of the residues that make the model."""
+def _amino_acids(structure: Structure, types: Ints, chosen: Ints) -> tuple[Ints, Ints]:
+    """The indices of the residues that make the model, and for each the residue whose chain it is in."""
     has_backbone = (chosen[:, N] >= 0) & (chosen[:, C] >= 0)
     found = np.flatnonzero((chosen[:, CA] >= 0) & ((types != UNLISTED) | has_backbone))
     if len(alternatives := found[structure.atoms["altloc"][chosen[found, CA]] != b""]):
@@ -143,7 +171,13 @@ def _amino_acids(structure: Structure, types: Ints, chosen: Ints) -> Ints:
         raise InputError(f"it holds no protein: {len(found)} amino acids have a CA atom")
     if len(found) > limits.RESIDUES:
         raise InputError(f"one model has more residues than the limit of {limits.RESIDUES:,}")
-    return found
+    if len(found) == len(types):
+        return found, found
+    may_link = np.bincount(structure.atoms["residue"]) >= _FEWEST_ATOMS
+    may_link[found] = may_link[alternatives] = False
+    if not may_link.any():
+        return found, found
+    return link_residues(structure, types, chosen, found, may_link)
 
 
 def _minor_alternatives(structure: Structure, residues: Ints, alphas: Ints) -> Ints:
@@ -154,14 +188,16 @@ def _minor_alternatives(structure: Structure, residues: Ints, alphas: Ints) -> I
     return residues[order[1:]][np.diff(site[order]) == 0]
 
 
-def _protein_view(structure: Structure, types: Ints, chosen: Ints, file_index: Ints) -> Model:
-    """The model of L residues, from their types, their (L, 15) atoms and their indices."""
+def _protein_view(structure: Structure, types: Ints, chosen: Ints, file_index: Ints, part: Ints) -> Model:
+    """The model of the L residues with these indices, from every residue's type, atoms and part of a chain."""
+    types, chosen = types[file_index], chosen[file_index]
     # The point that is appended is what an empty slot takes.
     xyz = np.append(structure.xyz, np.zeros((1, 3), np.float32), axis=0).take(chosen[:, :SLOTS], axis=0)
     if not np.abs(xyz).max() < _LARGEST_COORDINATE:
         raise InputError("some coordinates are not numbers (NaN), or are impossibly large")
-    part, number, insertion = (structure.residues[name][file_index] for name in ("chain", "number", "insertion"))
-    chain, chain_names = _chains(structure.chain_names.tolist(), part, number, xyz[:, CA], chosen)
+    name, number, insertion = (structure.residues[name][file_index] for name in ("name", "number", "insertion"))
+    chain, chain_names = join_parts(structure.chain_names.tolist(), part[file_index], number, xyz[:, CA])
+    others = np.flatnonzero(name != STANDARD_RESIDUE_NAMES[np.maximum(types, 0)]).tolist()
     b_column = structure.b[chosen[:, CA]]
     model = Model(
         xyz=xyz,
@@ -174,35 +210,13 @@ def _protein_view(structure: Structure, types: Ints, chosen: Ints, file_index: I
         b_column=b_column if b_column.any() else np.full_like(b_column, np.nan),
         file_index=file_index.astype(np.int32),
         chain_names=chain_names,
+        unusual=tuple(
+            (int(file_index[row]), decode_text(name[row]).upper()) for row in others if is_unusual(name[row])
+        ),
     )
     if (chain[1:] < chain[:-1]).any():
         return replace(model.take(np.argsort(chain, kind="stable")), position=model.position)
     return model
-
-
-def _chains(names: list[str], part: Ints, number: Ints, ca: Floats, chosen: Ints) -> tuple[Ints, tuple[str, ...]]:
-    """Join the parts that TER records and interruptions made of one chain. Returns (L,) indices and their names."""
-    chain = np.zeros(len(part), np.int16)
-    if len(names) == 1:
-        return chain, (names[0],)
-    chain_names: list[str] = []
-    last_row: dict[str, int] = {}
-    starts = np.flatnonzero(np.diff(part, prepend=-1)).tolist()
-    for start, stop in zip(starts, [*starts[1:], len(part)], strict=True):
-        name = names[part[start]]
-        continues = False
-        if (last := last_row.get(name)) is not None:
-            step, closed = int(number[start]) - int(number[last]), chosen[last, CHAIN_END] >= 0
-            bonded = _bonded(ca[[last, start]])[1]
-            # Without chain ids, a TER is the only sign of a new chain, unless the numbering shows a gap.
-            continues = (bonded and not closed and step >= 0) or (step > 0 if name else step > 1 and not closed)
-        if last is not None and continues:
-            chain[start:stop] = chain[last]
-        else:
-            chain[start:stop] = len(chain_names)
-            chain_names.append(name)
-        last_row[name] = stop - 1
-    return chain, tuple(chain_names)
 
 
 def _without_overlaps(model: Model) -> tuple[Model, str]:

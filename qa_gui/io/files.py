@@ -99,6 +99,13 @@ def open_file(path: Path) -> Iterator[IO[bytes]]:
         yield _unpacked(file, path.name, _UnpackingLimit(size))
 
 
+def unpacked_size(path: Path) -> int:
+    """In bytes. That of a packed file is estimated from how its start unpacks."""
+    size = _checked_size(path)
+    with path.open("rb") as file:
+        return len(_unpacked(file, path.name, _UnpackingLimit(size)).read(4 * _STEP)) * size // max(file.tell(), 1)
+
+
 def archive_members(path: Path, wanted: Collection[str] | None = None) -> Iterator[tuple[str, Opener]]:
     """The path and an opener of each visible file in an archive, or of the wanted ones at least.
 

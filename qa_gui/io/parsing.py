@@ -10,7 +10,8 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from qa_gui.errors import InputError
-from qa_gui.io.entry import Entry, Origin
+from qa_gui.io.chains import Break, chain_starts, split_chains
+from qa_gui.io.entry import Entry, Origin, SharedArrays
 from qa_gui.io.extraction import Extracted, extract_model
 from qa_gui.io.files import file_errors, open_file
 from qa_gui.io.readers import HEAD_BYTES, OpenFile, ParsedModel
@@ -34,6 +35,7 @@ class Chunk:
     origin: Origin
     source: str
     like_a_native: bool
+    from_casp: bool
     index: int | None = None
     """Its place among the file's chunks; None if there is no other."""
 
@@ -45,6 +47,9 @@ class ScannedModel(NamedTuple):
     origin: Origin
     entry: Entry
     warning: str
+    breaks: tuple[Break, ...]
+    renamed: bool
+    """See `Extracted`."""
 
 
 class ScanProblem(NamedTuple):
@@ -61,12 +66,27 @@ def parse_chunk(chunk: Chunk) -> list[ScannedModel | ScanProblem]:
     return [_scan_model(chunk, parsed, at if len(models) > 1 else chunk.index) for at, parsed in enumerate(models)]
 
 
+def with_chains_parted(models: Sequence[ScannedModel]) -> list[ScannedModel]:
+    """With a new chain at each break that the models, taken together, show to lie between two."""
+    starts = chain_starts([each.entry.model for each in models], [each.breaks for each in models])
+    parted, arrays = list(models), SharedArrays()
+    for at, rows in enumerate(starts):
+        if rows:
+            entry = models[at].entry
+            model = split_chains(entry.model, rows, entry.extras.chain_names.tolist() if entry.extras else ())
+            entry = replace(entry, model=model, extras=entry.extras and split_extras(entry.structure, model))
+            parted[at] = models[at]._replace(entry=arrays.share(entry), renamed=True)
+    return parted
+
+
 def read_first(path: Path) -> Model:
     """The first model of one file, with type -1 for amino acids of unknown kind. Ready for `matching.place`."""
     try:
         with file_errors(), open_file(path) as file:
             parse, chunks = _split_file(file, Origin(str(path)))
-            return _extract(_parse(parse, next(chunks))[0]).model
+            model, extras, _, breaks, _ = _extract(_parse(parse, next(chunks))[0])
+        (rows,) = chain_starts([model], [breaks])
+        return split_chains(model, rows, extras.chain_names.tolist() if extras else ()) if rows else model
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
@@ -89,7 +109,7 @@ def with_file_atoms(entries: Sequence[Entry], content: bytes) -> list[Entry]:
     for entry in entries:
         block = entry.origin.block if entry.origin else 0
         try:
-            read, extras, _ = _extract(uncut[block] if uncut else _parse(parse, chunks[block])[0])
+            read, extras, *_ = _extract(uncut[block] if uncut else _parse(parse, chunks[block])[0])
             # A residue is known by its CA's coordinates, whatever has been done to the names and order of chains.
             row_at = {point.tobytes(): row for row, point in enumerate(read.ca)}
             rows = [row_at[point.tobytes()] for point in entry.model.ca]
@@ -116,9 +136,9 @@ def _model_name(chunk: Chunk, index: int | None) -> str:
 
 
 def _scan_model(chunk: Chunk, parsed: ParsedModel, index: int | None) -> ScannedModel | ScanProblem:
-    name = _model_name(chunk, index)
+    name = f"{chunk.name}/{parsed.name}" if parsed.name else _model_name(chunk, index)
     try:
-        model, extras, warning = _extract(parsed)
+        model, extras, warning, breaks, renamed = _extract(parsed)
     except InputError as error:
         return ScanProblem(chunk.root, Problem("unreadable", name, str(error)))
     origin = replace(chunk.origin, block=index) if index else chunk.origin
@@ -126,7 +146,9 @@ def _scan_model(chunk: Chunk, parsed: ParsedModel, index: int | None) -> Scanned
     if chunk.like_a_native and not source:
         warning = warning or _LIKE_A_NATIVE
     entry = Entry(name, model, origin, source=source, columns=parsed.columns, extras=extras)
-    return ScannedModel(chunk.root, origin, entry, warning)
+    if chunk.from_casp:  # Its format puts TER between the domains of one chain, which are often left far apart.
+        breaks = tuple(each._replace(suggests_chain=False) for each in breaks)
+    return ScannedModel(chunk.root, origin, entry, warning, breaks, renamed)
 
 
 def _extract(parsed: ParsedModel) -> Extracted:

@@ -35,6 +35,8 @@ class ParsedModel:
     """Scores that are written with it."""
     unterminated: bool = False
     """Whether nothing follows its last atom, so that the file may have been cut off."""
+    name: str = ""
+    """What a file of several calls it, if anything."""
 
 
 @dataclass(frozen=True)

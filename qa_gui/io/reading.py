@@ -7,7 +7,9 @@ from pathlib import Path
 
 from qa_gui.errors import InputError
 from qa_gui.io.entry import Entry
+from qa_gui.io.formats import possible_topologies
 from qa_gui.io.naming import distinct_names, natural_order, path_prefixes, valid_text
+from qa_gui.io.parsing import with_chains_parted
 from qa_gui.io.runs import attach_confidences, side_files_of
 from qa_gui.io.scan import Mapper, Scan, list_files, scan_paths
 from qa_gui.io.user_columns import join_columns, join_score_files
@@ -52,7 +54,8 @@ def read_contents(
 
 def input_files(paths: Sequence[Path], progress: Progress = silent) -> list[Path]:
     """Every file on disk that reading these paths may open, in a fixed order."""
-    beside = side_files_of(path.parent.resolve() / path.name for path in paths if path.is_file())
+    named = [path.parent.resolve() / path.name for path in paths if path.is_file()]
+    beside = side_files_of(named) + [file for path in named for file in possible_topologies(path)]
     return sorted({*(file for _, _, file in list_files(paths, [], progress)), *beside}, key=str)
 
 
@@ -63,7 +66,12 @@ def left_out_as_native(name: str) -> Problem:
 def _contents(
     scan: Scan, paths: Sequence[Path], native: Path | None, tables: Sequence[Path], progress: Progress
 ) -> Contents:
-    models, notes = attach_confidences(scan, progress)
+    models, notes = attach_confidences(replace(scan, models=with_chains_parted(scan.models)), progress)
+    if renamed := [scanned.entry for scanned in models if scanned.renamed]:
+        notes.append(
+            f"In {len(renamed)} of the models, several chains have one id or none. They are told apart by spare "
+            f"letters: {renamed[0].name} has {', '.join(renamed[0].model.chain_names)}."
+        )
     names = [(scanned.root, scanned.entry.name) for scanned in models]
     prefix = path_prefixes(paths, names + [(root, problem.name) for root, problem in scan.problems])
     problems = [

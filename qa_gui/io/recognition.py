@@ -10,7 +10,7 @@ from qa_gui.io.readers import FormatReader, format_readers, run_readers
 
 _OTHER_FILE = re.compile(
     r"(\.(json|npz|npy|pkl|pickle|pt|pqt|parquet|png|jpe?g|gif|svg|tiff?|pdf|html?|md|log|err|csv|tsv|xlsx?|docx?|"
-    rf"ya?ml|xml|ini|db|a3m|sto|hhr|m8|fasta|fa|py|sh|pml|pse|cxs|mrc|map|mtz|dcd|xtc|bak)({PACKING})?|~)$"
+    rf"ya?ml|xml|ini|db|a3m|sto|hhr|m8|fasta|fa|py|sh|pml|pse|cxs|mrc|map|mtz|gro|psf|tpr|top|itp|mdp|edr|cpt|bak)({PACKING})?|~)$"
     r"|\.(pssm|hhm|ss2|horiz|spd33?|spxout|cxc|cst|loops|done\.txt)$"
     r"|(^|/)(readme|license|makefile|log|flags)(\.txt)?$",
     re.IGNORECASE,
@@ -22,6 +22,7 @@ _OWN_OUTPUTS = (
 )
 """The models that `rank` and `advise` write, and a file that marks the folder as their results."""
 _EXPERIMENT = re.compile(rb"(?:\nEXPDTA|\n_exptl\.method)[ '\"]+(?:X-RAY|SOLUTION NMR|ELECTRON)")
+_CASP_NAME = re.compile(r"^T\d{4}(?!\d)|[HR]\d{4}\w*TS\d{3}_\d|_TS\d\b")
 _SIGNATURES = {
     b"predicted_by_protenix": "Protenix",
     b"Chai-1": "Chai-1",
@@ -78,6 +79,10 @@ def looks_like_native(name: str, head: bytes) -> bool:
     """Whether a file is called a native, or its header names an experimental method."""
     header = head.partition(b"\nATOM  ")[0]
     return model_stem(name).rpartition("/")[2].lower() == "native" or bool(_EXPERIMENT.search(header))
+
+
+def is_from_casp(name: str, head: bytes) -> bool:
+    return b"PFRMAT TS" in head[:_SIGNATURE_BYTES] or bool(_CASP_NAME.search(name.rpartition("/")[2]))
 
 
 @cache

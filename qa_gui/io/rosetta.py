@@ -38,4 +38,4 @@ def parse_score_file(content: bytes, name: str) -> TextTable | None:
             row = dict(zip(header, cells, strict=True))
             models[row["description"]] = row
     names = list(dict.fromkeys(column for row in models.values() for column in row))
-    return table_of_rows([names, *([row.get(column, "") for column in names] for row in models.values())], name, True)
+    return table_of_rows([names, *([row.get(column, "") for column in names] for row in models.values())], name, " ")

@@ -12,11 +12,12 @@ from typing import Any, TypeVar
 from qa_gui.errors import InputError
 from qa_gui.io import limits
 from qa_gui.io.entry import Origin, SharedArrays
-from qa_gui.io.files import Opener, archive_members, file_errors, is_archive, list_folder, open_file
+from qa_gui.io.files import Opener, archive_members, file_errors, is_archive, list_folder, open_file, unpacked_size
 from qa_gui.io.parsing import Chunk, ScannedModel, ScanProblem, parse_chunk
 from qa_gui.io.readers import HEAD_BYTES, OpenFile
 from qa_gui.io.recognition import (
     find_format,
+    is_from_casp,
     is_other_kind,
     is_own_output,
     looks_like_native,
@@ -158,10 +159,10 @@ class _Scanner:
     def _numbered(self, file: _ListedFile) -> Iterator[Chunk]:
         """The file's chunks, each with its index if there are several."""
         chunks = self._until_failure(file.root, file.name, self._split(file))
-        opening = list(islice(chunks, 2))
+        opening, bytes_before = list(islice(chunks, 2)), self.bytes_read
         for index, chunk in enumerate(chain(opening, chunks)):
             if index == _MODELS_BEFORE_COUNTING and not file.origin.member:
-                self._count_ahead(file, index)
+                self._count_ahead(file, index, self.bytes_read - bytes_before)
             self._done += 1
             self.bytes_read += len(chunk.content)
             if len(opening) == 1:
@@ -181,19 +182,26 @@ class _Scanner:
             head = stream.read(HEAD_BYTES)
             reader = find_format(head)
             if promises_models(name) or file.named or reader.recognises(head):
-                about = file.root, name, file.origin, signed_source(head), looks_like_native(name, head)
+                about = file.root, name, file.origin
+                signs = signed_source(head), looks_like_native(name, head), is_from_casp(name, head)
                 for content in reader.split(OpenFile(name, file.origin, head, stream)):
-                    yield Chunk(content, reader.parse, *about)
+                    yield Chunk(content, reader.parse, *about, *signs)
             else:
                 self.scan.skipped.append(name)
 
-    def _count_ahead(self, file: _ListedFile, done: int) -> None:
-        """Count the models of a long file, for the progress bar and to refuse it at once if they are too many."""
-        left = -done
+    def _count_ahead(self, file: _ListedFile, done: int, done_bytes: int) -> None:
+        """Judge from its size how many models a long file has left, for the progress bar.
+
+        Only if they may be too many are they counted, so that such a file is refused at once.
+        """
+        left = 0
         with suppress(InputError), file_errors():
-            for _ in islice(self._split(file), limits.MODELS + 1):
-                left += 1
-                self._report(max(left, 0))
+            left = done * unpacked_size(Path(file.origin.path)) // done_bytes - done
+            if self._done + left > limits.MODELS / 2:
+                left = -done
+                for _ in islice(self._split(file), limits.MODELS + 1):
+                    left += 1
+                    self._report(max(left, 0))
         _check_count(self._done + left)
         self._waiting += max(left, 0)
 

@@ -12,7 +12,7 @@ from qa_gui.io.files import read_whole
 from qa_gui.io.origins import open_origin
 from qa_gui.io.recognition import model_stem
 from qa_gui.io.rosetta import parse_score_file
-from qa_gui.io.tables import parse_cell, parse_table
+from qa_gui.io.tables import parse_columns, parse_table
 
 _ONE_OF_SEVERAL = re.compile(r"#\d+$")
 _ROWS_TO_FIND_NAMES = 2000
@@ -62,21 +62,21 @@ def _join(entries: list[Entry], index: dict[str, int], origin: Origin) -> list[s
     if _look_up(key, index):
         raise InputError(f"{title}: its first row must name the columns")
 
-    claims: dict[int, list[tuple[int, dict[str, str]]]] = {}
-    for match, row in zip(matches, rows, strict=True):
+    values = parse_columns(table, {name: [row[name] for row in rows] for name in table.header if name != key})
+    claims: dict[int, list[tuple[int, int]]] = {}
+    for place, match in enumerate(matches):
         if match:
-            claims.setdefault(match[0], []).append((match[1], row))
+            claims.setdefault(match[0], []).append((match[1], place))
     notes, disputed = [], []
     numeric: set[str] = set()
     texts: dict[str, str] = {}
     for at, claimed in claims.items():
         closest = max(depth for depth, _ in claimed)
-        first, *others = (row for depth, row in claimed if depth == closest)
-        if any(row != first for row in others):
+        first, *others = (place for depth, place in claimed if depth == closest)
+        if any(rows[place] != rows[first] for place in others):
             disputed.append(entries[at].name)
             continue
-        cells = {name: parse_cell(cell, table.decimal_comma) for name, cell in first.items() if name != key}
-        added = {name: value for name, value in cells.items() if value is not None}
+        added = {name: value for name, column in values.items() if (value := column[first]) is not None}
         numeric |= {name for name, value in added.items() if isinstance(value, float)}
         texts |= {name: value for name, value in added.items() if isinstance(value, str)}
         entries[at] = replace(entries[at], columns={**entries[at].columns, **added})

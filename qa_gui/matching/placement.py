@@ -7,7 +7,7 @@ import numpy as np
 from qa_gui.arrays import Floats, Ints
 from qa_gui.errors import InputError
 from qa_gui.matching.alignment import Alignment, ChainSequence, align, chain_rows, chain_sequence
-from qa_gui.structure import AMINO_ACIDS, CB, HAS_SLOT, SLOTS, Model, Target
+from qa_gui.structure import AMINO_ACIDS, CB, HAS_SLOT, SLOTS, Model, Target, distinct_chain_names
 
 _SHORTEST_PIECE = 12
 """Residues. An unaligned stretch of this length may be another of the target's chains, written under the same id."""
@@ -102,9 +102,10 @@ def apply_placement(model: Model, target: Target, placement: Placement) -> Model
     if (changed := types != model.types).any():
         present = model.present & HAS_SLOT[types] & ~(changed[:, None] & (np.arange(SLOTS) > CB))
         model = replace(model, present=present, xyz=np.where(present[..., None], model.xyz, np.float32(0)))
-    names = [""] * len(target.sequences)
-    for row in np.flatnonzero(np.append(True, chain[1:] != chain[:-1])):
-        names[chain[row]] = model.chain_names[model.chain[row]]
+    names, firsts = [""] * len(target.sequences), np.flatnonzero(np.append(True, chain[1:] != chain[:-1]))
+    own_names = distinct_chain_names([model.chain_names[each] for each in model.chain[firsts]], model.chain_names)
+    for row, name in zip(firsts, own_names, strict=True):
+        names[chain[row]] = name
     return replace(model, types=types, chain=chain, position=position, chain_names=tuple(names))
 
 

@@ -44,5 +44,5 @@ FAULTS = Step(
     _faults,
     gives=tuple(Column(check.name, check.title, check.description, "lower", GEOMETRY, 0, 10) for check in CHECKS),
     needs=("secondary",),
-    version=1,
+    version=2,
 )

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     from qa_gui.structure.extras import Extras, extras_from_arrays, extras_to_arrays, join_extras, split_extras
     from qa_gui.structure.gdt import GDT_THRESHOLDS, best_fits, solve_fit
     from qa_gui.structure.interfaces import assembly_mean, find_interfaces, soft_contacts
-    from qa_gui.structure.ipsae import ipsae_between, pair_ipsae
-    from qa_gui.structure.model import LONGEST_CA_STEP, Model, cached_per_model
+    from qa_gui.structure.ipsae import pair_ipsae
+    from qa_gui.structure.model import LONGEST_CA_STEP, Model, cached_per_model, distinct_chain_names
     from qa_gui.structure.neighbours import bounding_spheres, close_pairs, nearest_others, residue_pairs, touching_pairs
     from qa_gui.structure.phi_psi import (
         CELLS,

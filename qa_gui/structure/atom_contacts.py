@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qa_gui.arrays import Floats, Ints
+from qa_gui.arrays import Bools, Floats, Ints
 from qa_gui.kernels import kernel
 from qa_gui.structure.model import Model, cached_per_model
 from qa_gui.structure.neighbours import residue_pairs
-from qa_gui.structure.residues import AMINO_ACIDS, ATOM_NAMES, CB, PRO, SLOTS
+from qa_gui.structure.residues import AMINO_ACIDS, ATOM_NAMES, CB, HAS_SLOT, PRO, SLOTS, C, N
+from qa_gui.structure.vectors import length
 
 CLASH_OVERLAP = 0.5
 """Å: heavy atoms clash where their van der Waals spheres overlap by more than this."""
@@ -33,6 +34,18 @@ _BONDS_TO_N = np.tile([0, 1, 2, 3, 2] + [3] * 3 + [4] * (SLOTS - 8), (len(AMINO_
 _BONDS_TO_N[PRO, CB + 1 : CB + 3] = 2, 1
 _FEWEST_FREE_BONDS = 5
 
+_SHORTEST_LINK, _LONGEST_LINK = 1.0, 2.0
+"""Å: the bonds of a predicted ring are rough."""
+_AMINE_SLOT, _ACID_SLOT = (
+    np.array(
+        [
+            names.index(atoms[letter]) if letter in atoms else -1
+            for letter, names in zip(AMINO_ACIDS, ATOM_NAMES, strict=True)
+        ]
+    )
+    for atoms in ({"K": "NZ"}, {"D": "CG", "N": "CG", "E": "CD", "Q": "CD"})
+)
+
 
 @dataclass(frozen=True, eq=False)
 class AtomContacts:
@@ -48,8 +61,14 @@ class AtomContacts:
 
 @cached_per_model
 def find_clashes(model: Model) -> AtomContacts:
-    """Residues with atoms that overlap by more than CLASH_OVERLAP, allowing for hydrogen bonds and disulphides."""
-    return _within(model, *residue_pairs(model, float(_CLASH_DISTANCES.max())), _CLASH_DISTANCES)
+    """Residues with atoms that overlap by more than CLASH_OVERLAP, allowing for hydrogen bonds and cross-links."""
+    found = _within(model, *residue_pairs(model, float(_CLASH_DISTANCES.max())), _CLASH_DISTANCES)
+    deep = np.flatnonzero(found.depths > _CLASH_DISTANCES[0, 1] - _LONGEST_LINK)
+    if not len(deep):
+        return found
+    kept = np.ones(len(found.depths), bool)
+    kept[deep] = ~_are_linked(model, found.rows[deep], found.slots[deep])
+    return AtomContacts(found.rows[kept], found.slots[kept], found.depths[kept])
 
 
 def residue_clashes(model: Model) -> Floats:
@@ -63,6 +82,26 @@ def chain_contacts(model: Model, cutoff: float) -> AtomContacts:
     first, second = residue_pairs(model, cutoff)
     across = model.chain[first] != model.chain[second]
     return _within(model, first[across], second[across], np.full_like(_CLASH_DISTANCES, cutoff))
+
+
+def _are_linked(model: Model, rows: Ints, slots: Ints) -> Bools:
+    """Whether each of (n, 2) atoms is a bond that closes a ring or joins two chains.
+
+    That is an amide of a free amine with an acid that has lost an oxygen, or a bond to a modified residue's side chain.
+    """
+    types, distances = model.types[rows], length(np.diff(model.xyz[rows, slots], axis=1)[:, 0])
+    padded = np.concatenate([[-1], model.chain, [-1]])
+    is_first, is_last = (padded[rows + 1] != padded[rows + side] for side in (0, 2))
+    is_amine = (is_first & (slots == N)) | (slots == _AMINE_SLOT[types])
+    lacks_atom = (HAS_SLOT[types] & ~model.present[rows]).any(axis=2)
+    is_acid = (is_last & (slots == C)) | ((slots == _ACID_SLOT[types]) & lacks_atom)
+    in_side_chain = slots >= CB
+    is_modified = in_side_chain.all(axis=1) & (model.handedness[rows] != 1).any(axis=1)
+    return (
+        ((is_amine & is_acid[:, ::-1]).any(axis=1) | is_modified)
+        & (distances > _SHORTEST_LINK)
+        & (distances < _LONGEST_LINK)
+    )
 
 
 def _within(model: Model, first: Ints, second: Ints, limits: Floats) -> AtomContacts:

@@ -16,7 +16,12 @@ BKind = Literal["plddt", "error", "ignore"]
 _LEAST_PLDDT = 15.0
 """On the scale of 100. Even a poor model stays above this, where most crystal structures go below."""
 _LEAST_B_FACTOR = 3.5
-"""Å². The best residue of a crystal structure lies above this, and that of an error estimate below."""
+"""Å². The best residue of a crystal structure lies above this, and that of a fair model's errors below."""
+_LEAST_MEDIAN_B, _LEAST_HIGHEST_B = 6.0, 17.0
+"""Å². Even at the finest resolution, the crystal structures of the training pools lie above these."""
+_FINE_MEDIAN_B, _LEAST_NOISE = 10.0, 0.1
+"""Where their median is under the first, each atom's B is refined freely, and its log has second differences above the
+second."""
 _LEAST_SMOOTHNESS = 0.4
 """Rank correlation between neighbours in the chain. Estimates of error reach 0.75 to 0.95."""
 _HALF_CONFIDENCE_ERROR, _STEEPNESS = 4.7, 1.3
@@ -47,7 +52,7 @@ def detect_kind(model: Model) -> BKind:
     ranks = (np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")) / (2 * len(values))
     smooth = _correlation(ranks[1:], ranks[:-1]) >= _LEAST_SMOOTHNESS
     may_be_plddt = may_be_plddt and (smooth or (high > 1 and percent >= 50))
-    may_be_error = smooth and 0 < median < 25 and low < _LEAST_B_FACTOR
+    may_be_error = smooth and 0 < median < 25 and _is_unlike_b_factors(values, low, median, high)
     if not (may_be_plddt or may_be_error):
         return "ignore"
     skew = (values.mean() - (ordered[(len(values) - 1) // 2] + median) / 2) / values.std()
@@ -85,6 +90,13 @@ def describe_b_column(values: Floats, kind: BKind) -> str:
         "ignore": "not used as a measure of confidence",
     }
     return f"The B column {found} and is {reading[kind]}."
+
+
+def _is_unlike_b_factors(values: Floats, low: float, median: float, high: float) -> bool:
+    """Whether values are too small for any crystal, or too smooth for one that is so well ordered."""
+    if low < _LEAST_B_FACTOR or median < _LEAST_MEDIAN_B or high < _LEAST_HIGHEST_B:
+        return True
+    return bool(median < _FINE_MEDIAN_B and np.median(np.abs(np.diff(np.log(values), 2))) < _LEAST_NOISE)
 
 
 def _burial_trend(model: Model, ranks: Floats) -> float:

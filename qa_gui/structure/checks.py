@@ -34,7 +34,11 @@ class Check:
 CHECKS = (
     Check("chain_breaks", "Chain breaks", "Successive residues that lie too far apart to be joined."),
     Check("clashes", "Clashes", f"Pairs of residues with heavy atoms that overlap by more than {CLASH_OVERLAP} Å."),
-    Check("wrong_chirality", "Wrong chirality", "Mirrored centres: D amino acids, and the CB of Ile and Thr."),
+    Check(
+        "wrong_chirality",
+        "Wrong chirality",
+        "Centres that mirror what the residue's name says: CA, and CB of Ile and Thr.",
+    ),
     Check("bad_bonds", "Bad bond lengths", f"Bonds more than {BOND_TOLERANCE} Å from their usual length."),
     Check("cis_peptides", "Cis peptides", "Omega within 30° of zero. Real before 1 proline in 20, and rare elsewhere."),
     Check("twisted_peptides", "Twisted peptides", "Peptide bonds more than 30° from flat."),
@@ -84,7 +88,8 @@ def check_geometry(model: Model) -> list[GeometryProblem]:
 def residue_label(model: Model, row: int) -> str:
     """As the user knows it: "Ala 12", or "Ala B:12" where there are several chains."""
     chain = f"{model.chain_names[model.chain[row]]}:" if len(model.chain_names) > 1 else ""
-    return f"{RESIDUE_NAMES[model.types[row]].title()} {chain}{model.number[row]}{model.insertion[row]}"
+    name = dict(model.unusual).get(model.file_index[row]) or RESIDUE_NAMES[model.types[row]].title()
+    return f"{name} {chain}{model.number[row]}{model.insertion[row]}"
 
 
 def _run(model: Model) -> list[tuple[Check, _Findings | None]]:
@@ -108,7 +113,10 @@ def _joins(model: Model) -> tuple[_Findings, _Findings]:
     steps, peptides = length(xyz[1:, CA] - xyz[:-1, CA]), length(xyz[1:, N] - xyz[:-1, C])
     same_chain = model.chain[1:] == model.chain[:-1]
     has_peptide = (apart == 1) & model.present[:-1, C] & model.present[1:, N]
-    too_far = (steps >= LONGEST_CA_STEP + _CA_STEP * (apart - 1)) | has_peptide & (peptides > _BROKEN_PEPTIDE_BOND)
+    # A user-defined residue may be of any length.
+    has_usual_step = ~has_peptide | (model.handedness[1:] * model.handedness[:-1] != 0)
+    too_far = has_usual_step & (steps >= LONGEST_CA_STEP + _CA_STEP * (apart - 1))
+    too_far |= has_peptide & (peptides > _BROKEN_PEPTIDE_BOND)
     broken = np.flatnonzero(same_chain & too_far)
 
     def describe(index: int) -> str:
@@ -138,7 +146,7 @@ def _bad_bonds(model: Model, joins: Ints, usual_joins: Floats) -> _Findings:
     ends = ends.reshape(-1, 2)
     lengths = length(xyz.take(ends[:, 0], axis=0) - xyz.take(ends[:, 1], axis=0))
     bad = np.flatnonzero(np.abs(lengths - usual) > BOND_TOLERANCE)
-    bad = bad[present[ends[bad]].all(axis=1)]
+    bad = bad[present[ends[bad]].all(axis=1) & (model.handedness[ends[bad, 0] // SLOTS] != 0)]
     # Selenomethionine is read as methionine, and selenium's bonds are longer.
     at_sulphur = (model.types[ends[bad, 0] // SLOTS] == _MET) & (ends[bad] % SLOTS == _MET_SD).any(axis=1)
     bad = bad[~at_sulphur | (np.abs(lengths[bad] - _SELENIUM_BOND) > BOND_TOLERANCE)]
@@ -175,21 +183,23 @@ def _chirality(model: Model) -> _Findings | None:
     arms = np.concatenate(
         [(xyz[:, [N, C, CB]] - xyz[:, CA, None])[alpha], xyz[beta[:, None], [CA, CB + 1, CB + 2]] - xyz[beta, CB, None]]
     )
-    volumes = dot(arms[:, 0], cross(arms[:, 1], arms[:, 2]))
+    centres = np.concatenate([alpha, beta])
+    volumes = dot(arms[:, 0], cross(arms[:, 1], arms[:, 2])) * model.handedness[centres]
     wrong = np.flatnonzero(volumes < 0)
-    rows = np.concatenate([alpha, beta])[wrong]
+    rows = centres[wrong]
 
     def describe(index: int) -> str:
         label = residue_label(model, rows[index])
         if wrong[index] < len(alpha):
-            return f"{label} is mirrored at CA, which makes it a D amino acid."
+            built = "a D" if model.handedness[rows[index]] > 0 else "an L"
+            return f"{label} is mirrored at CA, which makes it {built} amino acid."
         return f"The side chain of {label} is mirrored at CB."
 
     return _Findings(rows[:, None] + (0, 0), -volumes[wrong], describe)
 
 
 def _cis(model: Model, plot: Ramachandran) -> _Findings:
-    rows = np.flatnonzero(np.abs(plot.torsions[:, 2]) < _PLANAR)
+    rows = np.flatnonzero((np.abs(plot.torsions[:, 2]) < _PLANAR) & (model.handedness != 0))
     rare = model.types[rows] != PRO
 
     def describe(index: int) -> str:

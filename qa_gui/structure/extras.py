@@ -41,17 +41,19 @@ class Extras:
 
 
 def split_extras(structure: Structure, model: Model) -> Extras:
-    """What a structure holds beyond a model that was taken from it. `structure.row` plays no part."""
-    atoms = structure.atoms
-    rows = _residue_rows(model, len(structure.residues))[atoms["residue"]]
+    """What a structure holds beyond a model that was taken from it. `structure.row` plays no part.
+
+    A chain that the model calls by another name, as when one has been split, is called so in the result too.
+    """
+    atoms, row = structure.atoms, _residue_rows(model, len(structure.residues))
+    rows = row[atoms["residue"]]
     held = _is_held(model, rows, atoms["slot"])
     if np.count_nonzero(held) < np.count_nonzero(atoms["slot"] >= 0):
         atoms = atoms.copy()
         atoms["slot"][~held] = -1
     b_follows = rows.min() >= 0 and (structure.b == _residue_b(model)[rows]).all()
     return Extras(
-        structure.chain_names,
-        structure.residues,
+        *_renamed_chains(structure, model, row),
         atoms,
         structure.bonds if len(structure.bonds) else _EMPTY["bonds"],
         structure.xyz.compress(~held, axis=0),
@@ -128,6 +130,21 @@ def _fits(extras: Extras, model: Model) -> bool:
         return False
     cells = (_residue_rows(model, len(residues))[residue] * SLOTS + slot)[slot >= 0]
     return np.array_equal(np.sort(cells), np.flatnonzero(model.present))
+
+
+def _renamed_chains(structure: Structure, model: Model, row: Ints) -> tuple[Strings, Array]:
+    """The structure's chain names and residues."""
+    part, names = structure.residues["chain"], np.array(model.chain_names)
+    firsts = np.flatnonzero(np.append(True, model.chain[1:] != model.chain[:-1]))
+    chains = model.chain[firsts]
+    if not len(renamed := chains[structure.chain_names[part[model.file_index[firsts]]] != names[chains]]):
+        return structure.chain_names, structure.residues
+    chain = model.chain[row]
+    name = np.where((row >= 0) & np.isin(chain, renamed), names[chain], structure.chain_names[part])
+    opens = np.append(True, (part[1:] != part[:-1]) | (name[1:] != name[:-1]))
+    residues = structure.residues.copy()
+    residues["chain"] = np.cumsum(opens) - 1
+    return name[opens], residues
 
 
 def _residue_rows(model: Model, residues: int) -> Ints:

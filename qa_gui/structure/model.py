@@ -1,14 +1,16 @@
 """One protein structure as flat arrays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
+from itertools import chain, count
+from string import ascii_lowercase, ascii_uppercase
 from typing import TypeVar
 
 import numpy as np
 
 from qa_gui.arrays import Bools, Floats, Ints, Strings
-from qa_gui.structure.residues import CA, CB, GLY, HAS_SLOT, C, N, O, decode
+from qa_gui.structure.residues import CA, CB, D_RESIDUE_NAMES, GLY, HAS_SLOT, C, N, O, decode
 
 LONGEST_CA_STEP = 4.5
 """Å. Consecutive CA atoms lie 3.8 apart; a longer step than this is a chain break."""
@@ -47,7 +49,9 @@ class Model:
     file_index: Ints
     """(L,) int32: each residue's index among all those of its file, ligands included. See `Structure`."""
     chain_names: tuple[str, ...]
-    """As in the user's file."""
+    """As in the user's file, but for chains that share an id there: see `distinct_chain_names`."""
+    unusual: tuple[tuple[int, str], ...] = ()
+    """The `file_index` and name of each residue that `types` gives only roughly: D, modified or user-defined."""
 
     def __len__(self) -> int:
         return len(self.types)
@@ -88,7 +92,28 @@ class Model:
         """(L, 3): CB where there is one, else CA."""
         return np.where((self.present[:, CB] & (self.types != GLY))[:, None], self.xyz[:, CB], self.xyz[:, CA])
 
+    @property
+    @cached_per_model
+    def handedness(self) -> Ints:
+        """(L,) int8, as its name says: 1 for a standard residue, -1 for a D one, and 0 for any other."""
+        handedness = np.ones(len(self), np.int8)
+        for index, name in self.unusual:
+            handedness[self.file_index == index] = -(name in D_RESIDUE_NAMES)
+        return handedness
+
     def take(self, rows: Ints | Bools) -> "Model":
         """The model with only these residues."""
-        arrays = {field.name: getattr(self, field.name)[rows] for field in fields(self) if field.name != "chain_names"}
-        return replace(self, **arrays)
+        return replace(self, **{name: getattr(self, name)[rows] for name in _ROW_FIELDS})
+
+
+_ROW_FIELDS = [field.name for field in fields(Model) if field.name not in ("chain_names", "unusual")]
+
+
+def distinct_chain_names(names: Sequence[str], taken: Iterable[str] = ()) -> tuple[str, ...]:
+    """Of chains that share an id, the first keeps it and the others get spare letters. So do all that have none."""
+    if len(set(names)) == len(names):
+        return tuple(names)
+    used = {*names, *taken}
+    options = chain(ascii_uppercase, ascii_lowercase, (f"chain{number}" for number in count(1)))
+    spare = (option for option in options if option not in used)
+    return tuple(name if name and name not in names[:at] else next(spare) for at, name in enumerate(names))

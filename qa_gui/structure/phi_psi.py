@@ -31,17 +31,19 @@ class Ramachandran:
     classes: Ints
     """(L,) indices into CLASSES."""
     log_density: Floats
-    """(L,): the log of how much more usual its angles are than under an even spread; NaN without both angles."""
+    """(L,): the log of how much more usual its angles are than under an even spread; NaN without both angles,
+    and for a modified or user-defined residue."""
     regions: Ints
-    """(L,): FAVOURED, ALLOWED or OUTLIER; -1 without both angles."""
+    """(L,): FAVOURED, ALLOWED or OUTLIER; -1 where `log_density` is NaN."""
 
 
 @cached_per_model
 def ramachandran(model: Model) -> Ramachandran:
-    """Each residue's phi and psi, and how usual they are for its class."""
+    """Each residue's phi and psi, and how usual they are for its class. A D residue is judged as its mirror image."""
     torsions, classes = backbone_torsions(model), residue_classes(model)
     parameters = load_parameters("ramachandran")
-    log_density = interpolate(parameters["log_density"], classes, torsions[:, :2])
+    log_density = interpolate(parameters["log_density"], classes, torsions[:, :2] * model.handedness[:, None])
+    log_density[model.handedness == 0] = np.nan
     levels = parameters["levels"][classes]
     regions = (log_density < levels[:, 0]).astype(np.int8) + (log_density < levels[:, 1])
     regions[np.isnan(log_density)] = -1
@@ -59,6 +61,7 @@ def residue_classes(model: Model) -> Ints:
     types = model.types
     classes = _CLASS_OF_TYPE[types]
     before_proline = (types[1:] == PRO) & (types[:-1] != PRO) & (types[:-1] != GLY)
+    before_proline &= model.handedness[1:] == model.handedness[:-1]
     classes[:-1][before_proline] = _BEFORE_PROLINE
     return classes
 

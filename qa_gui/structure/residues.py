@@ -7,6 +7,9 @@ from qa_gui.arrays import Ints
 AMINO_ACIDS = "ARNDCQEGHILKMFPSTWYV"
 """A residue's type is its index here."""
 
+D_RESIDUE_NAMES = frozenset("DAL DAR DSG DAS DCY DGN DGL DHI DIL DLE DLY MED DPN DPR DSN DTH DTR DTY DVA".split())  # noqa: SIM905
+"""The mirror images of the amino acids, as the PDB's dictionary names them."""
+
 _SIDE_CHAINS = {
     "ALA": "CB",
     "ARG": "CB CG CD NE CZ NH1 NH2",

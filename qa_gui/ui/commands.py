@@ -13,7 +13,7 @@ from qa_gui.ui.settings_dialog import SettingsDialog
 from qa_gui.ui.workbench import Workbench
 from qa_gui.wording import format_count
 
-_STRUCTURES = "*.pdb *.ent *.cif *.mmcif *.gz *.bz2 *.xz *.zst"
+_STRUCTURES = "*.pdb *.ent *.cif *.mmcif *.bcif *.qv *.xtc *.dcd *.gz *.bz2 *.xz *.zst"
 _POOLS = f"All files (*);;Structures and archives ({_STRUCTURES} *.zip *.tar *.tgz);;Projects (*.decoylens)"
 
 

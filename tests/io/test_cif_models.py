@@ -1,11 +1,13 @@
 """An mmCIF file that is cut into models reads as it does in gemmi's single step."""
 
 import gzip
+import re
 from dataclasses import replace
 
 import gemmi
 import pytest
 
+from qa_gui.io import cif_cutting
 from qa_gui.io.formats import mmcif as cif_models
 from qa_gui.io.writing import pdb_text, to_gemmi
 from qa_gui.matching.pools import read_pools
@@ -42,11 +44,14 @@ CUT = {
     "number not last": lambda made: made.text(columns=[*made.columns[2:], *made.columns[:2]]),
     "joined files": lambda made: "# joined\n" + "".join(made.blocks([1], [2], [12])),
     "joined ensembles": lambda made: "".join(made.blocks([1], [2, 12])),
-}
-WHOLE = {
     "models interleaved": lambda made: made.text(sorted(made.rows, key=lambda row: int(row["auth_seq_id"]) // 20)),
     "rows wrapped": lambda made: made.text(between="\n"),
     "comment among rows": lambda made: made.text().replace(" 2\n", " 2\n#\n", 1),
+    "wrapped at 80 columns": lambda made: re.sub(r"(?m)^(.{40,60}) ", "\\1\n", made.text()),
+    "quoted names": lambda made: made.text().replace(" CA ", ' "CA" '),
+}
+WHOLE = {
+    "value with a space": lambda made: made.text().replace("ATOM ", "'ATOM ' ", 1),
     "last block in capitals": lambda made: "{}{}{}".format(*made.blocks([1], [2]), made.blocks([12])[0].upper()),
     "middle block in capitals": lambda made: "{0}{2}{1}".format(*made.blocks([1], [12]), made.blocks([2])[0].upper()),
 }
@@ -69,6 +74,7 @@ def test_cutting_changes_no_model_and_no_export(form, packed, made, save, monkey
     (whole,) = read_pools([path])
     expected = summary(whole)
     monkeypatch.setattr(cif_models, "_LONG_BYTES", 0)
+    monkeypatch.setattr(cif_cutting, "_STEP", 5000)
     chunks = []
     (pool,) = read_pools([path], mapper=lambda work, items: (chunks.append(item) or work(item) for item in items))
     assert len(expected) == 3 and not pool.problems

@@ -21,7 +21,7 @@ def split(file):
 def parse(chunk):
     return [ParsedModel(gemmi.read_pdb_string(chunk))]
 
-READERS = (FormatReader(lambda head: head.startswith(b"\\0NEXT"), split, parse, endings=("xtc",)),)
+READERS = (FormatReader(lambda head: head.startswith(b"\\0NEXT"), split, parse, endings=("new",)),)
 """
 PREDICTOR = """
 from qa_gui.io.confidence_files import Summary
@@ -55,9 +55,9 @@ def add_module(tmp_path_factory, monkeypatch):
 
 def test_a_new_format_is_read_from_a_folder(add_module, monomer, save, tmp_path):
     add_module(formats, FORMAT)
-    save("frames.xtc", f"\0NEXT{pdb_text(monomer)}" * 2)
+    save("frames.new", f"\0NEXT{pdb_text(monomer)}" * 2)
     (pool,) = read_pools([tmp_path])
-    assert [entry.name for entry in pool.entries] == ["frames.xtc#1", "frames.xtc#2"]
+    assert [entry.name for entry in pool.entries] == ["frames.new#1", "frames.new#2"]
     np.testing.assert_array_equal(pool.entries[1].model.xyz, monomer.xyz)
 
 

@@ -27,6 +27,7 @@ def joined(monomer, save, tmp_path):
         "# model energy note\nS_1.pdb -1.5 good\nb/S_2 2\n",
         "# run 7\n#model,energy,note\nS_1.pdb,-1.5,good\nb/S_2,2,\n",
         "# scored by me, version 2\nmodel,energy,note\nS_1.pdb,-1.5,good\nb/S_2,2,\n",
+        "File,Values,,\nmodel,energy,note,more\nS_1.pdb,-1.5,good,\nb/S_2,2,,\n",
         'My scores,,\n\n"model", "energy", "note",\n"S_1.pdb", "-1.5", "good",\n"b/S_2.pdb", 2, "",\n',
     ],
 )
@@ -43,6 +44,41 @@ def test_semicolons_in_most_rows_do_not_hide_that_commas_part_the_columns(joined
 def test_marked_thousands_are_read_and_other_text_among_numbers_is_reported(number, joined):
     columns, notes = joined(f"model;energy\nS_1;{number}\na/S_2;#DIV/0!\n")
     assert columns[0] == {"energy": -1234.5} and "#DIV/0!" in notes[0]
+
+
+@pytest.mark.parametrize("codes", [("007", "12"), ("12345678901234567890", "1"), ("1e10", "1abc", "2xyz")])
+def test_codes_stay_as_they_were_typed(codes, joined):
+    rows = "".join(f"{name},{code}\n" for name, code in zip(("S_1", "a/S_2", "b/S_2"), codes, strict=False))
+    columns, notes = joined(f"model,code\n{rows}")
+    assert tuple(each["code"] for each in columns if each) == codes and not notes
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "beside", "value"),
+    [
+        ("1.200", "1.234,5", "0,5", 1200),
+        ("1.200", "1.234.567", "", 1200),
+        ("1,200", "1,234.5", "", 1200),
+        ("1\xa0200", "950", "0,5", 1200),
+        ("1.200", "0.853", "0,5", 1.2),
+        ("1.200", "3.456", "", 1.2),
+        ("1,200", "3,456", "", 1.2),
+        ("1,200", "950", "0,5", 1.2),
+        ("1.200", "950", "0.5", 1.2),
+        ("1.200", "950", "0,5", None),
+        ("1.007", "2,5", "", None),
+        ("1.200", "3.456", "0,5", None),
+        ("1.200", "950", "", None),
+        ("1,200", "950", "0.5", None),
+    ],
+)
+def test_a_mark_before_three_digits_is_read_only_where_its_meaning_shows(first, second, beside, value, joined):
+    table = f"model;area;other\nS_1;{first};{beside}\na/S_2;{second};\n"
+    if value:
+        assert joined(table)[0][0]["area"] == value
+    else:
+        with pytest.raises(InputError, match=f"'{first}' in the column area may be 1[02]0[07] or"):
+            joined(table)
 
 
 def test_rows_that_fit_no_one_model_are_reported_and_not_guessed(joined):

@@ -32,7 +32,7 @@ def joined(*models):
         for at, each in enumerate(models)
     ]
     arrays = {
-        field.name: np.concatenate([getattr(each, field.name) for each in models]) for field in fields(Model)[:-1]
+        field.name: np.concatenate([getattr(each, field.name) for each in models]) for field in fields(Model)[:-2]
     }
     return Model(**arrays, chain_names=tuple("QRSTU"[: len(models)]))
 

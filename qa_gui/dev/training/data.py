@@ -1,8 +1,10 @@
 """The folder of reference data that parameters are fitted on. docs/developing.md gives its layout."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+import numpy as np
 
 from qa_gui.io import open_table, read_model
 from qa_gui.structure import Model
@@ -23,7 +25,9 @@ class NativeChain:
         return zlib.crc32(self.path.stem.encode()) % 10 == 0
 
     def read(self) -> Model:
-        return read_model(self.path)
+        """As one chain, which it is known to be, whatever its gaps suggest."""
+        model = read_model(self.path)
+        return replace(model, chain=np.zeros_like(model.chain), chain_names=model.chain_names[:1])
 
 
 @dataclass(frozen=True)

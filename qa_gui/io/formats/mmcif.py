@@ -1,8 +1,4 @@
-"""mmCIF text, down to files that hold only a few columns of atom_site.
-
-A long text is cut into its models first. gemmi parses a text in one step, which holds every other thread still and can
-be neither shared out nor cancelled.
-"""
+"""mmCIF text, down to files that hold only a few columns of atom_site."""
 
 import re
 from collections.abc import Iterator
@@ -12,16 +8,17 @@ import gemmi
 
 from qa_gui.errors import InputError
 from qa_gui.io import limits
+from qa_gui.io.cif_cutting import cut_into_models
 from qa_gui.io.readers import FormatReader, OpenFile, ParsedModel
 from qa_gui.io.text import decode_text
 
 _START = re.compile(r"(?:[ \t\r\n]|#[^\r\n]*+)*+(data_|loop_)", re.IGNORECASE)
 _LONG_BYTES = 10**6
 """gemmi takes about 30 ms over this much."""
-_NUMBER = b"_atom_site.pdbx_PDB_model_num"
-_HEADER = re.compile(rb"loop_(?:\s+_atom_site\.\S+)++[ \t\r]*\n")
-_DATA_BLOCK = re.compile(rb"^[^!-~\n]*data_", re.IGNORECASE | re.MULTILINE)
-_AFTER_ROWS = re.compile(rb"(?:\s|#.*)*+(?:\Z|_|loop_|data_)", re.IGNORECASE)
+_SAMPLED = 32
+"""Rows, which show whether two polymers share an author's chain id."""
+_PART = "\x7f"
+"""Stands between a chain id and the number of its part, while gemmi reads them."""
 _CATEGORY = "_atom_site."
 _STAND_INS = {
     "label_asym_id": "auth_asym_id",
@@ -47,54 +44,10 @@ def _split(file: OpenFile) -> Iterator[bytes]:
     """The mmCIF text of each model, or the whole text if it is not cut."""
     if len(text := file.head + file.rest.read(limits.MODEL_BYTES)) > limits.MODEL_BYTES:
         raise InputError(f"the file is larger than the limit of {limits.MODEL_BYTES // 10**6} MB for mmCIF")
-    spans = _spans(text) if len(text) > _LONG_BYTES else []
-    if len(spans) < 2:
-        yield text
-    else:
-        yield from (opening + text[start:stop] for opening, start, stop in spans)
+    yield from cut_into_models(text) if len(text) > _LONG_BYTES else [text]
 
 
-def _spans(text: bytes) -> list[tuple[bytes, int, int]]:
-    """(opening, start, stop) of each model: its rows, or the whole data block if that has no other model.
-
-    Empty unless each data block is known to have been taken apart in full.
-    """
-    starts, tables, at = [], [], 0
-    while header := _HEADER.search(text, at):
-        blocks = [block.start() for block in _DATA_BLOCK.finditer(text, at, header.start())]
-        if len(blocks) != 1 or not (edges := _model_edges(text, header)):
-            return []
-        starts += blocks
-        tables.append((b"data_model\n" + header[0], edges))
-        at = edges[-1]
-    if not tables or _DATA_BLOCK.search(text, at):
-        return []
-    spans = []
-    for start, stop, (opening, edges) in zip(starts, [*starts[1:], len(text)], tables, strict=True):
-        spans += [(b"", start, stop)] if len(edges) == 2 else [(opening, *span) for span in pairwise(edges)]
-    return spans
-
-
-def _model_edges(text: bytes, header: re.Match[bytes]) -> list[int]:
-    """Where each model's rows start, and where the last end. Empty unless rows are lines and each model's adjoin."""
-    columns = header[0].split()[1:]
-    if _NUMBER not in columns:
-        return []
-    before = columns.index(_NUMBER)
-    ending = rb"(?:[ \t]+\S+){%d}[ \t\r]*(?:\n|\Z)" % (len(columns) - before - 1)
-    rows = re.compile(rb"[ \t]*(?:\S+[ \t]+){%d}(\d+)%b(?:.*[ \t]\1%b)*+" % (before, ending, ending))
-    edges, numbers = [header.end()], set()
-    while model := rows.match(text, edges[-1]):
-        if int(model[1]) in numbers:
-            return []
-        numbers.add(int(model[1]))
-        edges.append(model.end())
-    if numbers and text.find(b"\n", edges[-1]) < 0:  # a file that is cut off loses only its last model
-        edges[-1] = len(text)
-    return edges if numbers and _AFTER_ROWS.match(text, edges[-1]) else []
-
-
-def _parse(text: bytes) -> list[ParsedModel]:
+def parse_mmcif(text: bytes) -> list[ParsedModel]:
     """Each model of each data block."""
     try:
         document = gemmi.cif.read_string(decode_text(text), check_level=0)
@@ -111,7 +64,7 @@ def _split_models(block: gemmi.cif.Block) -> list[gemmi.Structure]:
     if loop is None:
         return []
     _add_missing_columns(block, loop)
-    whole = gemmi.make_structure_from_block(block)
+    whole = _read_parts(block) if _has_shared_ids(block) else gemmi.make_structure_from_block(block)
     if any(model.count_atom_sites() > limits.ATOMS for model in whole):
         raise InputError(f"one model has more atoms than the limit of {limits.ATOMS:,}")
     if len(whole) == 1:
@@ -120,6 +73,32 @@ def _split_models(block: gemmi.cif.Block) -> list[gemmi.Structure]:
     for single, model in zip(singles, whole, strict=True):
         single.add_model(model)
     return singles
+
+
+def _has_shared_ids(block: gemmi.cif.Block) -> bool:
+    """Whether a polymer's label changes, or its numbers fall, under one author's id. gemmi would merge the two."""
+    columns = ["auth_asym_id", "?pdbx_PDB_model_num", "label_asym_id", "auth_seq_id", "?group_PDB"]
+    table = block.find(_CATEGORY, columns)
+    rows = (table[at] for at in range(0, len(table), len(table) // _SAMPLED + 1))
+    sample = [(row[0], row.get(1), row[2], row[3]) for row in rows if row.get(4) != "HETATM" and row[3].isdecimal()]
+    return any(a[:2] == b[:2] and (a[2] != b[2] or int(a[3]) > int(b[3])) for a, b in pairwise(sample))
+
+
+def _read_parts(block: gemmi.cif.Block) -> gemmi.Structure:
+    """With a new chain, of the same name, at each new label and wherever an atom comes again."""
+    identity = ["auth_seq_id", "label_atom_id", "label_alt_id", "?pdbx_PDB_ins_code"]
+    part, label, seen = 0, "", set[tuple[str | None, ...]]()
+    for row in block.find(_CATEGORY, ["auth_asym_id", "label_asym_id", *identity]):
+        atom = tuple(row.get(column) for column in range(2, 6))
+        if row[1] != label or atom in seen:
+            part, label, seen = part + 1, row[1], set()
+        seen.add(atom)
+        row[0] = f"'{row.str(0)}{_PART}{part}'"
+    structure = gemmi.make_structure_from_block(block)
+    for model in structure:
+        for chain in model:
+            chain.name = chain.name.rpartition(_PART)[0]
+    return structure
 
 
 def _add_missing_columns(block: gemmi.cif.Block, loop: gemmi.cif.Loop) -> None:
@@ -139,4 +118,4 @@ def _add_missing_columns(block: gemmi.cif.Block, loop: gemmi.cif.Loop) -> None:
             loop.add_columns([_CATEGORY + column], default)
 
 
-READERS = (FormatReader(_recognises, _split, _parse, endings=("cif", "mmcif", "bcif")),)
+READERS = (FormatReader(_recognises, _split, parse_mmcif, endings=("cif", "mmcif")),)

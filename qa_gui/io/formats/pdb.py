@@ -1,8 +1,8 @@
 """PDB and CASP TS text: cutting a file into models, and making each model's lines regular enough for gemmi."""
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Callable, Iterator
+from itertools import pairwise, product
 
 import gemmi
 import numpy as np
@@ -21,6 +21,10 @@ _SPACE = ord(" ")
 _RECORD = re.compile(r"^(?:(?:ATOM  |HETATM)[ \d]{4}\d|HEADER    |CRYST1 |PFRMAT TS)", re.MULTILINE)
 _SEPARATOR = re.compile(rb"\n(?:MODEL|ENDMDL|END)(?![A-Za-z_])")
 _ATOM = re.compile(rb"\n(?:ATOM[ \d]|HETATM)")
+_LONG_CHAIN_ID = re.compile(
+    rb"^(?:ATOM  |HETATM).{14} (\S{2,}?)(?=[ \d-]{3}\d[ A-Z]   (?:[ \d-]{4}\.\d{3}){3})", re.MULTILINE
+)
+_PRINTABLE = bytes(range(33, 127))
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _COORDINATE = re.compile(rb" *[-+]?(0+\.0*|\.0+) *")
 _FOUR_LETTER_RESIDUES = [b"HISA", b"HISB", b"HISD", b"HISE", b"HISH", b"LYSH", b"CYSH", b"CYS2", b"ASPH", b"GLUH"]
@@ -32,10 +36,12 @@ def _recognises(head: bytes) -> bool:
 
 
 def _split(file: OpenFile) -> Iterator[bytes]:
-    """The text of each model, holding little more than one model in memory.
+    """Text between two models' atoms, such as Rosetta's energies, goes with the earlier one."""
+    return split_text(file, _cuts)
 
-    Text between two models' atoms, such as Rosetta's energies, goes with the earlier one.
-    """
+
+def split_text(file: OpenFile, find_cuts: Callable[[bytes], Iterator[int]]) -> Iterator[bytes]:
+    """The text of each model, holding little more than one in memory. find_cuts: where each but the first starts."""
     text = file.head
     if not text.strip():
         raise InputError("the file is empty")
@@ -45,7 +51,7 @@ def _split(file: OpenFile) -> Iterator[bytes]:
         size = min(max(_CHUNK, 3 * len(text)), limits.MODEL_BYTES + 1 - len(text))
         before = len(text)
         text += file.rest.read(size)
-        cuts = [0, *_cuts(text)]
+        cuts = [0, *find_cuts(text)]
         for start, stop in pairwise(cuts):
             yield text[start:stop]
         ended = len(text) - before < size
@@ -73,12 +79,29 @@ def _cuts(text: bytes) -> Iterator[int]:
         at = atom.end()
 
 
-def _parse(text: bytes) -> list[ParsedModel]:
+def parse_pdb(text: bytes) -> list[ParsedModel]:
     if not text.isascii():
         text = decode_text(text).encode("ascii", "replace")
     energies = pose_energies(text)
     unterminated = text[-200:].strip().rpartition(b"\n")[2].startswith(b"ATOM")
-    return [ParsedModel(_read_atoms(text), "Rosetta" if energies else "", energies, unterminated)]
+    try:
+        structure = _read_atoms(text)
+    except InputError:
+        if not (names := list(dict.fromkeys(_LONG_CHAIN_ID.findall(text)))):
+            raise
+        structure = _read_with_long_ids(text, names)
+    return [ParsedModel(structure, "Rosetta" if energies else "", energies, unterminated)]
+
+
+def _read_with_long_ids(text: bytes, names: list[bytes]) -> gemmi.Structure:
+    """Boltz writes a chain id of any length, which moves the later columns. Each has a stand-in while it is read."""
+    stand_ins = dict(zip(names, map(bytes, product(b"!#$%&", _PRINTABLE)), strict=False))
+    text = _LONG_CHAIN_ID.sub(lambda line: line[0][:20] + stand_ins.get(line[1], b" " + line[1]), text)
+    structure = _read_atoms(text)
+    real_names = {stand_in.decode(): name.decode() for name, stand_in in stand_ins.items()}
+    for chain in structure[0]:
+        chain.name = real_names.get(chain.name, chain.name)
+    return structure
 
 
 def _read_atoms(text: bytes) -> gemmi.Structure:
@@ -155,11 +178,12 @@ def _check_coordinates(atoms: Array) -> None:
 def _unmarked_chain_starts(atoms: Array) -> Bools:
     """Where a chain starts with no TER and no new chain id. gemmi would merge residues that share a number."""
     starts = np.zeros(len(atoms), bool)
-    if (unnamed := atoms[1:, 21] == _SPACE).any():
-        segment = _word(atoms, 72)
-        starts[1:] = unnamed & (segment[1:] != segment[:-1])
+    segment = _word(atoms, 72)
+    starts[1:] = segment[1:] != segment[:-1]
     name, residue = _word(atoms, 12), atoms[:, 19:27].view(np.uint64)[:, 0]
     starts[1:] &= residue[1:] != residue[:-1]
+    if np.count_nonzero(starts) > np.count_nonzero(residue[1:] != residue[:-1]) / 4:  # the columns hold something else
+        starts[:] = False
     alphas = np.flatnonzero(((name == _code(b" CA ")) | (name == _code(b"CA  "))) & (atoms[:, 16] <= ord("A")))
     identities = _field(atoms, 20, 27)[alphas].tolist()
     if len(set(identities)) < len(identities):
@@ -191,4 +215,4 @@ def _tidy(atoms: Array) -> None:
         atoms[left, 12:16] = np.roll(atoms[left, 12:16], 1, axis=1)
 
 
-READERS = (FormatReader(_recognises, _split, _parse, endings=(r"pdb\d*", "ent", "brk", "ts"), fallback=True),)
+READERS = (FormatReader(_recognises, _split, parse_pdb, endings=(r"pdb\d*", "ent", "brk", "ts"), fallback=True),)

@@ -32,7 +32,9 @@ def write_models(folder: Folder, models: Sequence[Model], progress: Progress) ->
         arrays = {name: np.concatenate([getattr(model, name) for model in block]) for name in ("xyz", *_KINDS)}
         arrays["xyz"] = arrays["xyz"].reshape(-1, 3).compress(arrays["present"].ravel(), axis=0)
         (folder / len(blocks)).write_arrays(arrays)
-        blocks.append([{"residues": len(model), "chains": model.chain_names} for model in block])
+        blocks.append(
+            [{"residues": len(model), "chains": model.chain_names, "unusual": model.unusual} for model in block]
+        )
     folder.write_json("blocks", blocks)
 
 
@@ -45,11 +47,12 @@ def read_models(folder: Folder, target: Target, progress: Progress) -> list[Mode
         arrays["xyz"] = np.zeros((len(arrays["present"]), SLOTS, 3), np.float32)
         arrays["xyz"].reshape(-1, 3)[np.flatnonzero(arrays["present"])] = (folder / number).read_array("xyz")
         starts = np.cumsum([0, *(row["residues"] for row in block)]).tolist()
-        if not _is_sound(Model(**arrays, chain_names=()), starts, target):
+        if not _is_sound(Model(**arrays, chain_names=(), unusual=()), starts, target):
             raise ValueError("its models do not fit their target")
         for row, (start, stop) in zip(block, pairwise(starts), strict=True):
             own = {name: array[start:stop] for name, array in arrays.items()}
-            models.append(Model(**own, chain_names=tuple(row["chains"])))
+            unusual = tuple((int(index), str(name)) for index, name in row.get("unusual", ()))
+            models.append(Model(**own, chain_names=tuple(row["chains"]), unusual=unusual))
     return models
 
 
