@@ -1,4 +1,3 @@
-import bz2
 import json
 import shutil
 
@@ -99,11 +98,11 @@ def test_an_export_that_the_scores_cannot_serve_is_refused_before_scoring_or_wri
 
 def test_a_named_file_that_is_no_model_and_a_model_in_another_packing_are_reported(tmp_path, capsys):
     pool = copy_models(tmp_path / "pool", MODELS[:1])
-    (pool / "other.pdb.bz2").write_bytes(bz2.compress(NATIVE.read_bytes()))
+    (pool / "other.pdb.Z").write_bytes(b"\x1f\x9d\x90")
     (tmp_path / "target.fasta").write_text(">t\nMKV\n")
     assert rank(pool, tmp_path / "target.fasta", "--out", tmp_path / "out", "--scores", "dfire") == 0
     messages = capsys.readouterr().err
-    assert "other.pdb.bz2: files packed as .bz2 are not opened" in messages
+    assert "other.pdb.Z: files packed as .Z are not opened" in messages
     assert "no model: target.fasta" in messages
 
 
