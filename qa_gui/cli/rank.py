@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from qa_gui.pipeline import Assessment
 
 _ROWS_SHOWN = 5
-_COLUMNS_SHOWN = ("quality_low", "quality_high", "p_best", "gdt_ts", "dockq")
+_COLUMNS_SHOWN = ("quality_low", "quality_high", "p_best", "compared_chains", "gdt_ts", "dockq", "weakest_dockq")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

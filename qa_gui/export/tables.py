@@ -23,7 +23,11 @@ def write_ranking(request: Request) -> None:
     """One row a model. Stars and notes get columns if there are any."""
     assessment, models = request.assessment, request.models
     cells = {column.name: _cells(column, assessment.values[column.name][models]) for column in assessment.columns}
-    fixed = [*_FIXED_COLUMNS, *(["dockq"] if assessment.native else [])] if assessment.settings.scores is None else []
+    fixed = (
+        [*_FIXED_COLUMNS, *(["dockq", "weakest_dockq"] if assessment.native else [])]
+        if assessment.settings.scores is None
+        else []
+    )
     columns = {column.name: column for column in known_columns().values() if column.name in {*cells, *fixed}}
     header = [column.name for column in in_table_order([*(columns | {c.name: c for c in assessment.columns}).values()])]
     table = [cells.get(name, [None] * len(models)) for name in header]

@@ -18,6 +18,8 @@ from qa_gui.structure import BKind, Extras, Model, Structure, b_as_plddt, descri
 
 GRAFT = "DecoyLens graft"
 """The source of a model that was made of others in its pool."""
+EXPERIMENT = "Experiment"
+"""The source of a structure whose file says that it was measured, or is called the native."""
 _MODEL_LABELS = ("present", "types", "chain", "position", "number", "insertion", "file_index")
 _EXTRAS_LABELS = ("chain_names", "residues", "atoms", "occupancy")
 
@@ -65,6 +67,10 @@ class Entry:
     """What the B column holds."""
     source: str = ""
     """The predictor, where its files show it."""
+    job: str = ""
+    """The same for the models of one run of a predictor, where its files show that."""
+    casp_target: str = ""
+    """The CASP target that its file names, such as T0865."""
     copy_of: str = ""
     """The name of an earlier entry with the same coordinates."""
     figures: Mapping[str, float] = field(default_factory=dict)

@@ -11,7 +11,7 @@ import numpy as np
 
 from qa_gui.errors import InputError
 from qa_gui.io.chains import Break, chain_starts, split_chains
-from qa_gui.io.entry import Entry, Origin, SharedArrays
+from qa_gui.io.entry import EXPERIMENT, Entry, Origin, SharedArrays
 from qa_gui.io.extraction import Extracted, extract_model
 from qa_gui.io.files import file_errors, open_file
 from qa_gui.io.readers import HEAD_BYTES, OpenFile, ParsedModel
@@ -20,7 +20,10 @@ from qa_gui.problems import Problem
 from qa_gui.structure import HAS_SLOT, Model, join_extras, split_extras
 
 _Parser = Callable[[bytes], list[ParsedModel]]
-_LIKE_A_NATIVE = "it looks like an experimental structure. If it is the native, say so with --native or the Pool menu"
+_LIKE_A_NATIVE = (
+    "it looks like an experimental structure, so the other models are not judged by it. "
+    "If it is the native, say so with --native or the Pool menu"
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Chunk:
     source: str
     like_a_native: bool
     from_casp: bool
+    casp_target: str
     index: int | None = None
     """Its place among the file's chunks; None if there is no other."""
 
@@ -79,21 +83,22 @@ def with_chains_parted(models: Sequence[ScannedModel]) -> list[ScannedModel]:
     return parted
 
 
-def read_first(path: Path) -> Model:
-    """The first model of one file, with type -1 for amino acids of unknown kind. Ready for `matching.place`."""
+def read_each_model(path: Path) -> Iterator[Model]:
+    """The models of one file, with type -1 for amino acids of unknown kind. Ready for `matching.place`."""
     try:
         with file_errors(), open_file(path) as file:
             parse, chunks = _split_file(file, Origin(str(path)))
-            model, extras, _, breaks, _ = _extract(_parse(parse, next(chunks))[0])
-        (rows,) = chain_starts([model], [breaks])
-        return split_chains(model, rows, extras.chain_names.tolist() if extras else ()) if rows else model
+            for parsed in (each for chunk in chunks for each in _parse(parse, chunk)):
+                model, extras, _, breaks, _ = _extract(parsed)
+                (rows,) = chain_starts([model], [breaks])
+                yield split_chains(model, rows, extras.chain_names.tolist() if extras else ()) if rows else model
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
 
 def read_model(path: Path) -> Model:
     """The first model of one file. Amino acids of unknown kind become alanine."""
-    model = read_first(path)
+    model = next(read_each_model(path))
     return replace(model, types=np.maximum(model.types, 0))
 
 
@@ -144,8 +149,10 @@ def _scan_model(chunk: Chunk, parsed: ParsedModel, index: int | None) -> Scanned
     origin = replace(chunk.origin, block=index) if index else chunk.origin
     source = chunk.source or parsed.source
     if chunk.like_a_native and not source:
-        warning = warning or _LIKE_A_NATIVE
-    entry = Entry(name, model, origin, source=source, columns=parsed.columns, extras=extras)
+        source, warning = EXPERIMENT, warning or _LIKE_A_NATIVE
+    entry = Entry(
+        name, model, origin, source=source, casp_target=chunk.casp_target, columns=parsed.columns, extras=extras
+    )
     if chunk.from_casp:  # Its format puts TER between the domains of one chain, which are often left far apart.
         breaks = tuple(each._replace(suggests_chain=False) for each in breaks)
     return ScannedModel(chunk.root, origin, entry, warning, breaks, renamed)

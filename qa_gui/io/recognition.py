@@ -21,8 +21,14 @@ _OWN_OUTPUTS = (
     (re.compile(r"(.*/)?(?:model|trimmed|grafted)\.pdb"), "segments.cxc"),
 )
 """The models that `rank` and `advise` write, and a file that marks the folder as their results."""
-_EXPERIMENT = re.compile(rb"(?:\nEXPDTA|\n_exptl\.method)[ '\"]+(?:X-RAY|SOLUTION NMR|ELECTRON)")
 _CASP_NAME = re.compile(r"^T\d{4}(?!\d)|[HR]\d{4}\w*TS\d{3}_\d|_TS\d\b")
+_EXPERIMENT = re.compile(
+    rb"^(?:EXPDTA|_exptl\.method)\s+(?:_exptl\S+\s+)*.*(?:X-RAY|NMR|ELECTRON|NEUTRON|FIBER)|^WWPDB +D_\d", re.MULTILINE
+)
+"""A method, or the number of a deposition, which a long mmCIF file gives much earlier."""
+_CASP_ID = r"[A-Z]{1,2}(?!0+\b)\d{3,4}(?:[SV]\d+)*O?"
+_CASP_HEADER = re.compile(rf"^TARGET +({_CASP_ID})\b".encode(), re.MULTILINE | re.IGNORECASE)
+_CASP_FILE = re.compile(rf"({_CASP_ID})(?:TS\d{{3}}|-?D\d_)", re.IGNORECASE)
 _SIGNATURES = {
     b"predicted_by_protenix": "Protenix",
     b"Chai-1": "Chai-1",
@@ -83,6 +89,15 @@ def looks_like_native(name: str, head: bytes) -> bool:
 
 def is_from_casp(name: str, head: bytes) -> bool:
     return b"PFRMAT TS" in head[:_SIGNATURE_BYTES] or bool(_CASP_NAME.search(name.rpartition("/")[2]))
+
+
+def named_casp_target(name: str, head: bytes) -> str:
+    """The target in a file's TARGET line, or else in a name such as T0865TS001_1. Else ''."""
+    if header := _CASP_HEADER.search(head[: max(head.find(b"\nATOM"), 0)]):
+        target = header[1].decode()
+    else:
+        target = found[1] if (found := _CASP_FILE.match(name.rpartition("/")[2])) else ""
+    return target[:2].upper() + target[2:].lower()
 
 
 @cache

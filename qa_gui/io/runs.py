@@ -185,7 +185,8 @@ def _with_figures(
     figures: Figures = {}
     for ranking in prediction.side_files(reader.rankings):
         figures |= rankings.get(ranking, {}).get(prediction.parts["tag"], {})
-    entry = replace(entry, source=reader.source, pae_origin=prediction.side_file(reader.pae))
+    job = f"{prediction.run.path}/{prediction.run.member}/{prediction.parts['job']}"
+    entry = replace(entry, source=reader.source, job=job, pae_origin=prediction.side_file(reader.pae))
     if file and summary:
         figures |= summary.figures
         source = next((source for key, source in reader.imitators.items() if key in summary.keys), reader.source)

@@ -22,6 +22,7 @@ from qa_gui.io.recognition import (
     is_own_output,
     looks_like_native,
     model_stem,
+    named_casp_target,
     promises_models,
     signed_source,
 )
@@ -184,8 +185,9 @@ class _Scanner:
             if promises_models(name) or file.named or reader.recognises(head):
                 about = file.root, name, file.origin
                 signs = signed_source(head), looks_like_native(name, head), is_from_casp(name, head)
+                casp_target = named_casp_target(name, head)
                 for content in reader.split(OpenFile(name, file.origin, head, stream)):
-                    yield Chunk(content, reader.parse, *about, *signs)
+                    yield Chunk(content, reader.parse, *about, *signs, casp_target)
             else:
                 self.scan.skipped.append(name)
 

@@ -6,10 +6,12 @@ from qa_gui.faces import offer_lazily
 
 if TYPE_CHECKING:
     from qa_gui.matching.alignment import ChainSequence, align, chain_rows
-    from qa_gui.matching.chain_mapping import identical_chains, match_chains
+    from qa_gui.matching.chain_mapping import identical_chains, in_order_of_names, match_chains
+    from qa_gui.matching.natives import copies_of_native, read_native
     from qa_gui.matching.numbering import Numbering
     from qa_gui.matching.pool import Pool
-    from qa_gui.matching.pools import copies_of_native, read_native, read_pools
+    from qa_gui.matching.pools import read_pools
     from qa_gui.matching.region import describe_region, region_interface, region_positions
+    from qa_gui.matching.targets import with_whole_copies
 
 offer_lazily(__name__)

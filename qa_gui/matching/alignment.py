@@ -1,5 +1,6 @@
 """Aligning a chain's residues with a sequence of the same protein, where gaps fall at the chain's breaks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qa_gui.arrays import Array, Bools, Floats, Ints
-from qa_gui.structure import LONGEST_CA_STEP, Model, decode
+from qa_gui.structure import CA, LONGEST_CA_STEP, C, Model, N, decode
 
 WORD = 5
 """Residues. Two sequences that share no stretch of this length are not aligned at all."""
@@ -17,16 +18,18 @@ MOST_CELLS = 25 * 10**6
 """The limit on the product of the lengths of two chains that differ, and so must be aligned."""
 
 _MATCH, _UNKNOWN_MATCH, _MISMATCH = 2.0, 0.5, -2.0
-_GAP_AT_BREAK, _GAP_IN_BOND = 0.9, 7.0
-"""To leave out residues of the chain at a break in the reference. At a break in the chain, a gap is free."""
+_GAP_IN_BOND = 7.0
+"""At a break in the chain, a gap is free."""
 _GAP_LENGTH = 0.02
-"""For each residue skipped in a bond. A gap at a break costs the same at any length."""
+"""For each residue skipped in a bond."""
 _NUMBERING = 1e-4
 """For each residue that lies where its number suggests: too little to outweigh a letter or a break."""
-_CHANCE_MATCH = 3
-"""Residues."""
 _LOOSE_END = 2
 """Residues. So few mismatches at an end are point differences; more are a tag."""
+_LONGEST_PEPTIDE_BOND = 2.5
+"""Å from C to N. The two ends of a missing loop may have their CA atoms as close as bonded ones."""
+_MOST_BROKEN = 0.25
+"""In a chain with a larger share of its bonds broken, a break says nothing of missing residues."""
 
 
 class ChainSequence(NamedTuple):
@@ -45,6 +48,15 @@ class ChainSequence(NamedTuple):
     @property
     def numbering(self) -> Ints:
         return np.frombuffer(self.numbers, np.int32) if self.numbers else np.arange(1, len(self.sequence) + 1)
+
+    @property
+    def counts_from_one(self) -> bool:
+        return bool(self.numbering[0] == 1 and self.numbering[-1] == len(self.sequence))
+
+    @property
+    def segments(self) -> list[str]:
+        """The unbroken stretches."""
+        return [self.sequence[start:stop] for start, stop in pairwise([0, *self.gaps, len(self.sequence)])]
 
     @property
     def open(self) -> Bools:
@@ -83,11 +95,14 @@ class Alignment:
 
 def chain_sequence(model: Model, rows: slice | Ints) -> ChainSequence:
     """Of some rows of one chain."""
-    sequence = decode(model.types[rows])
-    ca, numbers = model.ca[rows], model.number[rows]
-    step = ca[1:] - ca[:-1]
-    apart = (np.einsum("ij,ij->i", step, step) >= LONGEST_CA_STEP**2) | (numbers[1:] - numbers[:-1] > 1)
-    return ChainSequence(sequence, tuple((np.flatnonzero(apart) + 1).tolist()), numbers.tobytes())
+    xyz, present, numbers = model.xyz[rows], model.present[rows], model.number[rows]
+    step, bond = xyz[1:, CA] - xyz[:-1, CA], xyz[1:, N] - xyz[:-1, C]
+    broken = np.vecdot(step, step) >= LONGEST_CA_STEP**2
+    broken |= (np.vecdot(bond, bond) > _LONGEST_PEPTIDE_BOND**2) & present[1:, N] & present[:-1, C]
+    apart = numbers[1:] - numbers[:-1] > 1
+    if np.count_nonzero(broken) <= _MOST_BROKEN * len(broken):
+        apart |= broken
+    return ChainSequence(decode(model.types[rows]), tuple((np.flatnonzero(apart) + 1).tolist()), numbers.tobytes())
 
 
 def chain_rows(model: Model) -> list[slice]:
@@ -103,86 +118,81 @@ def words(sequence: str) -> set[str]:
     return {sequence[start : start + WORD] for start in range(max(len(sequence) - WORD, 0) + 1)}
 
 
+def earliest_starts(segments: Sequence[str], sequence: str) -> list[int]:
+    """Where the segments can first stand in the sequence, one after another. Empty if they cannot."""
+    starts, at = [], 0
+    for segment in segments:
+        if (at := sequence.find(segment, at)) < 0:
+            return []
+        starts.append(at)
+        at += len(segment)
+    return starts
+
+
+def letter_gains(
+    chain: ChainSequence, reference: ChainSequence, match: float, unknown: float, mismatch: float
+) -> dict[int, Array]:
+    """For each letter that the chain has, what it is worth beside each of the reference's."""
+    theirs = reference.letters
+    return {
+        letter: np.where(
+            (theirs == UNKNOWN_LETTER) | (letter == UNKNOWN_LETTER),
+            unknown,
+            np.where(theirs == letter, match, mismatch),
+        )
+        for letter in set(chain.letters.tolist())
+    }
+
+
 @lru_cache(maxsize=2048)
-def align(chain: ChainSequence, reference: ChainSequence) -> Alignment:
-    """The best local alignment of a chain with a reference, whose own gaps may take residues of the chain."""
+def align(chain: ChainSequence, sequence: str) -> Alignment:
+    """The best local alignment of a chain with a whole sequence."""
+    reference = ChainSequence(sequence)
     columns = _find_columns(chain, reference).astype(np.int32)
     rows = np.flatnonzero(columns >= 0)
     ours, theirs = chain.letters[rows], reference.letters[columns[rows]]
     mismatches = (ours != theirs) & (ours != UNKNOWN_LETTER) & (theirs != UNKNOWN_LETTER)
     skipped = np.diff(rows, prepend=-1, append=len(columns)) - 1
-    passed = np.diff(columns[rows], prepend=-1, append=len(reference.sequence)) - 1
-    # Where both sides have a break, each may well hold what the other lacks.
-    after = np.append(0, rows + 1), np.append(0, columns[rows] + 1)
-    complementary = _has_gap(chain, after[0], skipped) | _has_gap(reference, after[1], passed)
-    conflicts = np.minimum(skipped, passed)[~complementary].sum()
+    passed = np.diff(columns[rows], prepend=-1, append=len(sequence)) - 1
+    # Where the chain has a break, each may well hold what the other lacks.
+    after = np.append(0, rows + 1)
+    has_gap = np.searchsorted(chain.gaps, after + skipped, "right") > np.searchsorted(chain.gaps, after)
+    conflicts = np.minimum(skipped, passed)[~has_gap].sum()
     return Alignment(columns, len(rows), int(mismatches.sum()), int(conflicts))
-
-
-def _has_gap(chain: ChainSequence, starts: Ints, lengths: Ints) -> Bools:
-    """Whether the chain has a gap between the aligned residues on either side of each unaligned stretch."""
-    return np.searchsorted(chain.gaps, starts + lengths, "right") > np.searchsorted(chain.gaps, starts)
 
 
 def _find_columns(chain: ChainSequence, reference: ChainSequence) -> Ints:
     sequence, count, length = chain.sequence, len(chain.sequence), len(reference.sequence)
-    start = reference.sequence.find(sequence)
-    if start >= 0 and start == reference.sequence.rfind(sequence) and (count == length or not chain.gaps):
-        return np.arange(start, start + count)
-    if count == length and (not reference.gaps or chain.numbers == reference.numbers):
-        differing = np.count_nonzero(chain.letters != reference.letters)
-        if differing <= (1 if chain.gaps else max(1, count // 10)):
-            return np.arange(count)
-    if (columns := _find_segments(chain, reference.sequence)) is not None:
-        return columns
-    hopeless = start < 0 and count > 4 * WORD and words(sequence).isdisjoint(words(reference.sequence))
+    if count == length and np.count_nonzero(chain.letters != reference.letters) <= max(
+        1, count // 10 * (not chain.gaps)
+    ):
+        return np.arange(count)
+    segments = chain.segments
+    starts = earliest_starts(segments, reference.sequence)
+    ends = earliest_starts([segment[::-1] for segment in segments[::-1]], reference.sequence[::-1])[::-1]
+    stands_once = starts and all(a + len(each) + b == length for a, each, b in zip(starts, segments, ends, strict=True))
+    hopeless = not starts and count > 4 * WORD and words(sequence).isdisjoint(words(reference.sequence))
+    if stands_once or (starts and count * length > MOST_CELLS):
+        return np.concatenate([np.arange(len(each)) + start for each, start in zip(segments, starts, strict=True)])
     if hopeless or count * length > MOST_CELLS:
         return np.full(count, -1)
     columns = _local_alignment(chain, reference, 0)
-    if (chain.gaps or reference.gaps) and (found := columns >= 0).any():
+    if chain.gaps and (found := columns >= 0).any():
         shifts, counts = np.unique((reference.numbering[columns] - chain.numbering)[found], return_counts=True)
         if shift := int(shifts[counts.argmax()]):
             columns = _local_alignment(chain, reference, shift)
-        columns = _without_chance_matches(columns, chain, reference, shift)
-    return _with_loose_ends(columns, chain, reference)
-
-
-def _find_segments(chain: ChainSequence, reference: str) -> Ints | None:
-    """The columns, if each unbroken segment occurs in order, and earliest and latest placements are the same."""
-    segments = [chain.sequence[start:stop] for start, stop in pairwise([0, *chain.gaps, len(chain.sequence)])]
-    starts, at = [], 0
-    for segment in segments:
-        if (at := reference.find(segment, at)) < 0:
-            return None
-        starts.append(at)
-        at += len(segment)
-    at = len(reference)
-    for segment, start in zip(segments[::-1], starts[::-1], strict=True):
-        if (at := reference.rfind(segment, 0, at)) != start:
-            return None
-    return np.concatenate([np.arange(len(segment)) + start for segment, start in zip(segments, starts, strict=True)])
+    return _with_loose_ends(columns, chain, length)
 
 
 def _local_alignment(chain: ChainSequence, reference: ChainSequence, shift: int) -> Ints:
-    """Smith-Waterman, a row at a time, with gaps that are cheap where the other side has a break.
+    """Smith-Waterman, a row at a time, with gaps that are free where the chain has a break.
 
     shift: what to add to the chain's numbers to get the reference's.
     """
-    letters, theirs = chain.letters, reference.letters
-    count, length = len(letters), len(theirs)
-    column_of = {number: column for column, number in enumerate(reference.numbering.tolist())}
-    expected = [column_of.get(number + shift, -1) for number in chain.numbering.tolist()]
-    gains = {
-        letter: np.where(
-            (theirs == UNKNOWN_LETTER) | (letter == UNKNOWN_LETTER),
-            _UNKNOWN_MATCH,
-            np.where(theirs == letter, _MATCH, _MISMATCH),
-        )
-        for letter in set(letters.tolist())
-    }
-    ours_open, their_open = chain.open, reference.open[1:]
-    insertion, lengthening = np.where(their_open, _GAP_AT_BREAK, _GAP_IN_BOND), np.where(their_open, 0, _GAP_LENGTH)
-    ramp = np.arange(length) * _GAP_LENGTH
+    letters, count, length = chain.letters, len(chain.sequence), len(reference.sequence)
+    expected = (chain.numbering + shift - 1).tolist()
+    gains = letter_gains(chain, reference, _MATCH, _UNKNOWN_MATCH, _MISMATCH)
+    ours_open, ramp = chain.open, np.arange(length) * _GAP_LENGTH
 
     def with_deletions(scores: Floats, row: int) -> Floats:
         """What it is worth to end at each column or, by skipping reference residues before `row`, at an earlier one."""
@@ -195,12 +205,12 @@ def _local_alignment(chain: ChainSequence, reference: ChainSequence, shift: int)
     waiting = np.zeros(length)
     for row, letter in enumerate(letters.tolist()):
         best[row] = gains[letter]
-        if expected[row] >= 0:
+        if 0 <= expected[row] < length:
             best[row, expected[row]] += _NUMBERING
         if row:
             reached = with_deletions(np.maximum(best[row - 1], waiting), row)
             best[row, 1:] += np.maximum(reached[:-1], 0)
-            waiting = np.maximum(waiting, best[row - 1] - insertion) - lengthening
+            waiting = np.maximum(waiting, best[row - 1] - _GAP_IN_BOND) - _GAP_LENGTH
 
     columns = np.full(count, -1)
     row, column = divmod(int(best.argmax()), length)
@@ -214,36 +224,19 @@ def _local_alignment(chain: ChainSequence, reference: ChainSequence, shift: int)
             continue
         rows_skipped, columns_skipped = np.arange(row)[::-1, None], np.arange(column)[::-1]
         deletion = 0 if ours_open[row] else _GAP_IN_BOND + _GAP_LENGTH * columns_skipped
-        costs = (rows_skipped > 0) * (insertion[:column] + rows_skipped * lengthening[:column])
+        costs = (rows_skipped > 0) * (_GAP_IN_BOND + rows_skipped * _GAP_LENGTH)
         row, column = divmod(int((best[:row, :column] - costs - (columns_skipped > 0) * deletion).argmax()), column)
     return columns
 
 
-def _without_chance_matches(columns: Ints, chain: ChainSequence, reference: ChainSequence, shift: int) -> Ints:
-    """Where each side has what the other lacks, a few letters agree by chance. Their numbering gives them away."""
-    edges = chain.open | np.append(reference.open[columns], True)
-    edges[1:-1] |= (np.diff(columns) != 1) | (columns[:-1] < 0)
-    loose = np.pad(columns < 0, 1)
-    numbers = chain.numbering + shift
-    in_gap = ~np.isin(numbers, reference.numbering) & np.isin(
-        np.searchsorted(reference.numbering, numbers), reference.gaps
-    )
-    for start, stop in pairwise(np.flatnonzero(edges).tolist()):
-        misnumbered = reference.numbering[columns[start]] != numbers[start]
-        doubtful = loose[start] or loose[stop + 1] or in_gap[start:stop].any()
-        if stop - start <= _CHANCE_MATCH and misnumbered and doubtful:
-            columns[start:stop], loose[start + 1 : stop + 1] = -1, True
-    return columns
-
-
-def _with_loose_ends(columns: Ints, chain: ChainSequence, reference: ChainSequence) -> Ints:
+def _with_loose_ends(columns: Ints, chain: ChainSequence, length: int) -> Ints:
     """Also align the mismatched residue or two that a local alignment leaves off each end."""
     rows = np.flatnonzero(columns >= 0)
     if not len(rows):
         return columns
-    ours_open, their_open, row, last = chain.open, reference.open, rows[0], rows[-1]
-    while row <= _LOOSE_END and not (ours_open[row] or their_open[columns[row]]):
+    is_open, row, last = chain.open, rows[0], rows[-1]
+    while row <= _LOOSE_END and not is_open[row] and columns[row] > 0:
         columns[row - 1], row = columns[row] - 1, row - 1
-    while last >= len(columns) - 1 - _LOOSE_END and not (ours_open[last + 1] or their_open[columns[last] + 1]):
+    while last >= len(columns) - 1 - _LOOSE_END and not is_open[last + 1] and columns[last] + 1 < length:
         columns[last + 1], last = columns[last] + 1, last + 1
     return columns

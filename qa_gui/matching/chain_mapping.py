@@ -12,6 +12,7 @@ from itertools import permutations, product
 import numpy as np
 
 from qa_gui.arrays import Floats, Ints
+from qa_gui.io import natural_order
 from qa_gui.structure import Model, Target, Transform, close_pairs, dot, length, superpose
 
 _FEW_ORDERS = 24
@@ -32,7 +33,18 @@ def match_chains(model: Model, reference: Model, target: Target) -> Model:
     copies = identical_chains(target)
     if len(copies) == len(target.sequences):
         return model
-    order = _best_order(model, reference, target, copies)
+    return _reordered(model, _best_order(model, reference, target, copies), target)
+
+
+def in_order_of_names(model: Model, target: Target) -> Model:
+    """The placed model with each set of identical chains in the order of their names."""
+    order = np.arange(len(target.sequences))
+    for chains in identical_chains(target):
+        order[chains] = sorted(chains, key=lambda chain: natural_order(model.chain_names[chain]))
+    return _reordered(model, order, target)
+
+
+def _reordered(model: Model, order: Ints, target: Target) -> Model:
     position = np.argsort(_positions(order, target))[model.position].astype(np.int32)
     rows = np.argsort(position)
     names = tuple(model.chain_names[chain] for chain in order)

@@ -1,36 +1,28 @@
 """Finding the targets that a set of models are models of.
 
-Models fall into groups by their chains' sequences, whatever parts they lack. The largest group sets the target.
-A few models that differ from it slightly join it; a few of another protein are set apart.
+Models are one group if they differ only in the residues that they lack. Any other difference makes another group,
+unless the files themselves say otherwise: they name one CASP target, or one is an experimental structure.
 """
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from qa_gui.arrays import Ints
-from qa_gui.matching.alignment import WORD, ChainSequence, align, chain_rows, chain_sequence
-from qa_gui.matching.families import STAGE, differences, find_families
+from qa_gui.io import EXPERIMENT, Entry
+from qa_gui.matching.alignment import ChainSequence, chain_rows, chain_sequence
+from qa_gui.matching.constructs import STAGE, Construct, gather_constructs
 from qa_gui.matching.placement import Placement, locate
-from qa_gui.progress import Progress, silent
-from qa_gui.structure import AMINO_ACIDS, Model, Target
+from qa_gui.matching.targets import common_target, named_target
+from qa_gui.matching.word_index import WordIndex
+from qa_gui.progress import Progress
+from qa_gui.structure import Model, Target
 
-_Chains = tuple[ChainSequence, ...]
-_Variant = tuple[str, tuple[tuple[int, str], ...]]
-"""A family's sequence and a chain's differences from it."""
-
-_RARE = 0.1
-"""A group is rare if it has one model, or at most this share of the largest group's."""
-_ALL_RARE = 1 / 3
-"""If variants and rare groups come to more than this share of the largest group, each stays a group of its own."""
+_PLACEHOLDER = re.compile(r"^([GAVX])\1{4}|([GAVX])\2{4}$|^(.)\3+$")
+"""A designed backbone has one letter in the place of a sequence, so that a shorter design is part of any longer one."""
 _MOST_CHANGED = 0.1
-"""The largest share of a model's residues that may differ from the target that it joins."""
-_LONGEST_TAG = 30
-_TAG = re.compile("HHHHH|ENLYFQ|LVPRGS|LEVLFQGP|DYKDDDDK|WSHPQFEK|EQKLISEEDL|YPYDVPDYA")
-"""His, TEV, thrombin, 3C, FLAG, Strep, Myc and HA."""
+"""The largest share of an experimental structure's residues that may differ from the target that it joins."""
 
 
 @dataclass
@@ -38,160 +30,166 @@ class Group:
     """The models of one target, as indices."""
 
     target: Target
-    members: list[int] = field(default_factory=list)
+    members: list[int]
 
 
-def group_models(models: Sequence[Model], progress: Progress) -> list[Group]:
-    """The groups, largest first. A model that is in none is set apart, as another protein."""
-    by_chains = _models_by_chains(models, progress)
-    counts = _chain_counts(by_chains)
-    variants: dict[ChainSequence, _Variant] = {}
-    for family in find_families(counts, progress):
-        for chain in family.members:
-            progress(STAGE, len(variants), len(counts))
-            variants[chain] = (family.reference.sequence, differences(chain, family.reference))
-    alike: dict[tuple[_Variant, ...], dict[_Chains, list[int]]] = {}
-    for chains, members in by_chains.items():
-        alike.setdefault(tuple(sorted(variants[chain] for chain in chains)), {})[chains] = members
-
-    groups = []
-    for done, (composition, own) in enumerate(alike.items()):
-        progress(STAGE, done, len(alike))
-        members = [index for chains in sorted(own) for index in own[chains]]
-        groups.append((Group(_derive_target(own, variants, progress), members), composition))
-    groups.sort(key=lambda pair: (-len(pair[0].members), -len(pair[0].target), _changes(pair[1]), pair[1]))
-    return _merge_rare_groups([group for group, _ in groups], models, progress)
+def group_entries(entries: Sequence[Entry], progress: Progress) -> list[Group]:
+    """Each entry, not yet placed, is in one group. The largest comes first."""
+    models = [entry.model for entry in entries]
+    predicted = [index for index, entry in enumerate(entries) if entry.source != EXPERIMENT]
+    groups = _group_by_sequence(entries, predicted, progress)
+    experimental = sorted(set(range(len(entries))).difference(predicted))
+    groups += _group_by_sequence(entries, _add_experimental(groups, models, experimental, progress), progress)
+    return sorted(groups, key=lambda group: (-len(group.members), -len(group.target), group.target.sequences))
 
 
-def named_target(sequences: Sequence[str], models: Sequence[Model]) -> Target:
-    """The target that the user names. A sequence given once stands for as many copies as most models have."""
-    cleaned = Counter(_standard(sequence) for sequence in sequences)
-    by_chains = _models_by_chains(models)
-    for sequence, given in cleaned.items():
-        copies: Counter[int] = Counter()
-        for chains, members in by_chains.items():
-            depth = np.zeros(len(sequence), int)
-            for chain in chains:
-                alignment = align(chain, ChainSequence(sequence))
-                exact = chain.sequence in cleaned and chain.sequence != sequence
-                if not exact and alignment.is_same_protein(min(len(chain.sequence), len(sequence))):
-                    depth[alignment.columns[alignment.columns >= 0]] += 1
-            copies[int(depth.max())] += len(members) * bool(depth.any())
-        if given == 1:
-            cleaned[sequence] = max(1, max(copies, key=lambda count: (copies[count], count)))
-    return _canonical(list(cleaned.elements()))
+def named_group(entries: Sequence[Entry], sequence: Sequence[str] | Target, progress: Progress) -> Group:
+    """The entries that are models of this target, if with a wrong residue or an extra chain."""
+    constructs = _constructs(entries, range(len(entries)), progress)
+    target = sequence if isinstance(sequence, Target) else named_target(sequence, constructs)
+    return Group(target, _members(_models_of(target, constructs, entries, progress)))
 
 
-def _models_by_chains(models: Sequence[Model], progress: Progress = silent) -> dict[_Chains, list[int]]:
-    """The models by their chains, so that each distinct set of chains is looked at once."""
-    by_chains: dict[_Chains, list[int]] = {}
-    for index, model in enumerate(models):
-        progress(STAGE, index, len(models))
-        by_chains.setdefault(tuple(sorted(chain_sequence(model, rows) for rows in chain_rows(model))), []).append(index)
-    return by_chains
+def _group_by_sequence(entries: Sequence[Entry], indices: list[int], progress: Progress) -> list[Group]:
+    casp = _casp_pools(entries, indices, progress)
+    faulty = {index for _, others in casp for index in others}
+    undecided = _constructs(entries, [index for index in indices if index not in faulty], progress)
+    gathered: list[list[Construct]] = []
+    while undecided:
+        decided, undecided = gather_constructs(undecided, progress)
+        gathered += decided
+    groups = _with_divisions_joined(gathered, entries, progress)
+
+    home = {index: number for number, group in enumerate(groups) for index in group.members}
+    for sound, others in casp:
+        home |= dict.fromkeys([*sound, *others], home[sound[0]])
+    members: dict[int, list[int]] = {}
+    for index, number in home.items():
+        members.setdefault(number, []).append(index)
+    return [Group(groups[number].target, own) for number, own in members.items()]
 
 
-def _chain_counts(by_chains: dict[_Chains, list[int]]) -> Counter[ChainSequence]:
-    counts: Counter[ChainSequence] = Counter()
-    for chains, members in by_chains.items():
+def _constructs(entries: Sequence[Entry], indices: Iterable[int], progress: Progress) -> list[Construct]:
+    """So that each different set of sequences is looked at once. Each stands as its least broken chain does."""
+    members: dict[tuple[str, ...], list[int]] = {}
+    least_broken: dict[str, ChainSequence] = {}
+    fullest: dict[str, list[ChainSequence]] = {}
+    for index in indices:
+        progress(STAGE, index, len(entries))
+        model, job = entries[index].model, entries[index].job
+        chains = [chain_sequence(model, rows) for rows in chain_rows(model)]
+        members.setdefault(tuple(sorted(chain.sequence for chain in chains)), []).append(index)
         for chain in chains:
-            counts[chain] += len(members)
-    return counts
+            known = least_broken.setdefault(chain.sequence, chain)
+            if chain != known:
+                least_broken[chain.sequence] = min(chain, known, key=lambda each: (len(each.gaps), each))
+        if job and len(chains) > 1 and len(model) > sum(len(chain.sequence) for chain in fullest.get(job, ())):
+            fullest[job] = chains
+    # A predictor models all that it is given, so a partner of another length in another job is another design.
+    complete = {chain.sequence for chains in fullest.values() for chain in chains if chain.counts_from_one}
+    complete |= {
+        sequence for sequence, chain in least_broken.items() if not chain.gaps and _PLACEHOLDER.search(sequence)
+    }
+    return [
+        Construct(tuple(map(least_broken.__getitem__, sequences)), own, frozenset(complete.intersection(sequences)))
+        for sequences, own in members.items()
+    ]
 
 
-def _changes(composition: tuple[_Variant, ...]) -> int:
-    return sum(len(changes) for _, changes in composition)
+def _members(constructs: Iterable[Construct]) -> list[int]:
+    return [index for construct in constructs for index in construct.members]
 
 
-def _standard(sequence: str) -> str:
-    """Selenocysteine and pyrrolysine as their parents, and any other unknown residue as alanine."""
-    return re.sub(f"[^{AMINO_ACIDS}]", "A", sequence.upper().translate(str.maketrans("UO", "CK")))
+def _models_of(
+    target: Target, constructs: Sequence[Construct], entries: Sequence[Entry], progress: Progress
+) -> list[Construct]:
+    fitting = []
+    for done, construct in enumerate(constructs):
+        progress(STAGE, done, len(constructs))
+        if _is_model_of(locate(entries[construct.members[0]].model, target), target):
+            fitting.append(construct)
+    return fitting
 
 
-def _canonical(sequences: list[str]) -> Target:
-    return Target(tuple(sorted(map(_standard, sequences), key=lambda sequence: (-len(sequence), sequence))))
+def _is_model_of(placement: Placement, target: Target) -> bool:
+    return placement.placed >= min(len(placement.position), *map(len, target.sequences)) / 2
 
 
-def _derive_target(
-    by_chains: dict[_Chains, list[int]], variants: dict[ChainSequence, _Variant], progress: Progress
-) -> Target:
-    """The target of models whose chains are of the same variants: for each variant, all the residues that they have."""
-    sequences = {tuple(chain.sequence for chain in chains) for chains in by_chains}
-    if len(sequences) == 1 and not any(chain.gaps for chain in min(by_chains, key=_gap_count)):
-        return _canonical(list(sequences.pop()))
-    counts = _chain_counts(by_chains)
-    merged: dict[ChainSequence, str] = {}
-    for variant in {variants[chain] for chain in counts}:
-        own = {chain: count for chain, count in counts.items() if variants[chain] == variant}
-        for family in find_families(own, progress):
-            sequence = _without_tags(family.reference, {chain: own[chain] for chain in family.members})
-            merged |= dict.fromkeys(family.members, sequence)
-    needed: Counter[str] = Counter()
-    for chains in by_chains:
-        needed |= Counter(merged[chain] for chain in chains)
-    return _canonical(list(needed.elements()))
+def _casp_pools(entries: Sequence[Entry], indices: list[int], progress: Progress) -> list[tuple[list[int], list[int]]]:
+    """For each CASP target: the files that have its commonest sequence, and those with a fault in theirs."""
+    named: dict[str, list[int]] = {}
+    for index in indices:
+        if name := entries[index].casp_target:
+            named.setdefault(name, []).append(index)
+    pools = []
+    for own in named.values():
+        constructs = _constructs(entries, own, progress)
+        sound = max(gather_constructs(constructs, progress)[0], key=lambda each: len(_members(each)))
+        others = [construct for construct in constructs if construct not in sound]
+        pools.append((_members(sound), _members(_models_of(common_target(sound), others, entries, progress))))
+    return pools
 
 
-def _gap_count(chains: _Chains) -> int:
-    return sum(len(chain.gaps) for chain in chains)
+def _with_divisions_joined(
+    gathered: list[list[Construct]], entries: Sequence[Entry], progress: Progress
+) -> list[Group]:
+    """A group for each, except that models which have two chains written as one, or one cut in two, join the sound."""
+
+    def pieces(constructs: list[Construct]) -> tuple[int, int]:
+        return min(sum(1 + len(chain.gaps) for chain in each.chains) for each in constructs), -len(constructs[0].chains)
+
+    gathered = sorted(gathered, key=pieces)
+    groups, index = [], WordIndex()
+    for done, constructs in enumerate(gathered):
+        progress(STAGE, done, len(gathered))
+        groups.append(Group(common_target(constructs), _members(constructs)))
+    if len({len(group.target.sequences) for group in groups}) == 1:
+        return groups
+
+    def move(source: int, home: int) -> bool:
+        models = (entries[construct.members[0]].model for construct in gathered[source])
+        if fits := all(_is_redivided(model, groups[home].target) for model in models):
+            groups[home].members += groups[source].members
+            groups[source].members = []
+        return fits
+
+    for number, (first, *_) in enumerate(gathered):
+        progress(STAGE, number, len(gathered))
+        for other in index.candidates(first.chains):
+            differs = groups[other].members and len(groups[other].target.sequences) != len(first.chains)
+            if differs and (move(number, other) or move(other, number)):
+                break
+        index.add(first.chains)
+    return [group for group in groups if group.members]
 
 
-def _without_tags(reference: ChainSequence, counts: dict[ChainSequence, int]) -> str:
-    """The reference less any short end that a minority adds where the rest agree to stop."""
-    starts: Counter[int] = Counter()
-    stops: Counter[int] = Counter()
-    for chain, count in counts.items():
-        columns = align(chain, reference).columns
-        if len(columns := columns[columns >= 0]):
-            starts[int(columns[0])] += count
-            stops[int(columns[-1]) + 1] += count
-    total, sequence = starts.total(), reference.sequence
-
-    def is_tag(end: str, carriers: int, agreeing: int) -> bool:
-        if _TAG.search(end):
-            return len(end) <= 2 * _LONGEST_TAG and carriers <= agreeing
-        return len(end) <= _LONGEST_TAG and carriers <= _RARE * total and agreeing >= 0.75 * total
-
-    start = max(starts, key=lambda column: (starts[column], -column))
-    stop = max(stops, key=lambda column: (stops[column], column))
-    if not is_tag(sequence[:start], sum(count for at, count in starts.items() if at < start), starts[start]):
-        start = 0
-    if not is_tag(sequence[stop:], sum(count for at, count in stops.items() if at > stop), stops[stop]):
-        stop = len(sequence)
-    return sequence[start:stop]
+def _is_redivided(model: Model, target: Target) -> bool:
+    """Whether it has a part of each of the target's chains and no other chain, and is no fusion or split protein."""
+    placement = locate(model, target)
+    placed = placement.position >= 0
+    if placement.substitutions or any(placed[rows].mean() < 0.5 for rows in chain_rows(model)):
+        return False
+    own, chain = model.take(placed), target.chain[placement.position[placed]]
+    is_fusion = own.linked[1:] & (np.diff(chain) != 0)
+    is_split = (np.diff(own.chain) != 0) & (np.diff(chain) == 0) & (np.diff(own.number) <= 0)
+    return len(np.unique(chain)) == len(target.sequences) and not (is_fusion | is_split).any()
 
 
-def _merge_rare_groups(groups: list[Group], models: Sequence[Model], progress: Progress) -> list[Group]:
-    """Give the first group its partial models and rare variants, and drop the other rare groups."""
-    main, others = groups[0], []
-    joining: list[int] = []
-    for done, group in enumerate(groups[1:]):
-        progress(STAGE, done, len(groups))
-        model = models[group.members[0]]
-        placement = locate(model, main.target)
-        exact = not (placement.left_out or placement.substitutions)
-        if exact and (len(group.members) == 1 or not _has_deletion(model, placement.position)):
-            joining += group.members
-            continue
-        others.append((group, _is_nearly_target(placement, main.target)))
-    main.members += joining
-    most = max(1, _RARE * len(main.members))
-    minority = sum(len(group.members) for group, near in others if near or len(group.members) <= most)
-    if minority > _ALL_RARE * len(main.members):
-        most = 0
-    main.members += [index for group, near in others if near and len(group.members) <= most for index in group.members]
-    return [main, *(group for group, _ in others if len(group.members) > most)]
-
-
-def _is_nearly_target(placement: Placement, target: Target) -> bool:
-    """Whether a model is the target but for a few residues, or for parts that only one of the two has."""
-    exchanged = min(placement.left_out, len(target) - placement.placed)
-    chains = len(set(target.chain[placement.position[placement.position >= 0]].tolist()))
-    other_partner = chains < len(target.sequences) and placement.left_out >= WORD
-    allowed = max(1, _MOST_CHANGED * placement.placed)
-    return not other_partner and len(placement.substitutions) <= allowed and exchanged <= 2 * allowed
-
-
-def _has_deletion(model: Model, position: Ints) -> bool:
-    """Whether a chain skips target residues with neither a break nor a skip in its numbering."""
-    return bool((model.linked[1:] & (np.diff(model.number) <= 1) & (np.diff(position) > 1)).any())
+def _add_experimental(
+    groups: list[Group], models: Sequence[Model], indices: list[int], progress: Progress
+) -> list[int]:
+    """Put each in the group that it fits best, as a native would be, without shaping the target. Returns the rest."""
+    groups = sorted(groups, key=lambda group: (-len(group.target), group.target.sequences)) if indices else []
+    index = WordIndex()
+    rest: list[int] = []
+    for group in groups:
+        index.add(list(map(ChainSequence, group.target.sequences)))
+    for done, member in enumerate(indices):
+        progress(STAGE, done, len(indices))
+        model, fitting = models[member], {}
+        for number in index.candidates([chain_sequence(model, rows) for rows in chain_rows(model)]):
+            placement, target = locate(model, groups[number].target), groups[number].target
+            if _is_model_of(placement, target) and len(placement.substitutions) <= _MOST_CHANGED * placement.placed:
+                fitting[number] = placement.placed - len(placement.substitutions), -len(target)
+        (groups[max(fitting, key=fitting.__getitem__)].members if fitting else rest).append(member)
+    return rest

@@ -1,12 +1,13 @@
 """Placing a model on a target: which residue is which, by sequence."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from qa_gui.arrays import Floats, Ints
 from qa_gui.errors import InputError
-from qa_gui.matching.alignment import Alignment, ChainSequence, align, chain_rows, chain_sequence
+from qa_gui.matching.alignment import Alignment, align, chain_rows, chain_sequence
 from qa_gui.structure import AMINO_ACIDS, CB, HAS_SLOT, SLOTS, Model, Target, distinct_chain_names
 
 _SHORTEST_PIECE = 12
@@ -67,6 +68,7 @@ def locate(model: Model, target: Target) -> Placement:
     position = np.full(len(model), -1, np.int32)
     taken = np.zeros(len(target), bool)
     candidates = [each for rows in _ordered_chains(model) for each in _candidates(model, rows, target)]
+    candidates += _rejoined_candidates(model, target)
     while candidates:
         best = _choose(candidates, model, position, target)
         candidates.remove(best)
@@ -80,7 +82,7 @@ def locate(model: Model, target: Target) -> Placement:
             continue
         position[rows] = start + columns
         taken[start + columns] = True
-        candidates = [other for other in candidates if other.rows is not best.rows]
+        candidates = [other for other in candidates if other.rows[-1] < best.rows[0] or other.rows[0] > best.rows[-1]]
         for rest in (best.rows[best.rows < rows[0]], best.rows[best.rows > rows[-1]]):
             if len(rest) >= _SHORTEST_PIECE:
                 candidates += _candidates(model, rest, target)
@@ -121,8 +123,18 @@ def _ordered_chains(model: Model) -> list[Ints]:
 
 def _candidates(model: Model, rows: Ints, target: Target) -> list[_Candidate]:
     own = chain_sequence(model, rows)
-    found = [_Candidate(rows, each, align(own, ChainSequence(each))) for each in dict.fromkeys(target.sequences)]
+    found = [_Candidate(rows, each, align(own, each)) for each in dict.fromkeys(target.sequences)]
     return [each for each in found if each.alignment.is_same_protein(min(len(rows), len(each.sequence)))]
+
+
+def _rejoined_candidates(model: Model, target: Target) -> list[_Candidate]:
+    """Two chains that are numbered on and together fit one of the target's, as when a gap was taken for an end."""
+    chains = chain_rows(model)
+    if len(chains) <= len(target.sequences):
+        return []
+    pairs = [(one, other) for one, other in pairwise(chains) if model.number[other.start] > model.number[one.stop - 1]]
+    found = [each for one, other in pairs for each in _candidates(model, np.arange(one.start, other.stop), target)]
+    return [each for each in found if each.alignment.matches == len(each.rows)]
 
 
 def _choose(candidates: list[_Candidate], model: Model, position: Ints, target: Target) -> _Candidate:

@@ -1,21 +1,27 @@
 """From a user's paths to pools: what `io` has read is grouped by target, and placed on it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from heapq import nlargest
 from pathlib import Path
 
 import numpy as np
 
+from qa_gui.arrays import Floats
 from qa_gui.errors import InputError
-from qa_gui.io import Contents, Entry, Mapper, SharedArrays, copies_marked, natural_order, read_contents, read_first
+from qa_gui.io import Contents, Entry, Mapper, SharedArrays, copies_marked, natural_order, read_contents
 from qa_gui.matching.alignment import chain_rows
-from qa_gui.matching.families import STAGE
-from qa_gui.matching.grouping import Group, group_models, named_target
-from qa_gui.matching.placement import apply_placement, locate
+from qa_gui.matching.constructs import STAGE
+from qa_gui.matching.grouping import Group, group_entries, named_group
+from qa_gui.matching.natives import copies_of_native, not_the_target, place_native, read_assembly
+from qa_gui.matching.placement import apply_placement, locate, place
 from qa_gui.matching.pool import Pool
+from qa_gui.matching.short_segments import doubtful_segments, settle_segments
 from qa_gui.problems import Problem
 from qa_gui.progress import Progress, silent
 from qa_gui.structure import BKind, Model, Target, detect_kind, split_extras
+
+_GUIDES = 5
 
 
 def read_pools(
@@ -39,7 +45,7 @@ def read_pools(
     """
     if missing := [path for path in (*paths, *columns, *([native] if native else [])) if not path.exists()]:
         raise InputError(f"{missing[0]}: there is no such file or folder")
-    unplaced_native = read_first(native) if native else None
+    unplaced_native = read_assembly(native) if native else None
 
     def show_first(first: Contents) -> None:
         if on_first:
@@ -48,7 +54,7 @@ def read_pools(
     contents = read_contents(paths, native, columns, progress, mapper, on_first and show_first)
     pools = _pools(contents, sequence, unplaced_native, b_column, progress)
     if native and not any(pool.native for pool in pools):
-        raise _not_the_target(native)
+        raise not_the_target(native)
     return pools
 
 
@@ -60,7 +66,7 @@ def _pools(
     progress: Progress,
 ) -> list[Pool]:
     entries = contents.entries  # Each is replaced as it is placed, so that memory never holds both.
-    groups = _groups([entry.model for entry in entries], sequence, progress)
+    groups = [_named_group(entries, sequence, progress)] if sequence else group_entries(entries, progress)
     first_target = groups[0].target
     labels = [_label(entries[min(group.members)], first_target) if len(groups) > 1 else "" for group in groups]
     grouped = {index for group in groups for index in group.members}
@@ -82,10 +88,12 @@ def _pools(
     pools: list[Pool] = []
     arrays, done = SharedArrays(), 0
     for group, label, own in zip(groups, labels, own_problems, strict=True):
-        placed_native = _place_native(native, group.target) if native else None
+        placed_native = place_native(native, group.target) if native else None
+        guides = _guides({index: entries[index].model for index in group.members}, group.target)
         for index in sorted(group.members):
             progress(STAGE, done := done + 1, len(grouped))
-            entry, difference = _place_entry(entries[index], group.target, b_column, arrays)
+            others = [ca for guide, ca in guides.items() if guide != index]
+            entry, difference = _place_entry(entries[index], group.target, b_column, arrays, others)
             entries[index] = entry
             if difference:
                 own.append(Problem("differs", entry.name, f"it {difference}", ranked=True))
@@ -97,38 +105,12 @@ def _pools(
     return pools
 
 
-def read_native(path: Path, target: Target) -> Model:
-    """The first model of a file, placed on the target without its tags and extra chains."""
-    if native := _place_native(read_first(path), target):
-        return native
-    raise _not_the_target(path)
-
-
-def copies_of_native(entries: Sequence[Entry], native: Model | None) -> list[Problem]:
-    """A warning for each entry that has the native's atoms, in whatever order of chains."""
-    if native is None:
-        return []
-    atoms, furthest = np.sort(native.xyz, axis=None), native.ca.max()
-    return [
-        Problem("same_as_native", entry.name, "it has the same coordinates as the native", ranked=True)
-        for entry in entries
-        if entry.model.ca.max() == furthest and np.array_equal(np.sort(entry.model.xyz, axis=None), atoms)
-    ]
-
-
-def _groups(models: list[Model], sequence: Sequence[str] | Target | None, progress: Progress) -> list[Group]:
-    if not sequence:
-        return group_models(models, progress)
-    target = sequence if isinstance(sequence, Target) else named_target(sequence, models)
-    members = []
-    for index, model in enumerate(models):
-        progress(STAGE, index, len(models))
-        if locate(model, target).placed >= min(len(model), *map(len, target.sequences)) / 2:
-            members.append(index)
-    if not members:
-        wanted, found = target.sequences[0][:15], models[0].sequence[:15]
+def _named_group(entries: Sequence[Entry], sequence: Sequence[str] | Target, progress: Progress) -> Group:
+    group = named_group(entries, sequence, progress)
+    if not group.members:
+        wanted, found = group.target.sequences[0][:15], entries[0].model.sequence[:15]
         raise InputError(f"no model has the target's sequence, which starts {wanted}; the first model starts {found}")
-    return [Group(target, members)]
+    return group
 
 
 def _label(entry: Entry, first_target: Target) -> str:
@@ -138,9 +120,22 @@ def _label(entry: Entry, first_target: Target) -> str:
     return " ".join(placement.substitutions) if is_mutant else entry.name
 
 
-def _place_entry(entry: Entry, target: Target, b_column: BKind | None, arrays: SharedArrays) -> tuple[Entry, str]:
+def _guides(models: Mapping[int, Model], target: Target) -> dict[int, Floats]:
+    """(N, 3) CA atoms of the fullest models, if any model needs them for `settle_segments`."""
+    if not any(len(model) < len(target) and doubtful_segments(model) for model in models.values()):
+        return {}
+    fullest = nlargest(_GUIDES, models, key=lambda index: (len(models[index]), float(models[index].ca.var())))
+    placed = {index: place(models[index], target) for index in fullest}
+    return {index: target.spread(model, model.ca) for index, model in placed.items()}
+
+
+def _place_entry(
+    entry: Entry, target: Target, b_column: BKind | None, arrays: SharedArrays, guides: Sequence[Floats]
+) -> tuple[Entry, str]:
     """The placed entry, and how its sequence differs from the target's."""
     placement = locate(entry.model, target)
+    if guides:
+        placement = replace(placement, position=settle_segments(entry.model, placement.position, target, guides))
     model = arrays.share_model(apply_placement(entry.model, target, placement))
     placed = replace(entry, model=model, b_kind=b_column or detect_kind(model))
     if placement.substitutions or _chain_sizes(model) != _chain_sizes(entry.model):
@@ -152,12 +147,3 @@ def _place_entry(entry: Entry, target: Target, b_column: BKind | None, arrays: S
 def _chain_sizes(model: Model) -> list[int]:
     """The number of atoms in each chain, ascending."""
     return sorted(int(np.count_nonzero(model.present[rows])) for rows in chain_rows(model))
-
-
-def _place_native(native: Model, target: Target) -> Model | None:
-    placement = locate(native, target)
-    return apply_placement(native, target, placement) if placement.placed else None
-
-
-def _not_the_target(native: Path) -> InputError:
-    return InputError(f"{native}: the native's sequence is not that of the models")

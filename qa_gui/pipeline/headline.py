@@ -12,10 +12,23 @@ _TIE_SHARE = 0.5
 _CLEAR_LEAD = 1.5
 """A model leads only if its chance of being the best is this many times the next one's."""
 _MOST_NAMED_AS_TIED = 10
+_ACCEPTABLE_DOCKQ = 0.23
 
 
 def verdict(assessment: Assessment) -> str:
     """For a finished assessment: how good the best model is, and whether it stands out."""
+    return _estimated(assessment) + _misplaced_partner(assessment)
+
+
+def _misplaced_partner(assessment: Assessment) -> str:
+    """The mean DockQ can look acceptable although one partner is nowhere near its place."""
+    weakest = assessment.values["weakest_dockq"][assessment.order[0]] if "weakest_dockq" in assessment.values else 1
+    if not weakest < _ACCEPTABLE_DOCKQ:
+        return ""
+    return f" The native shows the top model to be wrong: its weakest interface has a DockQ of {weakest:.2f}."
+
+
+def _estimated(assessment: Assessment) -> str:
     if not assessment.ranked_by:
         return "No score could be computed for these models."
     if "quality" not in assessment.values:

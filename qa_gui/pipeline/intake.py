@@ -6,12 +6,12 @@ from pathlib import Path
 
 from qa_gui.errors import InputError
 from qa_gui.io import Entry, read_fasta
-from qa_gui.matching import Pool, identical_chains, match_chains, read_pools
+from qa_gui.matching import Pool, identical_chains, in_order_of_names, match_chains, read_pools
 from qa_gui.pipeline.executors import Executor
 from qa_gui.pipeline.model_steps import SECONDS_A_RESIDUE
 from qa_gui.pipeline.settings import Settings
 from qa_gui.progress import Progress
-from qa_gui.scores.agreement import distinct_models
+from qa_gui.scores.agreement import distinct_voters
 from qa_gui.structure import Target
 
 _RESIDUES_A_FILE = 100
@@ -60,10 +60,12 @@ def with_chains_matched(
     target = pool.target
     if len(identical_chains(target)) == len(target.sequences):
         return tuple(entries)
-    most = max(len(entry.model) for entry in pool.entries)
-    fullest = [entry.model for entry in pool.entries if len(entry.model) == most]
-    by_size = distinct_models(fullest)
-    reference = fullest[by_size[len(by_size) // 2]]
+    by_size = [pool.entries[index].model for index in distinct_voters(pool.entries)]
+    most = max(map(len, by_size))
+    fullest = [model for model in by_size if len(model) == most]
+    reference = fullest[len(fullest) // 2]
+    # So that the chains are in the order of the files' names, and not the other way round, in plots and tables.
+    reference = in_order_of_names(reference, target)
 
     def match(entry: Entry) -> Entry:
         return replace(entry, model=match_chains(entry.model, reference, target))

@@ -21,7 +21,7 @@ def same_residues(sequence: str, chain: str) -> tuple[Ints, Ints]:
     if not sequence:
         return np.zeros(0, int), np.zeros(0, int)
     ours, theirs = ChainSequence(sequence), ChainSequence(chain)
-    alignment = align(ours, theirs)
+    alignment = align(ours, chain)
     rows = np.flatnonzero(alignment.columns >= 0)
     same = ours.letters[rows] == theirs.letters[alignment.columns[rows]]
     rows = rows[same & alignment.is_same_protein(min(len(sequence), len(chain)))]

@@ -1,5 +1,6 @@
 """DockQ (Basu & Wallner 2016): how like the native's a model's interfaces are."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,14 +34,21 @@ class InterfaceDockQ:
         return (self.fnat + 1 / (1 + interface**2) + 1 / (1 + ligand**2)) / 3
 
 
-def dockq(model: Model, native: Model) -> float:
-    """The mean over the native's interfaces; NaN if it has none, or if the model is a CA trace."""
-    found = interface_dockq(model, native) if model.has_backbone else []
-    return float(np.mean([interface.dockq for interface in found])) if found else np.nan
+def weakest_dockq(interfaces: Sequence[InterfaceDockQ]) -> float:
+    """That of the worst interface needed to join the chains when the best ones are used; NaN if there is none."""
+    weakest, bodies = np.nan, {chain: {chain} for each in interfaces for chain in each.chains}
+    for interface in sorted(interfaces, key=lambda each: -each.dockq):
+        first, second = (bodies[chain] for chain in interface.chains)
+        if first is not second:
+            bodies |= dict.fromkeys(first | second, first | second)
+            weakest = interface.dockq
+    return weakest
 
 
 def interface_dockq(model: Model, native: Model) -> list[InterfaceDockQ]:
-    """Both are placed, and their chains matched with `match_chains`."""
+    """Both are placed, and their chains matched with `match_chains`. Empty if the model is a CA trace."""
+    if not model.has_backbone:
+        return []
     rows, native_rows = shared_rows(model, native)
     mobile, shared = np.zeros_like(native.xyz[:, :CB]), np.zeros_like(native.present[:, :CB])
     mobile[native_rows], shared[native_rows] = model.xyz[rows, :CB], model.present[rows, :CB]

@@ -10,7 +10,7 @@ from qa_gui.evaluation.benchmark_pool import MEAN_Z, BenchmarkPool, PoolScore, t
 from qa_gui.evaluation.charts import BEST_OF_SEVEN, head_to_head, score_against_truth, target_ranges
 from qa_gui.evaluation.picks import pairwise_picks
 from qa_gui.evaluation.svg import svg_text
-from qa_gui.matching.pools import read_native
+from qa_gui.matching.natives import read_native
 from qa_gui.pipeline.members import compared_with
 from qa_gui.pipeline.run import assess
 from qa_gui.progress import silent

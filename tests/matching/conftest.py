@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from qa_gui.io.parsing import read_model
+from qa_gui.matching.pools import read_pools
 from qa_gui.structure.residues import CB, HAS_SLOT, encode
 from tests.model_files import complex_model, fixtures, monomer, save  # noqa: F401
 from tests.small_pools import FIXTURES
@@ -24,3 +25,13 @@ def rewrite():
         return replace(model, types=types, present=present & HAS_SLOT[types])
 
     return apply
+
+
+@pytest.fixture
+def pools_of(save, tmp_path):  # noqa: F811
+    def read(models, **options):
+        for index, model in enumerate(models):
+            save(f"pool/m{index}.pdb", model, index)
+        return read_pools([tmp_path / "pool"], **options)
+
+    return read

@@ -1,50 +1,20 @@
 """Finding the target from the models, and placing each model and the native on it."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from qa_gui.errors import InputError
+from qa_gui.io.entry import Entry
 from qa_gui.io.parsing import read_model
 from qa_gui.matching.alignment import ChainSequence, align
-from qa_gui.matching.grouping import group_models
+from qa_gui.matching.grouping import group_entries
 from qa_gui.matching.placement import place
 from qa_gui.matching.pools import read_pools
 from qa_gui.progress import silent
-from qa_gui.structure.model import Model
-from qa_gui.structure.residues import CB
 from qa_gui.structure.target import Target
-
-
-def part(model, *spans):
-    return model.take(np.concatenate([np.arange(*span) for span in spans]))
-
-
-def renumbered(model, first=1):
-    return replace(model, number=np.arange(first, first + len(model), dtype=np.int32))
-
-
-def joined(*models):
-    """One model of these single chains, each moved clear of the others."""
-    models = [
-        replace(each, chain=np.full(len(each), at, np.int16), xyz=each.xyz + np.float32(at * 50))
-        for at, each in enumerate(models)
-    ]
-    arrays = {
-        field.name: np.concatenate([getattr(each, field.name) for each in models]) for field in fields(Model)[:-2]
-    }
-    return Model(**arrays, chain_names=tuple("QRSTU"[: len(models)]))
-
-
-@pytest.fixture
-def pools_of(save, tmp_path):
-    def read(models, **options):
-        for index, model in enumerate(models):
-            save(f"pool/m{index}.pdb", model, index)
-        return read_pools([tmp_path / "pool"], **options)
-
-    return read
+from tests.matching.parts import joined, part, renumbered
 
 
 def test_partial_models_together_span_the_target(monomer, pools_of):
@@ -67,24 +37,43 @@ def test_random_partial_pools_give_their_union_in_any_order(seed, complex_model)
     models = [replace(each, number=each.number + np.int32(rng.integers(-50, 50))) for each in map(whole.take, kept)]
     union = kept.any(axis=0)
     for order in (models, models[::-1]):
-        (group,) = group_models(order, silent)
+        (group,) = group_entries([Entry("", model) for model in order], silent)
         assert group.target.sequences == (whole.take(union).sequence,)
         assert len(group.members) == len(models)
     for model, row in zip(models, kept, strict=True):
         np.testing.assert_array_equal(place(model, group.target).position, np.flatnonzero(row[union]))
 
 
+@pytest.mark.parametrize("has_whole_model", [True, False])
+def test_gapped_models_that_were_renumbered_land_on_the_right_residues(has_whole_model, complex_model, save):
+    """The pool covers every residue twice over: one that a single model has beside a hole can be ambiguous."""
+    whole = renumbered(part(complex_model, (0, 150)))
+    for seed in range(50):
+        rng = np.random.default_rng(seed)
+        kept = np.ones((rng.integers(2, 7) + 3 * (not has_whole_model), 150), bool)
+        for row in kept[int(has_whole_model) :]:
+            row[: rng.integers(30)] = row[150 - rng.integers(30) :] = False
+            for start in rng.integers(5, 145, rng.integers(1, 4)):
+                row[start : start + rng.integers(1, 14)] = False
+        if not has_whole_model:
+            kept &= kept.sum(axis=0) > 1
+        paths = [save(f"m{at}.pdb", renumbered(whole.take(row)), at) for at, row in enumerate(kept)]
+        (pool,) = read_pools(paths)
+        union = kept.any(axis=0)
+        assert pool.target.sequences == (whole.take(union).sequence,), seed
+        for entry, row in zip(pool.entries, kept, strict=True):
+            np.testing.assert_array_equal(entry.model.position, np.flatnonzero(row[union]), f"seed {seed}")
+
+
 def test_gap_falls_at_the_break_whatever_the_numbers():
     numbers = np.arange(1, 16, dtype=np.int32).tobytes()
-    columns = align(ChainSequence("MKTLYGGGSWDERHI", (7,), numbers), ChainSequence("MKTLYGGGGGSWDERHI")).columns
+    columns = align(ChainSequence("MKTLYGGGSWDERHI", (7,), numbers), "MKTLYGGGGGSWDERHI").columns
     assert columns.tolist() == [*range(7), *range(9, 17)]
 
 
 def test_numbers_decide_between_repeats():
     numbers = np.arange(11, 21, dtype=np.int32).tobytes()
-    assert align(ChainSequence("ACDEFGHIKL", (), numbers), ChainSequence("ACDEFGHIKL" * 3)).columns.tolist() == list(
-        range(10, 20)
-    )
+    assert align(ChainSequence("ACDEFGHIKL", (), numbers), "ACDEFGHIKL" * 3).columns.tolist() == list(range(10, 20))
 
 
 def test_tag_on_a_few_models_is_left_out(monomer, rewrite, pools_of):
@@ -100,50 +89,10 @@ def test_one_complete_model_keeps_its_ends(monomer, pools_of):
     assert pool.target.sequences == (monomer.sequence,) and not pool.problems
 
 
-@pytest.mark.parametrize("row", [0, 1, 19, 81])
-def test_wrong_residue_in_one_model_is_ranked_and_named(row, monomer, rewrite, pools_of):
-    (pool,) = pools_of([rewrite(monomer, row, "F"), monomer, monomer, part(monomer, (5, 70))])
-    changed = pool.entries[0].model
-    assert pool.target.sequences == (monomer.sequence,) == (changed.sequence,)
-    assert not changed.present[row, CB + 1 :].any()
-    assert f"{monomer.sequence[row]}{291 + row}F" in pool.problems[0].cause and pool.problems[0].ranked
-
-
-def test_extra_residue_in_one_model_does_not_enter_the_target(monomer, pools_of):
-    usual = renumbered(part(monomer, (0, 40), (41, 82)))
-    step = usual.ca[39] + np.float32([3.8, 0, 0]) - usual.ca[40]
-    usual = replace(usual, xyz=usual.xyz + step * (np.arange(81) >= 40)[:, None, None].astype(np.float32))
-    (pool,) = pools_of([monomer, usual, usual, usual])
-    assert pool.target.sequences == (usual.sequence,)
-    assert "1 residue outside" in pool.problems[0].cause
-
-
-def test_mutants_are_grouped_by_sequence(monomer, rewrite, pools_of):
-    first, second = rewrite(monomer, 10, "W"), rewrite(monomer, 30, "P")
-    pools = pools_of([first, monomer, second, monomer, first, monomer])
-    assert [(len(pool.entries), pool.label) for pool in pools] == [(3, "m1.pdb"), (2, "D301W"), (1, "Q321P")]
-    assert [pool.target.sequences[0] for pool in pools] == [monomer.sequence, first.sequence, second.sequence]
-
-
-def test_scan_of_single_mutants_is_not_taken_for_wrong_residues(monomer, rewrite, pools_of):
-    assert len(pools_of([monomer] * 3 + [rewrite(monomer, row, "F") for row in range(6)])) == 7
-
-
-def test_binders_of_one_receptor_are_grouped_by_sequence(monomer, other_protein, complex_model, pools_of):
-    first, second = joined(monomer, other_protein), joined(monomer, part(complex_model, (247, 257)))
-    assert [len(pool.entries) for pool in pools_of([first, second, second])] == [2, 1]
-
-
-def test_one_model_of_another_protein_is_set_apart_and_named(monomer, other_protein, pools_of):
-    (pool,) = pools_of([other_protein, monomer, monomer, monomer])
-    assert len(pool.entries) == 3
-    assert [(each.name, each.ranked, "another protein" in each.cause) for each in pool.problems] == [
-        ("m0.pdb", False, True)
-    ]
-
-
 def test_chain_names_and_order_do_not_matter(monomer, other_protein, pools_of):
-    (pool,) = pools_of([joined(other_protein, monomer), joined(monomer, other_protein), other_protein])
+    sequences = [monomer.sequence, other_protein.sequence]
+    models = [joined(other_protein, monomer), joined(monomer, other_protein), other_protein]
+    (pool,) = pools_of(models, sequence=sequences)
     assert pool.target.sequences == (monomer.sequence, other_protein.sequence)
     assert [entry.model.chain_names for entry in pool.entries] == [("R", "Q"), ("Q", "R"), ("", "A")]
     assert pool.entries[2].model.position[0] == 82

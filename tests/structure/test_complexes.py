@@ -4,11 +4,15 @@ from scipy.spatial.transform import Rotation
 
 from qa_gui.matching.chain_mapping import match_chains
 from qa_gui.structure.comparison import compare
-from qa_gui.structure.docking import dockq, interface_dockq
+from qa_gui.structure.docking import interface_dockq, weakest_dockq
 from qa_gui.structure.interfaces import assembly_mean, find_interfaces
 from qa_gui.structure.ipsae import ipsae_between, pair_ipsae
 from qa_gui.structure.superposition import Transform
 from tests.structure.shapes import assemble, chains_of, fixture, jittered, only, shifted, turned
+
+
+def dockq(model, native):
+    return weakest_dockq(interface_dockq(model, native))
 
 
 def ring(name, copies, height=0):

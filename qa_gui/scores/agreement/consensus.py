@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qa_gui.arrays import Bools, Floats, Ints
-from qa_gui.io import GRAFT, Entry
+from qa_gui.io import EXPERIMENT, GRAFT, Entry
 from qa_gui.kernels import kernel
 from qa_gui.structure import LDDT_RADIUS, Model, Target, close_pairs, solve_fit
 from qa_gui.structure import length as vector_length
@@ -108,8 +108,11 @@ def distinct_models(models: Sequence[Model]) -> Ints:
 
 
 def distinct_voters(entries: Sequence[Entry]) -> Ints:
-    """As `distinct_models`, of those that may be references. A graft is made of the others, and has no vote."""
-    voters = np.flatnonzero([entry.source != GRAFT for entry in entries])
+    """As `distinct_models`, of those that may be references.
+
+    A graft is made of the others, and an experimental structure is no prediction, so neither has a vote.
+    """
+    voters = np.flatnonzero([entry.source not in (GRAFT, EXPERIMENT) for entry in entries])
     voters = voters if len(voters) else np.arange(len(entries))
     return voters[distinct_models([entries[index].model for index in voters.tolist()])]
 

@@ -38,6 +38,8 @@ _OVERVIEW_COLUMNS = (
     "quality",
     "gdt_ts",
     "dockq",
+    "weakest_dockq",
+    "compared_chains",
     "p_best",
     "interface",
     "iptm",
