@@ -102,7 +102,7 @@ def export(
     models: Iterable[str] | None = None,
     marks: Mapping[str, Mark] | None = None,
 ) -> None:
-    """kind: ranking, residues, pdb, modelcif, casp, pymol, chimerax or report. models: by name."""
+    """kind: ranking, residues, one of `assessment.tables`, or a name that `--export` takes. models: by name."""
     names = [models] if isinstance(models, str) else () if models is None else models
     write_export(kind, assessment, Path(path).expanduser(), list(map(assessment.index, names)), marks)
 

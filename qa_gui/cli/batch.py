@@ -19,18 +19,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from qa_gui.export import check_exports, check_folder, left_from_earlier_runs, write_batch_results, write_summary
+    from qa_gui.export import check_exports, check_folder, write_batch_results, write_summary
     from qa_gui.pipeline import plan_batch, run_here, run_on_cluster
 
     check_folder(arguments.out)
     check_exports(arguments.export, read_settings(arguments))
     extras = sorted({*arguments.export, "project"})
     write = partial(write_batch_results, extras=extras, top=arguments.top)
-    jobs, others = plan_batch(
-        arguments.root, arguments.out, read_settings(arguments), write, f"{extras} {arguments.top}"
-    )
-    if others:
-        say(f"Passed over, as neither folders nor archives: {', '.join(others[:3])}{' and more' * (len(others) > 3)}.")
+    with TerminalProgress() as progress:
+        outputs = f"{extras} {arguments.top}"
+        jobs, notes = plan_batch(arguments.root, arguments.out, read_settings(arguments), write, outputs, progress)
+    for note in notes:
+        say(note)
     outcomes = {}
     summary = arguments.out / "summary.csv"
     try:
@@ -42,9 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
                     say(f"{outcome.pool} failed: {outcome.error}")
                 elif not outcome.resumed:
                     say(f"{outcome.pool}: the best of {outcome.groups[0].models:,} is {outcome.groups[0].best}")
-                    folder = arguments.out / outcome.pool
-                    old = left_from_earlier_runs(folder, [folder / name for name in outcome.files])
-                    report_leftovers([f"{outcome.pool}/{name}" for name in old])
+                    report_leftovers([f"{outcome.pool}/{name}" for name in outcome.kept])
     finally:
         if outcomes:
             write_summary(summary, (outcomes[job.pool.name] for job in jobs if job.pool.name in outcomes))

@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import io
 import os
 import re
 import sys
@@ -48,6 +49,9 @@ def main(words: Sequence[str] | None = None) -> int:
     # By default each of OpenBLAS's threads spins for 0.1 s whenever it falls idle, starting with the import of numpy.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     atexit.register(gc.freeze)  # Python would spend 0.1 s on collecting garbage as it ends
+    for stream in (sys.stdout, sys.stderr):  # The terminal's encoding may lack Å, or a letter of a file's name.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if words is None else words)
     name = _take_command(words)
     try:

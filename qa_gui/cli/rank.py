@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from qa_gui.export import check_exports, check_folder, left_from_earlier_runs, write_results
+    from qa_gui.export import check_exports, check_folder, write_results
     from qa_gui.pipeline import check_scores_apply, verdict
 
     check_folder(arguments.out)
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
         written = write_results(project, arguments.out, progress, arguments.export, arguments.top)
     first = project.groups[0]
     report_problems(project.groups)
-    report_leftovers(left_from_earlier_runs(arguments.out, written))
+    report_leftovers(written.kept)
     print(
         f"Ranked {format_count(len(first), 'model')} of {len(first.target):,} residues by {first.ranked_by or 'name'}."
     )

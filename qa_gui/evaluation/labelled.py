@@ -1,5 +1,6 @@
 """Finding pools whose truth is known, and giving each its scores, its truth and its peers' scores."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -73,7 +74,20 @@ def scored_pool(paths: Sequence[Path], settings: Settings, ranked: Path | None, 
     values = ranking_table(pool, ranked / "ranking.csv", names)
     tracks = {name for name, track in known_tracks().items() if track.better} - {"lddt_ca", "error"}
     local = residue_table(pool, ranked / "residues.csv", tracks) if (ranked / "residues.csv").is_file() else {}
+    settings = settings.replace(region=_ranked_region(ranked, settings.region))
     return replace(_with_arrays(pool, "ranked", values, local), settings=settings).ranked()
+
+
+def _ranked_region(ranked: Path, given: str | None) -> str | None:
+    """The region that the scores in a folder are about, as far as its record shows."""
+    try:
+        region = json.loads((ranked / "run.json").read_bytes())["settings"]["region"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return given
+    if given and given != region:
+        about = f"the region {region}" if region else "whole models"
+        raise InputError(f"The scores in {ranked} are about {about}, and not {given}. Leave out --region.")
+    return region
 
 
 def open_labelled(pool: LabelledFolder, settings: Settings, ranked: Path | None, progress: Progress) -> Assessment:

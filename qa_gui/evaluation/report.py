@@ -17,7 +17,7 @@ from qa_gui.evaluation.metrics import METRICS
 from qa_gui.evaluation.picks import Picks
 from qa_gui.export import Cell, write_csv
 from qa_gui.progress import Progress, silent
-from qa_gui.storage import write_text
+from qa_gui.storage import replacing_files, write_text
 from qa_gui.wording import format_count, printable
 
 PAGE = "evaluation.html"
@@ -69,9 +69,10 @@ class Evaluation:
 
 def write_report(evaluation: Evaluation, folder: Path, progress: Progress = silent) -> None:
     writers = _files(evaluation)
-    for done, (path, write) in enumerate(writers.items()):
-        progress("Writing tables and figures", done, len(writers))
-        write(folder / path)
+    with replacing_files(folder) as draft:
+        for done, (path, write) in enumerate(writers.items()):
+            progress("Writing tables and figures", done, len(writers))
+            write(draft / path)
 
 
 def _files(evaluation: Evaluation) -> Writers:

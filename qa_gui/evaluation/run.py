@@ -13,7 +13,7 @@ from qa_gui.evaluation.labelled import LAYOUT, find_labelled, open_labelled, sco
 from qa_gui.evaluation.picks import pairwise_picks
 from qa_gui.evaluation.report import Evaluation
 from qa_gui.export import refuse_input
-from qa_gui.pipeline import Assessment, Settings, make_plan, settings_of
+from qa_gui.pipeline import Assessment, Settings, check_predictor, make_plan, settings_of
 from qa_gui.progress import Progress, silent, within
 from qa_gui.project import find_projects, open_paths
 
@@ -49,10 +49,13 @@ def evaluate(
     pools, picks, failures = [], [], []
     notes: list[str] = []
     priors: Counter[str] = Counter()
+    predictor = ""
     sources = list(_sources(paths, choices, ranked, notes))
     for done, source in enumerate(sources):
         try:
             assessment = source.load(within(progress, f"{source.name} ({done + 1} of {len(sources)})"))
+            if assessment.priors:
+                check_predictor(assessment, predictor := predictor or assessment.priors.predictor)
             unoriented = to_benchmark_pool(assessment, source.name, source.group)
         except InputError as error:
             if len(sources) == 1:

@@ -1,70 +1,118 @@
-"""The CASP QA format, QMODE 2: as up to CASP14 for one chain, and as from CASP15 for a complex."""
+"""The CASP QA format. QMODE 2 is as up to CASP14 for one chain, and as from CASP15 for a complex."""
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from qa_gui.arrays import Ints
 from qa_gui.export.cells import encode
 from qa_gui.export.request import Request
-from qa_gui.io import chain_letters
-from qa_gui.pipeline import version
+from qa_gui.io import chain_letters, model_stem, named_casp_target
+from qa_gui.pipeline import Assessment, version
 from qa_gui.storage import atomic_file
 from qa_gui.structure import Model, close_pairs, expected_error
 
 _WIDTH = 100
 _ERRORS_A_LINE = 15
+_CHOSEN = 5
 
 
 def write_casp(request: Request) -> None:
     assessment = request.assessment
-    named = re.match(r"[A-Z]\d{4}(s\d+)?(?=TS)", assessment.entries[request.models[0]].name.rpartition("/")[2])
-    header = [
-        "PFRMAT QA",
-        f"TARGET {named[0] if named else 'T0000'}",
-        "AUTHOR 0000-0000-0000",
-        f"METHOD DecoyLens {version()}, {request.estimate}",
-        "MODEL 1",
-        "QMODE 2",
-    ]
-    records = _assembly_record if len(assessment.target.sequences) > 1 else _chain_record
-    with atomic_file(request.path) as file:
-        file.write(encode("\n".join(header) + "\n"))
+    names, target = _model_names(assessment), _target_name(assessment)
+    places = _places(assessment, is_from_casp=bool(target))
+
+    def records() -> Iterator[str]:
         for done, index in enumerate(request.models):
             request.progress("Writing CASP QA", done, len(request.models))
-            file.write(encode("\n".join(records(request, index)) + "\n"))
-        file.write(b"END\n")
+            start = f"{names[index]} {_score(assessment.values[request.estimate][index])}"
+            if len(assessment.target.sequences) > 1:
+                yield from _assembly_record(assessment, index, start)
+            else:
+                yield from _chain_record(request, index, start, places)
+
+    _write(request, request.estimate, 2, records())
 
 
-def _start(request: Request, index: int) -> str:
-    """The name as one word, and the global score."""
-    name = re.sub(r"\s", "_", request.assessment.entries[index].name)
-    return f"{name} {_score(request.assessment.values[request.estimate][index])}"
+def write_casp3(request: Request) -> None:
+    """QMODE 3, from CASP16: the five best models."""
+    names = _model_names(request.assessment)
+    _write(request, request.assessment.ranked_by, 3, [" ".join(names[index] for index in request.models[:_CHOSEN])])
 
 
-def _chain_record(request: Request, index: int) -> Iterator[str]:
-    """An expected CA error in Å for every position of the target; X where the model has no residue."""
-    errors = expected_error(request.assessment.local[request.estimate][index])
+def _write(request: Request, score: str, mode: int, lines: Iterable[str]) -> None:
+    header = [
+        "PFRMAT QA",
+        f"TARGET {_target_name(request.assessment) or 'T0000'}",
+        "AUTHOR 0000-0000-0000",
+        f"METHOD DecoyLens {version()}, {score}",
+        "MODEL 1",
+        f"QMODE {mode}",
+    ]
+    with atomic_file(request.path) as file:
+        for part in (header, lines, ["END"]):
+            file.writelines(encode(line + "\n") for line in part)
+
+
+def _target_name(assessment: Assessment) -> str:
+    """The one that most files name; or ''."""
+    named = Counter(entry.casp_target or named_casp_target(entry.name, b"") for entry in assessment.entries)
+    return max(sorted(filter(None, named)), key=named.__getitem__, default="")
+
+
+def _model_names(assessment: Assessment) -> list[str]:
+    """One word each, without folder or extension, unless two models would then have the same."""
+
+    def word(name: str) -> str:
+        file, _, block = name.partition("#")
+        return re.sub(r"[\s/]", "_", model_stem(file) + f"_{block}" * bool(block))
+
+    names = [word(entry.name.rpartition("/")[2]) for entry in assessment.entries]
+    for fuller in (word, lambda name: re.sub(r"\s", "_", name)):
+        counts = Counter(names)
+        names = [
+            fuller(e.name) if counts[name] > 1 else name for name, e in zip(names, assessment.entries, strict=True)
+        ]
+    return names
+
+
+def _places(assessment: Assessment, *, is_from_casp: bool) -> Ints:
+    """(N,): where a chain's positions lie in the whole sequence, as far as the numbering shows what no model has."""
+    numbers = assessment.numbering.number
+    if assessment.settings.sequence or (np.diff(numbers) < 1).any():
+        return np.arange(len(numbers))
+    # CASP numbers every model from the start of the target's sequence.
+    return numbers - (min(1, numbers[0]) if is_from_casp else numbers[0])
+
+
+def _chain_record(request: Request, index: int, start: str, places: Ints) -> Iterator[str]:
+    """An expected CA error in Å for every residue of the target; X where the model has none."""
+    errors = np.full(places[-1] + 1, np.nan)
+    errors[places] = expected_error(request.assessment.local[request.estimate][index])
     words = [f"{error:.2f}" if error == error else "X" for error in errors.tolist()]
-    yield _start(request, index) + "".join(f" {word}" for word in words[: _ERRORS_A_LINE // 3])
-    for start in range(_ERRORS_A_LINE // 3, len(words), _ERRORS_A_LINE):
-        yield " ".join(words[start : start + _ERRORS_A_LINE])
+    yield " ".join([start, *words[: _ERRORS_A_LINE // 3]])
+    for first in range(_ERRORS_A_LINE // 3, len(words), _ERRORS_A_LINE):
+        yield " ".join(words[first : first + _ERRORS_A_LINE])
 
 
-def _assembly_record(request: Request, index: int) -> Iterator[str]:
-    """The interface score, and a confidence for each residue that touches another chain."""
-    assessment = request.assessment
+def _assembly_record(assessment: Assessment, index: int, start: str) -> Iterator[str]:
+    """The interface score, and for each residue of the model's interface the chance that it is in the native's."""
     model = assessment.entries[index].model
-    values = assessment.residue_values(request.estimate, index)
     interface = assessment.values["interface"][index] if "interface" in assessment.values else np.nan
+    if "p_interface" in assessment.local:
+        chances = assessment.residue_values("p_interface", index)
+    else:
+        chances = np.full(len(model), interface)
     chains = chain_letters(model.chain_names)
     words = [
-        f"{chains[model.chain[row]]}{model.number[row]}{model.insertion[row]}:{_score(values[row])}"
+        f"{chains[model.chain[row]]}{model.number[row]}{model.insertion[row]}:{_score(chances[row])}"
         for row in _interface_rows(model)
+        if np.isfinite(chances[row])
     ]
-    text = " ".join([_start(request, index), _score(interface), *words])
+    text = " ".join([start, _score(interface), *words])
     yield from textwrap.wrap(text, _WIDTH, break_long_words=False, break_on_hyphens=False)
 
 

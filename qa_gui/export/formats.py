@@ -24,21 +24,30 @@ class Format:
     in_3d: bool = False
     """It holds coordinates, and so a few models rather than the whole pool."""
     one_model: bool = False
+    needs_estimate: bool = True
 
 
 FORMATS = {
     kind.name: kind
     for kind in (
-        Format("ranking", "Ranking (CSV)", ".csv", "tables"),
-        Format("residues", "Residue scores (CSV)", ".csv", "tables"),
+        Format("ranking", "Ranking (CSV)", ".csv", "tables", needs_estimate=False),
+        Format("residues", "Residue scores (CSV)", ".csv", "tables", needs_estimate=False),
+        Format("geometry", "Faults of geometry (CSV)", ".csv", "tables", needs_estimate=False),
         Format("pdb", "PDB with local quality", ".pdb", "coordinates", in_3d=True, one_model=True),
         Format("modelcif", "ModelCIF with local quality", ".cif", "model_cif", in_3d=True, one_model=True),
         Format("casp", "CASP QA", ".txt", "casp_qa"),
+        Format("casp3", "Five best for CASP (QMODE 3)", ".txt", "casp_qa", needs_estimate=False),
         Format("pymol", "PyMOL script", ".pml", "viewer_scripts", in_3d=True),
         Format("chimerax", "ChimeraX script", ".cxc", "viewer_scripts", in_3d=True),
         Format("report", "HTML report", ".html", "report", in_3d=True),
     )
 }
+
+
+def formats_of(assessment: Assessment) -> dict[str, Format]:
+    """FORMATS, with the assessment's own tables after the others."""
+    own = [Format(name, f"{name.capitalize()} (CSV)", ".csv", "tables") for name in assessment.tables]
+    return {kind.name: kind for kind in sorted([*FORMATS.values(), *own], key=lambda kind: kind.module != "tables")}
 
 
 def export(
@@ -55,7 +64,7 @@ def export(
     """
     kind, marks = FORMATS.get(name), marks or {}
     if kind is None and name not in assessment.tables:
-        raise InputError(f"There is no export named {name!r}. There are {', '.join([*FORMATS, *assessment.tables])}.")
+        raise InputError(f"There is no export named {name!r}. There are {', '.join(formats_of(assessment))}.")
     refuse_input(assessment, path)
     if models is None or len(models) == 0:
         models = best_and_starred(assessment, marks) if kind and kind.in_3d else assessment.order.tolist()

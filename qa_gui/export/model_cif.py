@@ -1,6 +1,6 @@
 """ModelCIF: the user's own atoms, with our estimates as global and local QA metrics."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count, product
 from string import ascii_uppercase
 from typing import Any
@@ -18,6 +18,7 @@ from qa_gui.storage import write_text
 from qa_gui.structure import RESIDUE_NAMES, Model, Target
 
 _ESTIMATES = ("quality", "quality_single", "consensus")
+_DICTIONARY_VERSION = "1.4.2"
 
 
 def write_modelcif(request: Request) -> None:
@@ -35,7 +36,6 @@ def write_modelcif(request: Request) -> None:
         "entity",
         "entity_poly",
         "entity_poly_seq",
-        "struct_asym",
         "conn",
         "chem_comp",
     ):
@@ -51,24 +51,26 @@ def write_modelcif(request: Request) -> None:
             ]
             block.set_mmcif_category(category, dict(zip(items.split(), columns, strict=True)))
 
-    entities = structure.entities
     # CIF is ASCII, and a text field cannot hold a line that starts with a semicolon.
     name = entry.name.encode("unicode_escape").decode()
-    table("_audit_conform", "dict_name dict_version", [("mmcif_ma.dic", "1.4.9")])
+    table("_audit_conform", "dict_name dict_version", [("mmcif_ma.dic", _DICTIONARY_VERSION)])
     software = (1, "DecoyLens", "model quality assessment", version(), "program")
     table("_software", "pdbx_ordinal name classification version type", [software])
     table("_ma_software_group", "ordinal_id group_id software_id", [(1, 1, 1)])
+    entities = structure.entities
     data = [(1, name, "model coordinates"), *((n, entity.name, "target") for n, entity in enumerate(entities, 2))]
     table("_ma_data", "id name content_type", data)
-    targets = [(entity.name, n, "designed") for n, entity in enumerate(entities, 2)]
+    targets = [(entity.name, n, _origin(entity)) for n, entity in enumerate(entities, 2)]
     table("_ma_target_entity", "entity_id data_id origin", targets)
     instances = [(asym, entity.name) for entity in entities for asym in entity.subchains]
+    table("_struct_asym", "id entity_id", instances)
     table("_ma_target_entity_instance", "asym_id entity_id", instances)
+    step = (1, 1, 1, "model selection", "Quality assessment of a model that another program made", 1)
+    table("_ma_protocol_step", "ordinal_id protocol_id step_id method_type details software_group_id", [step])
     scheme = "asym_id entity_id seq_id mon_id pdb_seq_num pdb_mon_id pdb_strand_id pdb_ins_code"
     table("_pdbx_poly_seq_scheme", scheme, _author_numbering(structure))
-    table("_ma_model_list", "ordinal_id model_name data_id model_type", [(1, name, 1, "Other")])
-    table("_ma_model_group", "id name", [(1, "Assessed models")])
-    table("_ma_model_group_link", "group_id model_id", [(1, 1)])
+    about_model = "ordinal_id model_id model_group_id model_name data_id model_type"
+    table("_ma_model_list", about_model, [(1, 1, 1, name, 1, "Other")])
 
     residues = [residue for chain in structure[0] for residue in chain]
     scored = [(r, row) for r, row in zip(residues, atoms.row.tolist(), strict=True) if row >= 0 and r.label_seq]
@@ -92,35 +94,54 @@ def write_modelcif(request: Request) -> None:
     write_text(request.path, document.as_string())
 
 
+def _origin(entity: gemmi.Entity) -> str:
+    """A ligand is known by its code. The dictionary's only other origin is for a sequence with no accession."""
+    return "designed" if entity.entity_type == gemmi.EntityType.Polymer else "reference database"
+
+
 def _label(structure: gemmi.Structure, rows: Ints, model: Model, target: Target) -> None:
-    """Give the structure the entities and label ids by which ModelCIF knows a residue. Author ids are untouched."""
-    structure.entities.clear()
+    """Give the structure the entities and label ids by which ModelCIF knows a residue. Author ids stay."""
+    taken = {chain.name for chain in structure[0]}
+    for chain in (chain for chain in structure[0] if not chain.name.strip()):
+        chain.name = next(name for name in _letters() if name not in taken)
+    entities: dict[tuple[Any, ...], gemmi.Entity] = {}
+    for subchain, molecule in zip(_letters(), _molecules(structure, rows, model), strict=False):
+        first = molecule[0][0]
+        is_polymer = first.entity_type == gemmi.EntityType.Polymer
+        sequence = _number_polymer(molecule, model, target) if is_polymer else []
+        entity = entities.setdefault(
+            (first.entity_type, *(sequence or [first.name])), gemmi.Entity(str(len(entities) + 1))
+        )
+        entity.entity_type, entity.full_sequence = first.entity_type, sequence
+        entity.subchains = [*entity.subchains, subchain]
+        for residue, _ in molecule:
+            residue.subchain, residue.entity_id = subchain, entity.name
+    for entity in entities.values():
+        if entity.full_sequence:
+            entity.polymer_type = structure[0].get_subchain(entity.subchains[0]).check_polymer_type()
+        structure.entities.append(entity)
+
+
+def _molecules(structure: gemmi.Structure, rows: Ints, model: Model) -> list[list[tuple[gemmi.Residue, int]]]:
+    """The residues of each, with their rows in the model. Polymers come first, as in the PDB archive."""
     structure.add_entity_types(overwrite=True)
-    structure.assign_subchains(force=True)
-    _rename_subchains(structure[0])
-    polymers: dict[str, list[tuple[gemmi.Residue, int]]] = {}
-    residues = (residue for chain in structure[0] for residue in chain)
-    for residue, row in zip(residues, rows.tolist(), strict=True):
-        residue.label_seq = None
-        if residue.entity_type == gemmi.EntityType.Polymer:
-            polymers.setdefault(residue.subchain, []).append((residue, row))
-    structure.ensure_entities()
-    for entity in structure.entities:
-        if entity.entity_type == gemmi.EntityType.Polymer:
-            entity.full_sequence = _number_polymer(polymers[entity.subchains[0]], model, target)
-    structure.deduplicate_entities()
-    for number, entity in enumerate(structure.entities, 1):
-        entity.name = str(number)
-    structure.add_entity_ids(overwrite=True)
+    molecules: dict[tuple[Any, ...], list[tuple[gemmi.Residue, int]]] = {}
+    start = 0
+    for chain in structure[0]:
+        own, start = rows[start : start + len(chain)], start + len(chain)
+        # One of the model's chains is one molecule across any TER, and what lies outside the target goes with it.
+        polymer = int(model.chain[own[own >= 0][0]]) if (own >= 0).any() else chain.name
+        for at, (residue, row) in enumerate(zip(chain, own.tolist(), strict=True)):
+            if row >= 0:
+                residue.entity_type, polymer = gemmi.EntityType.Polymer, int(model.chain[row])
+            owners = {gemmi.EntityType.Polymer: polymer, gemmi.EntityType.Water: chain.name}
+            key = residue.entity_type, owners.get(residue.entity_type, (start, at))
+            molecules.setdefault(key, []).append((residue, row))
+    return sorted(molecules.values(), key=lambda molecule: molecule[0][0].entity_type != gemmi.EntityType.Polymer)
 
 
-def _rename_subchains(model: gemmi.Model) -> None:
-    """A, B and so on, with the polymers first, as in the PDB archive."""
-    letters = ("".join(name) for length in count(1) for name in product(ascii_uppercase, repeat=length))
-    for span in sorted(model.subchains(), key=lambda span: span[0].entity_type != gemmi.EntityType.Polymer):
-        name = next(letters)
-        for residue in span:
-            residue.subchain = name
+def _letters() -> Iterator[str]:
+    return ("".join(name) for length in count(1) for name in product(ascii_uppercase, repeat=length))
 
 
 def _author_numbering(structure: gemmi.Structure) -> list[tuple[Any, ...]]:

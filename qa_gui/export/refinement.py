@@ -10,7 +10,7 @@ from qa_gui.export.selection import refuse_input
 from qa_gui.io import Entry, format_pdb, to_gemmi
 from qa_gui.pipeline import Assessment
 from qa_gui.refine import Advice, Segment, span_label
-from qa_gui.storage import write_text
+from qa_gui.storage import replacing_files, write_text
 from qa_gui.structure import Model, Structure
 
 _HEADER = ("chain", "start", "end", "quality", "reasons", "action", "donor", "expected_gain")
@@ -32,9 +32,10 @@ def export_advice(assessment: Assessment, advice: Advice, folder: Path, graft: b
     paths = [folder / name for name in ("segments.csv", *texts)]
     for path in paths:
         refuse_input(assessment, path)
-    write_csv(paths[0], _HEADER, [_row(advice.model, segment) for segment in advice.segments])
-    for name, text in texts.items():
-        write_text(folder / name, text)
+    with replacing_files(folder, record="segments.cxc") as draft:
+        write_csv(draft / "segments.csv", _HEADER, [_row(advice.model, segment) for segment in advice.segments])
+        for name, text in texts.items():
+            write_text(draft / name, text)
     return paths
 
 

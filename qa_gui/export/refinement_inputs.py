@@ -74,8 +74,7 @@ job.make()
 def pymol_selections(advice: Advice) -> str:
     lines = [f"# Open {MODEL_FILE} first. weak_1 is the most urgent segment, and weak is all of them."]
     for number, segment in enumerate(advice.segments, start=1):
-        residues = "+".join(part.replace("-", "\\-", part.startswith("-")) for part in _residues(advice.model, segment))
-        lines.append(f"select weak_{number}, chain {_chain(advice.model, segment.start)} and resi {residues}")
+        lines.append(f"select weak_{number}, {_pymol_residues(advice.model, segment)}")
     return "\n".join([*lines, f"select weak, {'weak_*' if advice.segments else 'none'}\n"])
 
 
@@ -107,6 +106,14 @@ def _to_rebuild(advice: Advice) -> list[Segment]:
     """In chain order. A hinge is rebuilt too, which lets its domain move."""
     segments = (segment for segment in advice.segments if segment.action not in (Action.REPACK, Action.TRIM))
     return sorted(segments, key=lambda segment: segment.start)
+
+
+def _pymol_residues(model: Model, segment: Segment) -> str:
+    """By number; or by the atoms' order in the file, if the PDB format cannot hold the numbers as PyMOL reads them."""
+    if model.number.min() < -999 or model.number.max() > 9999:
+        return f"rank {model.present[: segment.start].sum()}-{model.present[: segment.stop].sum() - 1}"
+    residues = "+".join(part.replace("-", "\\-", part.startswith("-")) for part in _residues(model, segment))
+    return f"chain {_chain(model, segment.start)} and resi {residues}"
 
 
 def _residues(model: Model, segment: Segment) -> list[str]:

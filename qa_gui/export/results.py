@@ -11,18 +11,30 @@ from typing import Any
 
 from qa_gui.errors import InputError
 from qa_gui.export.cells import write_csv
+from qa_gui.export.earlier_results import PROJECT_FILE, RECORD, earlier_results
 from qa_gui.export.formats import FORMATS, export
 from qa_gui.export.request import best_estimate
-from qa_gui.export.selection import best_and_starred, models_beside, refuse_input, safe_name
-from qa_gui.pipeline import Assessment, GroupSummary, Settings, digest_of, group_overview, planned_columns, version
+from qa_gui.export.selection import best_and_starred, is_input, models_beside, refuse_input, safe_name
+from qa_gui.pipeline import (
+    Assessment,
+    GroupSummary,
+    Settings,
+    Written,
+    digest_of,
+    group_overview,
+    planned_columns,
+    version,
+)
 from qa_gui.progress import Progress, silent
-from qa_gui.project import SUFFIX, Project, save_project, saved_marks
-from qa_gui.storage import write_text
+from qa_gui.project import Mark, Project, save_project, saved_marks
+from qa_gui.storage import clear_unfinished, replacing_files, write_text
 
 _FILES = {
     "ranking": "ranking.csv",
     "residues": "residues.csv",
+    "geometry": "geometry.csv",
     "casp": "casp_qa.txt",
+    "casp3": "casp_qa3.txt",
     "pymol": "pymol.pml",
     "chimerax": "chimerax.cxc",
     "report": "report.html",
@@ -30,13 +42,14 @@ _FILES = {
 _ALWAYS = ("ranking", "residues")
 EXTRAS = (*(name for name in FORMATS if name not in _ALWAYS), "project")
 GROUP_HEADER = tuple(field.name for field in fields(GroupSummary))
-PROJECT_FILE = f"project{SUFFIX}"
+_MARKS_FILE = "stars_and_notes.json"
 
 
 def check_folder(folder: Path) -> None:
-    """Refuse a folder that cannot be written to, before any time is spent on scoring. Nothing is created."""
+    """Refuse a folder that cannot be written to, before any time is spent on scoring. Tidy up after a killed run."""
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     try:
+        clear_unfinished(folder)
         tempfile.TemporaryFile(dir=nearest).close()
     except OSError as error:
         raise InputError(f"Results cannot be written in {nearest} ({error.strerror}).") from error
@@ -45,14 +58,14 @@ def check_folder(folder: Path) -> None:
 def check_exports(extras: Sequence[str], settings: Settings) -> None:
     """Refuse any of EXTRAS that the chosen scores cannot serve."""
     for name in extras:
-        if name != "project":
+        if name in FORMATS and FORMATS[name].needs_estimate:
             best_estimate(planned_columns(settings), f"The export {name}")
 
 
 def write_results(
     project: Project, folder: Path, progress: Progress = silent, extras: Sequence[str] = (), top: int | None = None
-) -> list[Path]:
-    """The largest group goes in the folder itself, and any other in `groups/NUMBER`. Returns the files.
+) -> Written:
+    """Replace an earlier run's results as a whole. The largest group goes in the folder, others in `groups/NUMBER`.
 
     extras: among EXTRAS. top: how many of the best models the exports in 3D hold, besides the starred.
     """
@@ -61,7 +74,7 @@ def write_results(
     beside: list[Path] = []
     for number, group in enumerate(groups, 1):
         check_exports(extras, group.settings)
-        place = folder if number == 1 else folder / "groups" / str(number)
+        place = Path() if number == 1 else Path("groups", str(number))
         chosen = best_and_starred(group, project.marks, top)
         for name in (name for name in FORMATS if name in (*_ALWAYS, *extras)):
             for path, models in _files(name, group, place, chosen):
@@ -70,32 +83,51 @@ def write_results(
             writers[place / f"{name}.csv"] = partial(export, name, group)
         if "chimerax" in extras:
             beside += models_beside(place / _FILES["chimerax"], group, chosen)
-        writers[place / "run.json"] = partial(write_text, text=json.dumps(run_record(group), indent=1) + "\n")
+        if number > 1:
+            writers[place / RECORD] = partial(_write_json, content=run_record(group))
     if len(groups) > 1:
         rows = map(astuple, group_overview(groups))
-        writers[folder / "groups.csv"] = partial(write_csv, header=GROUP_HEADER, rows=rows)
+        writers[Path("groups.csv")] = partial(write_csv, header=GROUP_HEADER, rows=rows)
     if "project" in extras:
-        # The user may have added stars and notes to the project of an earlier run.
-        marks = saved_marks(folder / PROJECT_FILE) | dict(project.marks)
-        writers[folder / PROJECT_FILE] = partial(save_project, Project(groups, marks), progress=progress)
-    files = [*writers, *beside]
-    for path in files:
-        refuse_input(groups[0], path)
-    _refuse_mixing(groups[0], folder / "models", writers)
-    for path, write in writers.items():
-        write(path)
-    return files
+        marks = _earlier_marks(folder) | dict(project.marks)
+        writers[Path(PROJECT_FILE)] = partial(save_project, Project(groups, marks), progress=progress)
+    names = [path.as_posix() for path in (*writers, *beside)]
+    for name in (*names, RECORD):
+        refuse_input(groups[0], folder / name)
+    _refuse_mixing(groups[0], folder / "models", [folder / name for name in names])
+
+    kept = {
+        *earlier_results(folder, edited=True),
+        *(n for n in earlier_results(folder) if is_input(groups[0], folder / n)),
+    }
+    taken_up = [_MARKS_FILE] * ("project" in extras)
+    with replacing_files(folder, lambda: {*earlier_results(folder), *taken_up} - kept, RECORD) as draft:
+        for path, write in writers.items():
+            write(draft / path)
+        sizes = {name: (draft / name).stat().st_size for name in names}
+        _write_json(draft / RECORD, run_record(groups[0]) | {"files": sizes})
+    return Written((*names, RECORD), tuple(sorted(kept.difference(names))))
 
 
-def write_batch_results(groups: Sequence[Assessment], folder: Path, progress: Progress, **exports: Any) -> list[Path]:
-    return write_results(Project(tuple(groups)), folder, progress, **exports)
+def write_batch_results(groups: Sequence[Assessment], folder: Path, progress: Progress, **exports: Any) -> Written:
+    """With no groups, as for a pool that failed, the earlier results go. Their stars and notes wait for the next."""
+    if groups:
+        return write_results(Project(tuple(groups)), folder, progress, **exports)
+    if folder.is_dir():
+        with replacing_files(folder, lambda: [*earlier_results(folder), PROJECT_FILE], RECORD) as draft:
+            if marks := _earlier_marks(folder):
+                _write_json(draft / _MARKS_FILE, {name: asdict(mark) for name, mark in marks.items()})
+    return Written((), ())
 
 
-def left_from_earlier_runs(folder: Path, written: Collection[Path]) -> list[str]:
-    """The names of results in a folder that this run did not replace, and so may be about other models."""
-    patterns = (*_FILES.values(), "groups.csv", "groups/*/ranking.csv", "*models/rank[0-9]*_*")
-    found = {path for pattern in patterns for path in folder.glob(pattern)}
-    return sorted(path.relative_to(folder).as_posix() for path in found.difference(written))
+def _earlier_marks(folder: Path) -> dict[str, Mark]:
+    """The stars and notes that the user has added to the project of an earlier run."""
+    waiting = json.loads((folder / _MARKS_FILE).read_bytes()) if (folder / _MARKS_FILE).is_file() else {}
+    return {name: Mark(**row) for name, row in waiting.items()} | saved_marks(folder / PROJECT_FILE)
+
+
+def _write_json(path: Path, content: dict[str, Any]) -> None:
+    write_text(path, json.dumps(content, indent=1) + "\n")
 
 
 def run_record(assessment: Assessment) -> dict[str, Any]:

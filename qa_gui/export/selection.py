@@ -34,12 +34,18 @@ def models_beside(script: Path, assessment: Assessment, models: Sequence[int]) -
 
 
 def refuse_input(assessment: Assessment, path: Path) -> None:
-    """Raise if writing to the path would replace a file that the assessment was made from, under any of its names."""
+    if is_input(assessment, path):
+        raise InputError(f"{path} is one of the inputs, which are never overwritten. Choose another place.")
+
+
+def is_input(assessment: Assessment, path: Path) -> bool:
+    """Whether the path is a file that the assessment was made from, under any of its names."""
     if path.is_file():
         for other in _by_file_name(assessment.pool.inputs).get(path.resolve().name.casefold(), ()):
             with suppress(OSError):
                 if path.samefile(other):
-                    raise InputError(f"{path} is one of the inputs, which are never overwritten. Choose another place.")
+                    return True
+    return False
 
 
 @lru_cache(maxsize=1)

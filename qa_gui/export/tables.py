@@ -1,4 +1,4 @@
-"""ranking.csv, residues.csv, and the tables that steps declare."""
+"""ranking.csv, residues.csv, geometry.csv, and the tables that steps declare."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,7 +10,7 @@ from qa_gui.export.request import Request
 from qa_gui.pipeline import Assessment, of_models
 from qa_gui.project import Mark
 from qa_gui.scores import USER, Column, in_table_order, known_columns
-from qa_gui.structure import RESIDUE_NAMES
+from qa_gui.structure import RESIDUE_NAMES, check_geometry
 
 _FIXED_COLUMNS = ("plddt", "source", "ptm", "iptm", "ipsae", "interface")
 """Written even where they are empty, so that a script can count on them."""
@@ -50,6 +50,22 @@ def write_residues(request: Request) -> None:
             yield _residue_lines(assessment, models[start : start + step], tracks)
 
     write_lines(request.path, ["model", "chain", "number", "insertion", "residue", *tracks], blocks())
+
+
+def write_geometry(request: Request) -> None:
+    """One row for each fault, at the first of the residues concerned."""
+
+    def rows() -> Iterator[list[Cell]]:
+        for done, index in enumerate(request.models):
+            request.progress("Checking geometry", done, len(request.models))
+            entry = request.assessment.entries[index]
+            model = entry.model
+            for fault in check_geometry(model):
+                row = fault.rows[0]
+                place = model.chain_names[model.chain[row]], int(model.number[row]), str(model.insertion[row])
+                yield [entry.name, *place, fault.check.name, fault.sentence]
+
+    write_csv(request.path, ["model", "chain", "number", "insertion", "check", "fault"], rows())
 
 
 def write_table(request: Request, name: str) -> None:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from qa_gui.io.origins import open_origins, unpack_tar_members
     from qa_gui.io.parsing import read_each_model, read_model, with_file_atoms
     from qa_gui.io.reading import Contents, input_files, left_out_as_native, read_contents
-    from qa_gui.io.recognition import model_stem
+    from qa_gui.io.recognition import model_stem, named_casp_target
     from qa_gui.io.scan import Mapper, scan_paths
     from qa_gui.io.tables import open_table
     from qa_gui.io.text import decode_text, read_text

@@ -81,6 +81,8 @@ class Entry:
     The names are those of `structure` and `model`. See `protein_iptms`."""
     columns: Mapping[str, float | str] = field(default_factory=dict)
     """The user's own scores."""
+    from_tables: tuple[str, ...] = ()
+    """Those of `columns` that a table of the user's gave, and not the model's own files."""
     pae_origin: Origin | None = None
     """The file that `load_whole_pae` and `load_pae` read."""
     extras: Extras | None = None

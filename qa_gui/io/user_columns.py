@@ -24,7 +24,11 @@ def join_columns(entries: Sequence[Entry], table: Path) -> tuple[list[Entry], li
     Whichever column names most models is the key. It may give more or less of their paths, and no extension.
     """
     joined = list(entries)
-    return joined, _join(joined, _name_index(entries, range(len(entries))), Origin(str(table)))
+    notes = _join(joined, _name_index(entries, range(len(entries))), Origin(str(table)))
+    for at, (before, after) in enumerate(zip(entries, joined, strict=True)):
+        added = (name for name in after.columns if name not in before.columns)
+        joined[at] = replace(after, from_tables=(*before.from_tables, *added))
+    return joined, notes
 
 
 def join_score_files(entries: Sequence[Entry], files: Sequence[Origin]) -> tuple[list[Entry], list[str]]:

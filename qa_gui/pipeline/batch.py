@@ -2,22 +2,25 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from qa_gui.errors import Cancelled, InputError
 from qa_gui.io import is_archive, is_hidden, natural_order
 from qa_gui.pipeline.assessment import Assessment
 from qa_gui.pipeline.cache import Inputs
 from qa_gui.pipeline.executors import ClusterExecutor
-from qa_gui.pipeline.groups import GroupSummary, group_overview
+from qa_gui.pipeline.groups import GroupSummary, check_predictor, group_overview
 from qa_gui.pipeline.intake import checked_paths
-from qa_gui.pipeline.plan import check_scores_apply, check_settings, fingerprint
+from qa_gui.pipeline.plan import check_scores_apply, check_settings, fingerprint, make_plan
 from qa_gui.pipeline.release import version
 from qa_gui.pipeline.run import assess_groups
 from qa_gui.pipeline.settings import Settings
 from qa_gui.progress import Progress, silent, within
-from qa_gui.storage import write_text
+from qa_gui.scores import find_weights
+from qa_gui.storage import clear_unfinished, write_text
 
 POOL_NAME = "{pool}"
 """In the path of a setting, this stands for each pool's name."""
@@ -26,8 +29,17 @@ BATCH_RECORD = "batch.json"
 """Marks the output folder of a batch."""
 _RECEIPT = "finished.json"
 
-Writer = Callable[[Sequence[Assessment], Path, Progress], list[Path]]
-"""Writes a pool's results in a folder, and returns the files."""
+
+class Written(NamedTuple):
+    """Paths within a folder of results."""
+
+    files: tuple[str, ...]
+    kept: tuple[str, ...]
+    """An earlier run's files that stay, as they may hold the user's work."""
+
+
+Writer = Callable[[Sequence[Assessment], Path, Progress], Written]
+"""Puts a pool's results, or none, in the place of those that a folder has."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +52,8 @@ class Outcome:
     """Why the pool failed, if it did."""
     resumed: bool = False
     """It was finished by an earlier run."""
-    files: tuple[str, ...] = ()
-    """What this run wrote, within the pool's folder of results."""
+    kept: tuple[str, ...] = ()
+    """As in `Written`."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +70,10 @@ class Job:
     """The fingerprint of the DecoyLens that planned it."""
 
 
-def plan_batch(root: Path, out: Path, settings: Settings, write: Writer, outputs: str) -> tuple[list[Job], list[str]]:
-    """A job for each sub-folder and archive of `root`, and the names of the other files there. Marks `out`."""
+def plan_batch(
+    root: Path, out: Path, settings: Settings, write: Writer, outputs: str, progress: Progress = silent
+) -> tuple[list[Job], list[str]]:
+    """A job for each sub-folder and archive of `root`, and notes for the user. Marks `out`."""
     root, out = root.absolute(), out.absolute()
     if not root.is_dir():
         raise InputError(f"{root} is not a folder. A batch is a folder that holds one folder or archive for each pool.")
@@ -77,11 +91,31 @@ def plan_batch(root: Path, out: Path, settings: Settings, write: Writer, outputs
     pools = [path for path in paths if path.is_dir() or is_archive(path.name)]
     if not pools:
         raise InputError(f"{root} holds no folder or archive. To score it as one pool, use `decoylens rank`.")
-    write_text(out / BATCH_RECORD, json.dumps({"version": version(), "root": str(root)}) + "\n")
+    settings, notes = _with_one_predictor(settings, out, progress)
+    record = {"version": version(), "root": str(root), "priors": settings.priors if _predicts(settings) else None}
+    write_text(out / BATCH_RECORD, json.dumps(record) + "\n")
+    if others := sorted(path.name for path in set(paths) - set(pools)):
+        more = " and more" * (len(others) > 3)
+        notes.append(f"Passed over, as neither folders nor archives: {', '.join(others[:3])}{more}.")
     jobs = [
         Job(pool, out / pool.name, settings_of(pool, settings), write, outputs, fingerprint(settings)) for pool in pools
     ]
-    return jobs, sorted(path.name for path in set(paths) - set(pools))
+    return jobs, notes
+
+
+def _predicts(settings: Settings) -> bool:
+    return "predictor" in make_plan(settings)
+
+
+def _with_one_predictor(settings: Settings, out: Path, progress: Progress) -> tuple[Settings, list[str]]:
+    """Settle once whether ESM-2 can be had. A batch that began with it keeps to it, and so keeps what it has done."""
+    with suppress(OSError, ValueError, KeyError):
+        if json.loads((out / BATCH_RECORD).read_bytes())["priors"] == settings.priors:
+            return settings, []
+    if not _predicts(settings) or POOL_NAME in str(settings.esm_folder):
+        return settings, []
+    weights, notes = find_weights(settings.priors, settings.esm_folder, progress)
+    return settings.replace(priors="esm" if weights else "builtin"), list(notes)
 
 
 def run_here(jobs: list[Job], progress: Progress) -> Iterator[Outcome]:
@@ -115,6 +149,10 @@ def run_job(job: Job, progress: Progress = silent) -> Outcome:
 
 
 def failure(job: Job, error: BaseException) -> Outcome:
+    """Also removes the pool's earlier results, which would otherwise open with the batch as if they were its own."""
+    with suppress(OSError):
+        (job.folder / _RECEIPT).unlink(missing_ok=True)
+        job.write([], job.folder, silent)
     detail = " ".join(str(error).split())
     return Outcome(
         job.pool.name, error=detail if isinstance(error, InputError) else f"{type(error).__name__}: {detail}"
@@ -126,6 +164,7 @@ def _run(job: Job, progress: Progress) -> Outcome:
         raise InputError("a worker has another release of DecoyLens, or other parameters, than the command")
     if not (job.folder.parent / BATCH_RECORD).is_file():
         raise InputError(f"a worker cannot see {job.folder.parent}; all machines must share the pools and the results")
+    clear_unfinished(job.folder)
     paths = checked_paths([job.pool], job.settings)
     key = [Inputs(paths, job.settings, progress).digest, job.outputs]
     if earlier := _finished(job, key):
@@ -133,12 +172,13 @@ def _run(job: Job, progress: Progress) -> Outcome:
     (job.folder / _RECEIPT).unlink(missing_ok=True)
     groups = assess_groups(paths, job.settings, progress)
     check_scores_apply(job.settings, [group.pool for group in groups])
-    files = job.write(groups, job.folder, progress)
+    check_predictor(groups[0], job.settings.priors)
+    written = job.write(groups, job.folder, progress)
     problems = sum(len(group.problems) for group in groups)
-    names = tuple(file.relative_to(job.folder).as_posix() for file in files)
-    outcome = Outcome(job.pool.name, tuple(group_overview(groups)), groups[0].priors_source, problems, files=names)
-    record = asdict(outcome)
-    write_text(job.folder / _RECEIPT, json.dumps({"key": key, "files": record.pop("files"), "outcome": record}))
+    outcome = Outcome(
+        job.pool.name, tuple(group_overview(groups)), groups[0].priors_source, problems, kept=written.kept
+    )
+    write_text(job.folder / _RECEIPT, json.dumps({"key": key, "files": written.files, "outcome": asdict(outcome)}))
     return outcome
 
 

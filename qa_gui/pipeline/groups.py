@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from qa_gui.errors import InputError
 from qa_gui.pipeline.assessment import Assessment
 
 
@@ -24,6 +25,15 @@ class GroupSummary:
 
 def group_overview(groups: Sequence[Assessment]) -> list[GroupSummary]:
     return [summarise(group, number) for number, group in enumerate(groups, 1)]
+
+
+def check_predictor(group: Assessment, predictor: str) -> None:
+    """Raise `InputError` unless its scores can be compared with those that rest on this predictor."""
+    if group.priors and group.priors.predictor != predictor:
+        raise InputError(
+            f"its priors are {group.priors.predictor} and the others' are {predictor}, so their scores cannot be "
+            f"compared. Give --priors builtin, or make ESM-2 available to all. {' '.join(group.notes_of('predictor'))}"
+        )
 
 
 def summarise(group: Assessment, number: int = 1) -> GroupSummary:

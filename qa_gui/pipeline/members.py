@@ -117,6 +117,15 @@ def with_table(assessment: Assessment, table: Path) -> Assessment:
     return assessment.with_pool(entries=tuple(entries), table_notes=table_notes)
 
 
+def without_tables(assessment: Assessment) -> Assessment:
+    """With only the scores that came with the models."""
+    entries = [
+        replace(e, columns={name: e.columns[name] for name in e.columns if name not in e.from_tables}, from_tables=())
+        for e in assessment.entries
+    ]
+    return assessment.with_pool(entries=tuple(entries), table_notes={})
+
+
 def _with_native_warnings(assessment: Assessment) -> Assessment:
     others = [problem for problem in assessment.pool.problems if problem.code != "same_as_native"]
     return assessment.with_pool(problems=(*others, *copies_of_native(assessment.entries, assessment.native)))

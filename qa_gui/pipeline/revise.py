@@ -8,10 +8,10 @@ from typing import Any
 
 from qa_gui.errors import InputError, OptionError
 from qa_gui.io import GRAFT
-from qa_gui.matching import read_native
+from qa_gui.matching import place_native, read_assembly, read_native
 from qa_gui.pipeline.assessment import Assessment
 from qa_gui.pipeline.executors import LocalExecutor
-from qa_gui.pipeline.members import with_native, with_paths, with_table
+from qa_gui.pipeline.members import with_native, with_paths, with_table, without_tables
 from qa_gui.pipeline.plan import check_settings, make_plan, steps_after
 from qa_gui.pipeline.run import assess, without_option
 from qa_gui.pipeline.runner import Runner
@@ -49,8 +49,8 @@ def with_settings(
         kind = settings.b_column
         entries = [replace(e, b_kind=detect_kind(e.model) if kind == "auto" else kind) for e in revised.entries]
         revised = revised.with_pool(entries=tuple(entries))
-    if "columns" in changed and settings.columns:
-        revised = with_table(revised, settings.columns)
+    if "columns" in changed:
+        revised = with_table(revised, settings.columns) if settings.columns else without_tables(revised)
     revised = revised.with_pool(inputs=revised.pool.inputs | set(map(str, settings.files)))
 
     with LocalExecutor(settings.threads) as executor:
@@ -69,8 +69,9 @@ def groups_with_settings(
 ) -> tuple[Assessment, ...]:
     """Change every group, so that their scores stay comparable.
 
-    The changes must fit the chosen group, which alone takes a new `sequence`. Another group that they do not fit, as
-    when the native is another protein's, takes those that do.
+    The changes must fit the chosen group, except that a native may fit any. Another group that they do not fit takes
+    those that do. A new `sequence` is for the chosen group, whose paths are read afresh: that places or sets apart the
+    models of the other groups from those paths, so those groups go.
     """
 
     def changed(number: int, group: Assessment, names: Collection[str]) -> Assessment:
@@ -93,8 +94,17 @@ def groups_with_settings(
                 continue
         return group
 
-    first = changed(chosen, groups[chosen], changes)
-    return tuple(first if number == chosen else other(number) for number in range(len(groups)))
+    names = set(changes)
+    first = groups[chosen]
+    is_regrouped = first.settings.replace(**changes).sequence not in (None, first.settings.sequence)
+    if changes.get("native") and len(groups) > 1 and not is_regrouped:
+        native = read_assembly(first.settings.replace(**changes).native)
+        if not place_native(native, first.target) and any(place_native(native, group.target) for group in groups):
+            names.remove("native")
+    paths = set(first.pool.paths) if is_regrouped else set()
+    kept = [at for at, group in enumerate(groups) if at == chosen or not (paths and paths >= set(group.pool.paths))]
+    first = changed(chosen, first, names)
+    return tuple(first if number == chosen else other(number) for number in kept)
 
 
 def revised_groups(

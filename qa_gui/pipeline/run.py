@@ -86,6 +86,8 @@ def _assess(
         for number, group in enumerate(groups):
             report = within(progress, f"Sequence {number + 1} of {len(groups)}") if len(groups) > 1 else progress
             own = replace(runner, progress=report, on_rows=None if number else on_rows)
+            if number and "predictor" in groups[0].results:  # ESM-2 must not come within reach halfway through.
+                group = group.with_results({**group.results, "predictor": groups[0].results["predictor"]})
             groups[number] = _update_leniently(group, own) if number else own.update(group)
 
     # A model that failed may have done so for want of memory, so that result is not kept.
@@ -132,7 +134,7 @@ def _largest_group(groups: list[Assessment]) -> list[Assessment]:
     if (native := groups[0].settings.native) and groups[0].native is None:
         raise InputError(f"{native}: the native's sequence is that of some models, but not of the largest group")
     apart = [
-        Problem("other_sequence", entry.name, f"it has another sequence than most of the pool ({group.pool.label})")
+        Problem("other_sequence", entry.name, f"it has another sequence ({group.pool.label}); `api.load` ranks each")
         for group in groups[1:]
         for entry in group.entries
     ]

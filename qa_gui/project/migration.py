@@ -68,6 +68,8 @@ def _read_group(folder: Folder, inputs: frozenset[str], progress: Progress) -> A
     models = read_models(folder / "models", target, progress)
     entries = [entry_from_json(row, model, None) for row, model in zip(about["entries"], models, strict=True)]
     table = settings.columns.name if settings.columns else None
+    if table:  # This format does not say which of the user's scores came with the models.
+        entries = [replace(entry, from_tables=tuple(entry.columns)) for entry in entries]
     of_table = tuple(note for note in about["reading_notes"] if note.startswith(f"{table}: "))
     pool = Pool(
         target,

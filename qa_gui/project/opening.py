@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from qa_gui.errors import InputError
-from qa_gui.pipeline import Settings, assess_groups, revised_groups
+from qa_gui.pipeline import Settings, assess_groups, check_predictor, revised_groups
 from qa_gui.progress import Progress, silent
 from qa_gui.project.project import Project, find_projects, open_projects
 
@@ -21,8 +21,11 @@ def open_paths(paths: Sequence[Path], choices: Mapping[str, Any], progress: Prog
     if added and len(saved) > 1:
         raise InputError(f"Models can be added to one project, and that names {len(saved):,}.")
     project = open_projects(saved, progress)
-    groups = project.groups
-    if (sequence := Settings(**choices).sequence) and sequence != groups[0].settings.sequence:
-        # The first group's paths are read afresh, which places or sets apart the models of its fellows too.
-        groups = (groups[0], *(group for group in groups[1:] if not set(group.pool.paths) <= set(groups[0].pool.paths)))
-    return replace(project, groups=revised_groups(groups, choices, added or None, progress))
+    groups = revised_groups(project.groups, choices, added or None, progress)
+    predictors = [group.priors.predictor for group in groups if group.priors]
+    for group in groups if len(saved) > 1 and predictors else ():
+        try:
+            check_predictor(group, predictors[0])
+        except InputError as error:
+            raise InputError(f"{group.pool.label} cannot be opened with the other pools: {error}") from error
+    return replace(project, groups=groups)

@@ -7,6 +7,7 @@ from qa_gui.faces import offer_lazily
 if TYPE_CHECKING:
     from qa_gui.storage.atomic import atomic_file, write_text
     from qa_gui.storage.folders import cache_folder
+    from qa_gui.storage.replacing import clear_unfinished, replacing_files
     from qa_gui.storage.resources import (
         load_parameters,
         parameter_folder,

@@ -7,6 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+PART_PATTERN = "." + "[0-9a-f]" * 12 + ".part"
+"""The name of a file while it is being written."""
+
 
 @contextmanager
 def atomic_file(path: Path) -> Iterator[BinaryIO]:

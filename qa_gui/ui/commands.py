@@ -101,12 +101,12 @@ class Commands:
         ask_where_to_save(self._window, "Save the project", self._stem(), {SUFFIX: "DecoyLens project"}, save)
 
     def export(self, name: str) -> None:
-        """Ask where to write one of `export.formats.FORMATS`."""
-        from qa_gui.export import FORMATS
+        """Ask where to write one of `export.formats_of`."""
+        from qa_gui.export import formats_of
 
-        kind, workbench = FORMATS[name], self._workbench
+        workbench = self._workbench
         assessment, models = workbench.selection.assessment, workbench.selection.models
-        if assessment is None or (kind.one_model and not models):
+        if assessment is None or ((kind := formats_of(assessment)[name]).one_model and not models):
             workbench.message.emit("Select a model first.")
             return
         stem = (
@@ -116,14 +116,14 @@ class Commands:
 
     def exporter(self, name: str) -> Callable[[Path], None]:
         """A function that exports the pool as it is now."""
-        from qa_gui.export import FORMATS, export
+        from qa_gui.export import export, formats_of
 
         workbench = self._workbench
         assessment, models = workbench.selection.assessment, workbench.selection.models
         marks = dict(workbench.pool.marks)
         assert assessment is not None
         chosen = models if name in ("pymol", "chimerax") else None
-        if FORMATS[name].one_model:
+        if formats_of(assessment)[name].one_model:
             chosen = models[:1]
 
         def write(path: Path) -> None:

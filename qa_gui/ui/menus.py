@@ -146,13 +146,14 @@ class Menus:
             self.recent.addAction("None yet").setEnabled(False)
 
     def _list_exports(self) -> None:
-        from qa_gui.export import FORMATS
+        from qa_gui.export import FORMATS, formats_of
 
-        if self.exports.isEmpty():
-            for name, kind in FORMATS.items():
-                self._add(self.exports, f"{escape_ampersands(kind.title)}…", partial(self._commands.export, name))
-            self.exports.addSeparator()
-            self._add(self.exports, "Picture of the 3D View…", self._save_view)
+        assessment = self._workbench.selection.assessment
+        self.exports.clear()
+        for name, kind in (formats_of(assessment) if assessment else FORMATS).items():
+            self.exports.addAction(f"{escape_ampersands(kind.title)}…", partial(self._commands.export, name))
+        self.exports.addSeparator()
+        self.exports.addAction("Picture of the 3D View…", self._save_view)
 
     def _save_view(self) -> None:
         self._docks.show_pane("structure")

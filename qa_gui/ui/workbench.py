@@ -221,8 +221,11 @@ class Workbench(QObject):
 
         def done(revised: Groups) -> None:
             self.pool.record_revision(title, groups, shown)
-            self._replace(revised, shown)
-            after = revised[shown]
+            # With a new sequence, one group takes the place of all that were read from the same paths.
+            is_regrouped = len(revised) < len(groups)
+            place = [group.pool.paths for group in revised].index(before.pool.paths) if is_regrouped else shown
+            self._replace(revised, place)
+            after = revised[place]
             if then is not None:
                 then(after)
             news = [note for note in after.notes if note not in before.notes]

@@ -3,12 +3,15 @@ import shutil
 import subprocess
 import sys
 import threading
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from qa_gui import api
 from qa_gui.cli.main import main
 from qa_gui.pipeline import batch
+from qa_gui.scores import priors
 from tests.small_pools import FIXTURES, MODELS, NATIVE, copy_models, read_csv
 
 
@@ -83,11 +86,68 @@ def test_notes_survive_a_rerun_and_stay_with_their_own_pool_when_all_are_opened(
     assert opened.groups[1].values["model"][0] == "t1/model_01.pdb.gz"
 
 
-def test_exports_of_an_earlier_run_that_are_now_stale_are_named(root, tmp_path, capsys):
-    run_batch(root, tmp_path / "out", "--scores", "consensus", "--export", "casp")
-    assert "Left from" not in capsys.readouterr().err
-    run_batch(root, tmp_path / "out")
-    assert "not updated: t1/casp_qa.txt." in capsys.readouterr().err
+def test_a_pool_that_fails_leaves_no_old_results_but_its_notes_come_back_with_it(root, tmp_path):
+    out, mark = tmp_path / "out", api.Mark(True, "mine")
+    run_batch(root, out)
+    project = out / "t0" / "project.decoylens"
+    api.save(api.Project(api.load(project).groups, {"model_01.pdb.gz": mark}), project)
+    for path in root.glob("t[01]/*"):
+        path.write_text("")
+    assert run_batch(root, out) == 1
+    assert [path.name for path in out.glob("t[01]/*")] == ["stars_and_notes.json"]
+    assert len(api.load(out).groups) == 1
+    copy_models(root / "t0", MODELS[:2])
+    run_batch(root, out)
+    assert api.load(project).marks == {"model_01.pdb.gz": mark} and not list(out.glob("*/stars*"))
+
+
+@pytest.fixture
+def esm(monkeypatch):
+    """Whether ESM-2 can be had at each next try. The builtin predictors stand in for it, under its name."""
+    answers, predict = [], priors.predict_priors
+
+    def weights(folder, progress):
+        if not answers.pop(0):
+            raise priors.EsmUnavailable("No network.")
+        return Path("weights")
+
+    def named(target, weights, *rest):
+        return replace(predict(target, None, *rest), predictor="esm" if weights else "builtin")
+
+    monkeypatch.setattr(priors, "esm_weights", weights)
+    monkeypatch.setattr(priors, "predict_priors", named)
+    return answers
+
+
+def priors_of_batch(root, out):
+    run_batch(root, out, "--scores", "ss_match")
+    return [row["priors"] for row in read_csv(out / "summary.csv")]
+
+
+def test_a_batch_rests_on_one_source_of_priors_even_when_it_is_resumed(root, tmp_path, esm):
+    esm += [False, True, True, True]
+    assert priors_of_batch(root, tmp_path / "out") == ["builtin"] * 3
+    esm[:] = [True, True, False, True]
+    assert priors_of_batch(root, tmp_path / "out") == ["ESM-2", "", "ESM-2"]
+    esm[:] = [False]
+    assert priors_of_batch(root, tmp_path / "out") == ["ESM-2", "", "ESM-2"]
+    esm[:] = [True]
+    assert priors_of_batch(root, tmp_path / "out") == ["ESM-2"] * 3
+
+
+def test_results_that_rest_on_different_priors_are_not_opened_together(root, tmp_path, esm):
+    esm += [True] * 4
+    priors_of_batch(root, tmp_path / "out")
+    api.save(api.rank(root / "t1", scores="ss_match", priors="builtin"), tmp_path / "out" / "t1" / "project")
+    with pytest.raises(api.InputError, match="t1 cannot be opened with the other pools"):
+        api.load(tmp_path / "out")
+    assert {group.priors_source for group in api.load(tmp_path / "out", priors="builtin").groups} == {"builtin"}
+
+
+def test_the_groups_of_one_run_rest_on_one_source_of_priors(esm):
+    esm += [False, True]
+    groups = api.load(MODELS[0], FIXTURES / "1a8o.pdb", scores="ss_match", cache=False).groups
+    assert [group.priors_source for group in groups] == ["builtin"] * 2
 
 
 def test_each_pool_can_have_its_own_native(root, tmp_path):

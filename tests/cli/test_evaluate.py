@@ -69,6 +69,14 @@ def test_ranked_folders_are_reused_and_give_the_same_figures(pools, tmp_path):
     assert float(targets["tabled", "dfire"]["pearson"]) == pytest.approx(expected, abs=1e-4)
 
 
+def test_a_ranking_of_a_region_is_judged_as_one(pools, tmp_path, capsys):
+    run("rank", pools / "solved" / "models", "--out", tmp_path, "--region", "10-30")
+    assert run("evaluate", pools / "solved", "--ranked", tmp_path) == 0
+    assert "The ranks are those of the region 10-30" in capsys.readouterr().err
+    assert run("evaluate", pools / "solved", "--ranked", tmp_path, "--region", "5-9") == 1
+    assert "about the region 10-30" in capsys.readouterr().err
+
+
 def test_the_ranking_of_another_pool_is_refused(pools, tmp_path, capsys):
     run("rank", pools / "solved" / "models", "--out", tmp_path / "ranked")
     assert run("evaluate", pools / "tabled", "--ranked", tmp_path / "ranked") == 1

@@ -1,5 +1,11 @@
+import io
 import json
+import os
 import shutil
+import signal
+import subprocess
+import sys
+from contextlib import suppress
 
 import pytest
 
@@ -72,19 +78,76 @@ def test_exported_models_never_go_among_the_pools_own(tmp_path, capsys):
     assert len(list(pool.iterdir())) == 2
 
 
-def test_results_that_an_earlier_run_left_are_pointed_out(tmp_path, capsys):
-    assert rank(MODELS[0], "--out", tmp_path, "--export", "pdb") == 0
-    assert "earlier run" not in capsys.readouterr().err
-    assert rank(MODELS[1], "--out", tmp_path, "--export", "pdb") == 0
-    assert "not updated: models/rank1_model_01.pdb." in capsys.readouterr().err
+def files_in(folder):
+    return {path.relative_to(folder).as_posix() for path in folder.rglob("*")}
 
 
-def test_the_models_beside_a_chimerax_script_are_old_only_once_it_no_longer_opens_them(tmp_path, capsys):
-    words = "--out", tmp_path, "--scores", "consensus", "--export", "chimerax"
-    assert rank(*MODELS[:2], *words) == 0
-    assert "earlier run" not in capsys.readouterr().err
-    assert rank(*MODELS[:2], *words, "--top", 1) == 0
-    assert "not updated: chimerax_models/rank2_" in capsys.readouterr().err
+@pytest.mark.parametrize("listed", [True, False])
+def test_an_earlier_runs_results_go_but_its_project_and_the_users_files_stay(tmp_path, capsys, listed):
+    words = "--out", tmp_path, "--scores", "consensus"
+    assert rank(*MODELS[:2], FIXTURES / "1a8o.pdb", *words, "--export", "all") == 0
+    if not listed:  # as in the results of 0.2.0
+        record = json.loads((tmp_path / "run.json").read_text())
+        for name in record.pop("files").keys() - {"groups.csv", "groups/2/ranking.csv", "project.decoylens"}:
+            (tmp_path / name).unlink()
+        (tmp_path / "run.json").write_text(json.dumps(record))
+        for folder in tmp_path.glob("groups/2/*models"):
+            folder.rmdir()
+        (tmp_path / "chimerax_models").rmdir()
+    (tmp_path / "models" / "mine.txt").write_text("mine")
+    assert rank(MODELS[0], *words) == 0
+    kept = {"models", "models/mine.txt", "project.decoylens"}
+    assert files_in(tmp_path) == {"ranking.csv", "residues.csv", "run.json", *kept}
+    assert "not updated: project.decoylens." in capsys.readouterr().err
+
+
+def test_a_result_that_was_edited_or_is_now_an_input_is_not_removed(tmp_path):
+    words = "--out", tmp_path, "--scores", "consensus"
+    assert rank(*MODELS[:2], *words, "--export", "pdb,casp", "--top", 1) == 0
+    (tmp_path / "casp_qa.txt").write_text("AUTHOR me")
+    (exported,) = (tmp_path / "models").iterdir()
+    assert rank(exported, *words) == 0
+    assert exported.exists() and (tmp_path / "casp_qa.txt").exists()
+
+
+def test_a_record_cannot_name_files_outside_its_folder(tmp_path):
+    (tmp_path / "mine.txt").write_text("mine")
+    listed = {"../mine.txt": 4, str(tmp_path / "mine.txt"): 4}
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "run.json").write_text(json.dumps({"fingerprint": "", "files": listed}))
+    assert rank(MODELS[0], "--out", tmp_path / "out", "--scores", "dfire") == 0
+    assert (tmp_path / "mine.txt").exists()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a limit on the size of files")
+@pytest.mark.parametrize("handler", ["SIG_IGN", "SIG_DFL"])
+def test_a_full_disk_or_a_kill_while_writing_leaves_the_earlier_results_in_the_pools_own_folder(tmp_path, handler):
+    """Past the limit, a write fails or the system kills the process. That is after ranking.csv and before the rest."""
+    pool = copy_models(tmp_path, MODELS[:2])
+    words = ["rank", str(pool), "--out", str(pool), "--scores", "dfire", *OFFLINE]
+    assert main(words) == 0
+    copy_models(pool)
+    before = {path.name: path.read_bytes() for path in pool.iterdir()}
+    limit = f"signal.signal(signal.SIGXFSZ, signal.{handler}); resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))"
+    script = f"import resource, signal, sys; from qa_gui.cli.main import main; {limit}; sys.exit(main({words!r}))"
+    status = subprocess.run(
+        [sys.executable, "-B", "-c", script], cwd=FIXTURES.parents[1], capture_output=True
+    ).returncode
+    assert status == (1 if handler == "SIG_IGN" else -signal.SIGXFSZ)
+    assert {path.name: path.read_bytes() for path in pool.glob("[!.]*")} == before
+    assert main(words) == 0
+    assert files_in(pool) == before.keys() and len(read_csv(pool / "ranking.csv")) == 6
+
+
+@pytest.mark.parametrize("words", [["columns"], ["rank", "--help"], ["rank", "Å.pdb", "--out", "out"]])
+def test_output_survives_a_terminal_that_has_only_ascii(words, monkeypatch):
+    streams = [io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True) for _ in range(2)]
+    monkeypatch.setattr(sys, "stdout", streams[0])
+    monkeypatch.setattr(sys, "stderr", streams[1])
+    with suppress(SystemExit):
+        main(words)
+    text = b"".join(stream.buffer.getvalue() for stream in streams)
+    assert text and b"unexpected" not in text and (words[-1] == "--help" or rb"\xc5" in text)
 
 
 def test_an_export_that_the_scores_cannot_serve_is_refused_before_scoring_or_writing(tmp_path, capsys, monkeypatch):

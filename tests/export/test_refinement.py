@@ -89,8 +89,10 @@ def test_the_modeller_script_is_python_that_names_each_loop():
 
 
 @pytest.mark.skipif(not shutil.which("pymol"), reason="needs PyMOL")
-def test_pymol_selects_exactly_the_segments(tmp_path):
+@pytest.mark.parametrize("shift", [0, 9950, 20000])
+def test_pymol_selects_exactly_the_segments(tmp_path, shift):
     advice = protease_advice()
+    advice = replace(advice, model=replace(advice.model, number=advice.model.number + np.int32(shift)))
     (tmp_path / "model.pdb").write_text(pdb_text(advice.model))
     count = "print('found', [cmd.count_atoms(s + ' and name CA') for s in ('weak_1', 'weak_2', 'weak_3', 'weak')])\n"
     (tmp_path / "s.pml").write_text(refinement_inputs.pymol_selections(advice) + count)

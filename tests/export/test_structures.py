@@ -6,8 +6,10 @@ import re
 import shutil
 import subprocess
 from dataclasses import replace
+from pathlib import Path
 
 import gemmi
+import ihm.dictionary
 import modelcif.reader
 import numpy as np
 import pytest
@@ -19,6 +21,7 @@ from qa_gui.project.marks import Mark
 from tests.small_pools import FIXTURES, MODELS, OFFLINE, demo, write_dimers
 
 HOSTILE = "</script><img src=x onerror=\"document.title='run'\">'; print('RUN' * 2); \"\npython end\nquit\\"
+DICTIONARY = Path("/usr/share/libcifpp/mmcif_ma.dic")
 QUICK = OFFLINE.replace(scores=("consensus",))
 
 
@@ -72,6 +75,49 @@ def test_the_modelcif_package_reads_our_metrics(tmp_path, name):
     assert {(metric.residue.asym.strand_id, metric.residue.seq_id) for metric in local} == expected
     values = sorted(assessment.residue_values("consensus", index))
     np.testing.assert_allclose(sorted(metric.value for metric in local), values, atol=1e-4)
+
+
+@pytest.fixture(scope="module", params=["as it is", "no chain ids", "TER within a chain", "CA only"])
+def modelcif_file(request, tmp_path_factory):
+    """Of a homodimer of 164 residues with sulfate ions."""
+    lines = (FIXTURES / "1a7g_dimer.pdb").read_text().splitlines(keepends=True)
+    middle = next(at for at, line in enumerate(lines) if line[21:26] == "A 328")
+    lines = {
+        "no chain ids": [line[:21] + " " + line[22:] if line[:4] in ("ATOM", "HETA") else line for line in lines],
+        "TER within a chain": [*lines[:middle], "TER\n", *lines[middle:]],
+        "CA only": [line for line in lines if line[12:16] == " CA " or line.startswith("HETATM")],
+    }.get(request.param, lines)
+    folder = tmp_path_factory.mktemp("modelcif")
+    (folder / "in.pdb").write_text("".join(lines))
+    export("modelcif", assess([folder / "in.pdb"], QUICK.replace(scores=("quality_single",))), folder / "out.cif")
+    return folder / "out.cif"
+
+
+def test_modelcif_has_its_protocol_a_metric_for_each_residue_and_no_designed_ligand(modelcif_file):
+    with modelcif_file.open() as file:
+        (system,) = modelcif.reader.read(file)
+    _, *local = system.model_groups[0][0].qa_metrics
+    assert len({(metric.residue.asym.id, metric.residue.seq_id) for metric in local}) == len(local) == 164
+    assert len(system.protocols[0].steps) == 1 and [len(entity.sequence) for entity in system.entities] == [82, 1]
+    origins = gemmi.cif.read(str(modelcif_file))[0].get_mmcif_category("_ma_target_entity")["origin"]
+    assert origins[1] == "reference database"
+
+
+@pytest.mark.skipif(not DICTIONARY.exists(), reason="needs the ModelCIF dictionary, from the package libcifpp-data")
+def test_modelcif_validates_against_the_dictionary(modelcif_file):
+    with DICTIONARY.open() as file:
+        dictionary = ihm.dictionary.read(file)
+    with modelcif_file.open() as file:
+        dictionary.validate(file)
+    written = {name.strip("_.") for name in gemmi.cif.read(str(modelcif_file))[0].get_mmcif_category_names()}
+    assert {name for name, category in dictionary.categories.items() if category.mandatory} <= written
+    faults = []
+    rules = gemmi.cif.Ddl(logger=faults.append, print_unknown_tags=True, use_context=False, use_linked_groups=False)
+    rules.read_ddl(gemmi.cif.read(str(DICTIONARY)))
+    faults.clear()  # those of the dictionary itself
+    rules.validate_cif(gemmi.cif.read(str(modelcif_file)))
+    # As in most of the PDB archive, the atoms of each component are left to the Chemical Component Dictionary.
+    assert [fault for fault in faults if "_chem_comp_atom" not in fault] == []
 
 
 def test_an_export_needs_no_input_file(tmp_path):

@@ -1,10 +1,18 @@
+from collections import Counter
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from qa_gui.errors import InputError
 from qa_gui.export.formats import FORMATS, export
+from qa_gui.io.parsing import read_model
+from qa_gui.io.writing import pdb_text
 from qa_gui.pipeline.run import assess
 from qa_gui.project.marks import Mark
+from qa_gui.scores.steps import Output
+from qa_gui.storage.atomic import write_text
+from qa_gui.structure.checks import CHECKS
 from tests.small_pools import FIXTURES, MODELS, OFFLINE, copy_models, demo, read_csv, write_dimers
 
 
@@ -47,17 +55,55 @@ def test_casp_qa_gives_a_score_and_an_error_for_each_position(tmp_path):
     *words, end = body.split()
     records = np.reshape(words, (6, 2 + 72))
     best = demo().order[0]
-    assert (end, records[0, 0]) == ("END", demo().entries[best].name)
+    assert (end, records[0, 0]) == ("END", demo().entries[best].name.removesuffix(".pdb.gz"))
     assert float(records[0, 1]) == pytest.approx(demo().values[demo().main_track][best], abs=1e-3)
     errors = records[0, 2:].astype(float)
     assert (np.diff(errors[np.argsort(demo().local[demo().main_track][best])]) <= 0).all()
 
 
+def test_casp_qa_names_the_target_and_has_an_x_for_each_residue_that_a_model_lacks(tmp_path):
+    model = read_model(MODELS[0])
+    model = replace(model, number=np.arange(11, 83, dtype=np.int32))
+    for name, rows in (
+        ("a/first.pdb", np.r_[:30, 35:72]),
+        ("b/first.pdb", np.r_[4:30, 35:72]),
+        ("b/ot her", np.r_[:30]),
+    ):
+        write_text(tmp_path / "pool" / name, "PFRMAT TS\nTARGET T0865\nMODEL 1\n" + pdb_text(model.take(rows)))
+    export("casp", assess([tmp_path / "pool"], OFFLINE.replace(scores=("consensus",))), tmp_path / "qa.txt")
+    header, _, body = (tmp_path / "qa.txt").read_text().partition("QMODE 2\n")
+    missing = {row[0]: (np.flatnonzero(row[2:] == "X") + 1).tolist() for row in np.reshape(body.split()[:-1], (3, -1))}
+    assert "TARGET T0865" in header.splitlines()
+    assert missing == {
+        "a_first": [*range(1, 11), *range(41, 46)],
+        "b_first": [*range(1, 15), *range(41, 46)],
+        "ot_her": [*range(1, 11), *range(41, 83)],
+    }
+
+
+def test_qmode_3_names_the_five_best(tmp_path):
+    export("casp3", demo(), tmp_path / "qa.txt")
+    best = [name.removesuffix(".pdb.gz") for name in demo().values["model"][demo().order[:5]]]
+    assert (tmp_path / "qa.txt").read_text().splitlines()[-3:] == ["QMODE 3", " ".join(best), "END"]
+
+
+def test_the_table_of_geometry_has_a_row_for_each_fault_that_the_columns_count(tmp_path):
+    export("geometry", demo(), tmp_path / "geometry.csv")
+    found = Counter((row["model"], row["check"]) for row in read_csv(tmp_path / "geometry.csv"))
+    counts = {(e.name, c.name): demo().values[c.name][at] for at, e in enumerate(demo().entries) for c in CHECKS}
+    assert found and found == {key: count for key, count in counts.items() if count}
+
+
 def test_casp_qa_of_a_complex_lists_the_interface_residues(tmp_path):
-    export("casp", assess([write_dimers(tmp_path)], OFFLINE), tmp_path / "qa.txt")
+    pool = assess([write_dimers(tmp_path)], OFFLINE)
+    chances = np.tile(np.linspace(0, 1, 164, dtype=np.float32), (3, 1))
+    export("casp", pool.with_output("chances", Output(local={"p_interface": chances})), tmp_path / "qa.txt")
     text = (tmp_path / "qa.txt").read_text()
     bound, _, apart = sorted(text.removesuffix("END\n").split("dimer_")[1:])
     assert {word[0] for word in bound.split()[3:]} == {"A", "B"}
+    for word in bound.split()[3:]:
+        position = 82 * (word[0] == "B") + int(word[1:4]) - 291
+        assert float(word[5:]) == pytest.approx(chances[0, position], abs=1e-3)
     assert apart.split()[2:] == ["0.000"]
 
 

@@ -47,3 +47,14 @@ def test_a_sequence_given_to_a_project_of_several_leaves_one_group(two_proteins,
     (tmp_path / "other.fasta").write_text(read_model(FIXTURES / "1a8o.pdb").sequence)
     (group,) = open_paths([project], {"sequence": tmp_path / "other.fasta"}).groups
     assert [entry.name for entry in group.entries] == ["1a8o.pdb"]
+    groups = open_paths([project], {}).groups
+    (group,) = groups_with_settings(groups, {"sequence": tmp_path / "other.fasta"}, chosen=1)
+    assert len(group) == 1
+
+
+def test_a_project_of_several_takes_a_native_that_fits_only_a_smaller_group(two_proteins, tmp_path):
+    project = save_project(Project(tuple(assess_groups(two_proteins, SETTINGS))), tmp_path / "work")
+    first, other = open_paths([project], {"native": shutil.copy(FIXTURES / "1a8o.pdb", tmp_path)}).groups
+    assert first.native is None and other.values["gdt_ts"] == pytest.approx([1])
+    with pytest.raises(InputError, match="not that of the models"):
+        open_paths([project], {"native": FIXTURES / "4zhl.pdb"})

@@ -253,3 +253,16 @@ def test_a_graft_has_no_say_in_the_numbering_and_is_named_when_a_new_sequence_dr
     assert widened.numbering.chain_names == ("A",)
     (fasta := tmp_path / "target.fasta").write_text(model.sequence)
     assert [p.name for p in with_settings(widened, pool.settings.replace(sequence=fasta)).problems] == ["graft"]
+
+
+def test_without_a_table_only_the_scores_that_came_with_the_models_stay(tmp_path):
+    pool = copy_models(tmp_path / "pool", MODELS[:2])
+    (pool / "score.sc").write_text("SCORE: total_score description\nSCORE: -3 model_01\nSCORE: -2 model_06\n")
+    (tmp_path / "mine.csv").write_text("model,mine\nmodel_01,1\nabsent,2\n")
+    saved = api.save(
+        assess([pool], OFFLINE.replace(scores=("dfire",), columns=tmp_path / "mine.csv")), tmp_path / "work"
+    )
+    (before,) = api.load(saved).groups
+    after = api.revise(before, columns=None)
+    assert before.values.keys() - after.values.keys() == {"mine"} and "total_score" in after.values
+    assert before.notes and not any("mine.csv" in note for note in after.notes)

@@ -89,3 +89,9 @@ def test_an_experimental_structure_among_the_models_has_a_row_and_no_vote():
     rows = [found.index(entry.name) for entry in expected.entries]
     for name in ("quality", "consensus"):
         np.testing.assert_allclose(found.values[name][rows], expected.values[name], atol=1e-4)
+
+
+def test_a_homodimers_chains_are_in_the_order_of_their_names(save):
+    first, second = chains_of(fixture("1a7g_dimer"))
+    for chains in ([first, jittered(second, 0.3)], [jittered(second, 0.3), first]):
+        assert api.rank(save("dimer.pdb", assemble(chains)[1]), **QUICK).numbering.chain_names == ("A", "B")

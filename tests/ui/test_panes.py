@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPushButton
 from qa_gui.export.formats import FORMATS, export
 from qa_gui.scores.interfaces.interface import VALIDATION
 from qa_gui.ui.plots import Figure
-from tests.small_pools import FIXTURES, NATIVE, write_dimers
+from tests.small_pools import FIXTURES, NATIVE, read_csv, write_dimers
 
 
 def cells(listing, column):
@@ -171,6 +171,13 @@ def test_every_export_is_the_file_that_the_command_line_writes(user, tmp_path):
         expected = tmp_path / "direct" / f"{name}{kind.suffix}"
         export(name, user.assessment, expected, None if name == "report" or not kind.in_3d else user.selection.models)
         assert (tmp_path / expected.name).read_bytes() == expected.read_bytes()
+
+
+def test_a_pools_own_tables_can_be_exported(user, tmp_path):
+    user.opens(write_dimers(tmp_path / "dimers"))
+    user.window.workbench.change_settings("Native", native=FIXTURES / "1a7g_dimer.pdb")
+    user.waits().chooses("Interfaces (CSV)").names_file(tmp_path / "found.csv")
+    assert len({row["model"] for row in read_csv(tmp_path / "found.csv")}) == 3
 
 
 def test_an_export_never_replaces_an_input(user, pool):
