@@ -12,7 +12,10 @@ if TYPE_CHECKING:
     from qa_gui.pipeline import Assessment
 
 _ROWS_SHOWN = 5
-_COLUMNS_SHOWN = ("quality_low", "quality_high", "p_best", "compared_chains", "gdt_ts", "dockq", "weakest_dockq")
+_COLUMNS_SHOWN = ("quality", "quality_low", "quality_high", "p_best", "gdt_ts", "dockq", "weakest_dockq")
+_COLUMNS_OF_COMPLEX = (
+    "interface", "interface_low", "interface_high", "p_correct", "p_best", "quality", "dockq", "weakest_dockq",
+)  # fmt: skip
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +51,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _best_rows(assessment: "Assessment") -> str:
-    names = dict.fromkeys(["rank", assessment.ranked_by, "quality", *_COLUMNS_SHOWN, "model"])
+    shown = _COLUMNS_OF_COMPLEX if "interface" in assessment.values else _COLUMNS_SHOWN
+    names = dict.fromkeys(["rank", assessment.ranked_by, *shown, "model"])
     best = assessment.order[:_ROWS_SHOWN]
     table = []
     for column in (assessment.column(name) for name in names if name in assessment.values):

@@ -19,7 +19,7 @@ MEAN_Z = "mean_z"
 """The plain mean of the seven z-scores: what the integrated RBF has to improve on."""
 
 _OUR_GROUPS = (QUALITY, PREDICTOR, COMPLEX, PAPERS, ENERGIES)
-_NOT_SCORES = ("quality_low", "quality_high", "p_best")
+_NOT_SCORES = ("quality_low", "quality_high", "p_best", "interface_low", "interface_high")
 _CALIBRATED = ("quality", "quality_single")
 _SIGNS = {"higher": 1, "lower": -1, None: 0}
 

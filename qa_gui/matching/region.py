@@ -1,4 +1,4 @@
-"""Regions as users write them: "A:10-120", "A:5-20,40-60,B", or the interface "A/B"."""
+"""Regions as users write them: "A:10-120", "A:5-20,40-60,B", or the interfaces "A/B" and "H+L/A"."""
 
 import re
 
@@ -17,14 +17,14 @@ def check_region(text: str, numbering: Numbering) -> None:
         region_positions(text, numbering)
 
 
-def region_interface(text: str, numbering: Numbering) -> tuple[int, int] | None:
-    """The two chains, in ascending order, if the text names an interface."""
+def region_interface(text: str, numbering: Numbering) -> tuple[list[int], list[int]] | None:
+    """The chains on either side, in ascending order, if the text names an interface."""
     if "/" not in text:
         return None
-    chains = sorted({_chain(name.strip(), text, numbering) for name in text.split("/")})
-    if len(chains) != 2:
-        raise InputError(f"Region {text!r}: an interface is two different chains, as in A/B.")
-    return chains[0], chains[1]
+    sides = sorted(_side(side, text, numbering) for side in text.split("/"))
+    if len(sides) != 2 or set(sides[0]) & set(sides[1]):
+        raise InputError(f"Region {text!r}: an interface is two different chains or groups, as in A/B or H+L/A.")
+    return sides[0], sides[1]
 
 
 def region_positions(text: str, numbering: Numbering) -> Ints:
@@ -52,6 +52,15 @@ def describe_region(positions: Ints, numbering: Numbering) -> str:
         for run in np.split(positions, cuts)
         if len(run)
     )
+
+
+def _side(side: str, text: str, numbering: Numbering) -> list[int]:
+    """Names may run together, as in HL, unless a chain's longer name could be meant."""
+    known, names = {name.upper() for name in numbering.chain_names}, re.split(r"\s*[+,]\s*", side.strip())
+    word = names[0].upper()
+    if len(names) == 1 and word and set(word) <= known and not any(len(name) > 1 and name in word for name in known):
+        names = list(names[0])
+    return sorted({_chain(name, text, numbering) for name in names})
 
 
 def _chain(name: str, text: str, numbering: Numbering) -> int:

@@ -1,4 +1,4 @@
-"""Why a model of a pool, or one of its residues, has its quality."""
+"""Why a model of a pool, one of its residues or one of its interfaces has its estimate."""
 
 from dataclasses import replace
 from weakref import WeakKeyDictionary
@@ -9,6 +9,7 @@ from qa_gui.pipeline.executors import LocalExecutor
 from qa_gui.pipeline.plan import make_plan, with_needs
 from qa_gui.pipeline.runner import Runner, expire, is_outdated
 from qa_gui.scores import Subject
+from qa_gui.scores.interfaces import INTERFACE_REASONS, estimate_interfaces, interface_effects, weakest_links
 from qa_gui.scores.quality import Breakdown, Explanation, Panel, Reason, break_down
 
 OUTDATED = "These scores were made by another release. Pool > Score Again brings them up to date."
@@ -46,15 +47,31 @@ def breakdown_of(assessment: Assessment, index: int) -> Breakdown:
 def explain_model(assessment: Assessment, index: int, position: int | None = None) -> Explanation:
     """For the model, or for its residue at a position of the target. It adds up to the value in the table."""
     explanation = breakdown_of(assessment, index).explain(position)
-    if position is not None:
-        return explanation
-    value = float(assessment.values["quality"][index])
-    rest = value - explanation.value
-    if assessment.settings.region and assessment.ranked_by == "quality":
-        reason = Reason("region", "Region", rest, f"Only {assessment.settings.region} counts, by its expected lDDT-CA.")
-    elif "interface" in assessment.values:
-        reason = Reason("interface", "Interfaces", rest, "The less sure its interfaces are, the more a complex loses.")
+    if position is not None and "lost_across" in assessment.local:
+        value = float(assessment.local["quality"][index, position])
+        key, label, sentence = "interface", "Interfaces", "Its distances to other chains may be wrong."
+    elif position is None and assessment.settings.region and assessment.ranked_by == "quality":
+        value = float(assessment.values["quality"][index])
+        key, label, sentence = "region", "Region", f"Only {assessment.settings.region} counts, by its expected lDDT-CA."
     else:
         return explanation
-    reasons = sorted([*explanation.reasons, reason], key=lambda reason: -abs(reason.effect))
-    return replace(explanation, value=value, reasons=tuple(reasons))
+    reasons = [*explanation.reasons, Reason(key, label, value - explanation.value, sentence)]
+    return replace(explanation, value=value, reasons=tuple(sorted(reasons, key=lambda reason: -abs(reason.effect))))
+
+
+def explain_interface(assessment: Assessment, index: int, chains: tuple[int, int] | None = None) -> Explanation:
+    """For two chains of the target, or else for the model's weakest link. It adds up to the value in the table."""
+    if is_outdated(assessment):
+        raise InputError(OUTDATED)
+    if "pair_evidence" not in assessment.values:
+        raise InputError("This needs the score interface, which was not computed for this pool.")
+    evidence = assessment.values["pair_evidence"][index]
+    link = chains or tuple(weakest_links(estimate_interfaces(evidence[None]).expected)[:, 0])
+    value = float(assessment.values["interface_*"][index, *chains] if chains else assessment.values["interface"][index])
+    baseline, effects = interface_effects(evidence[link], value)
+    reasons = [
+        Reason(key, INTERFACE_REASONS[key][0], effect, INTERFACE_REASONS[key][1 if effect > 0 else 2])
+        for key, effect in sorted(effects.items(), key=lambda item: -abs(item[1]))
+        if effect
+    ]
+    return Explanation(baseline, value, tuple(reasons))

@@ -3,6 +3,8 @@
 import numpy as np
 
 from qa_gui.pipeline.assessment import Assessment
+from qa_gui.scores.interfaces import BELIEVABLE, DOUBTFUL
+from qa_gui.structure import ACCEPTABLE_DOCKQ
 
 POOR = 0.4
 """Below this GDT_TS, a model seldom has the right fold."""
@@ -12,7 +14,8 @@ _TIE_SHARE = 0.5
 _CLEAR_LEAD = 1.5
 """A model leads only if its chance of being the best is this many times the next one's."""
 _MOST_NAMED_AS_TIED = 10
-_ACCEPTABLE_DOCKQ = 0.23
+_CHANCES = {"interface": "p_correct", "region": "region_correct"}
+"""For the columns that are an expected DockQ: the chance that it is acceptable."""
 
 
 def verdict(assessment: Assessment) -> str:
@@ -23,7 +26,7 @@ def verdict(assessment: Assessment) -> str:
 def _misplaced_partner(assessment: Assessment) -> str:
     """The mean DockQ can look acceptable although one partner is nowhere near its place."""
     weakest = assessment.values["weakest_dockq"][assessment.order[0]] if "weakest_dockq" in assessment.values else 1
-    if not weakest < _ACCEPTABLE_DOCKQ:
+    if not weakest < ACCEPTABLE_DOCKQ:
         return ""
     return f" The native shows the top model to be wrong: its weakest interface has a DockQ of {weakest:.2f}."
 
@@ -31,6 +34,8 @@ def _misplaced_partner(assessment: Assessment) -> str:
 def _estimated(assessment: Assessment) -> str:
     if not assessment.ranked_by:
         return "No score could be computed for these models."
+    if assessment.ranked_by in _CHANCES and _CHANCES[assessment.ranked_by] in assessment.values:
+        return _on_interfaces(assessment)
     if "quality" not in assessment.values:
         return f"Ranked by {assessment.column(assessment.ranked_by).title}, which gives an order but no accuracy."
     best = assessment.order[0]
@@ -43,11 +48,6 @@ def _estimated(assessment: Assessment) -> str:
         return f"Ranked by {by}. As a whole, {subject} has a quality of {figures}."
     if assessment.settings.region:
         return f"In this region, {subject} has an expected lDDT-CA of {figures}. {_lead(assessment)}".strip()
-    if len(assessment.target.sequences) > 1:
-        caution = "For a complex, trust the order more than the values."
-        return " ".join(
-            filter(None, [f"{subject.capitalize()} has a quality of {figures}.", _lead(assessment), caution])
-        )
     if quality < POOR:
         lead = (
             "This model looks wrong" if len(assessment) == 1 else "Nothing in this pool looks good, even the top model"
@@ -57,8 +57,28 @@ def _estimated(assessment: Assessment) -> str:
     return f"{subject.capitalize()} {grade} (expected GDT_TS {figures}). {_lead(assessment)}".strip()
 
 
+def _on_interfaces(assessment: Assessment) -> str:
+    best, values, region = assessment.order[0], assessment.values, assessment.settings.region
+    chances = values[_CHANCES[assessment.ranked_by]]
+    expected = values[assessment.ranked_by][best]
+    figures = f"{min(chances[best], 0.99):.0%} likely to be right; expected DockQ {expected:.2f}"
+    if not region:
+        figures += f", likely {values['interface_low'][best]:.2f} to {values['interface_high'][best]:.2f}"
+    model = "this model" if len(assessment) == 1 else "the top model"
+    if region:
+        subject = f"{model}'s interface {region}"
+    else:
+        subject = f"{model}'s {'interface' if len(assessment.target.sequences) == 2 else 'weakest interface'}"
+    if chances[best] >= BELIEVABLE:
+        return f"You can believe {subject} ({figures}). {_lead(assessment)}".strip()
+    sentence = f"{subject} is {'doubtful' if chances[best] >= DOUBTFUL else 'probably wrong'} ({figures})."
+    if len(assessment) > 1 and chances.max() < BELIEVABLE:
+        return f"No model convinces: {sentence}"
+    return sentence[0].upper() + sentence[1:]
+
+
 def _lead(assessment: Assessment) -> str:
-    if len(assessment) == 1:
+    if len(assessment) == 1 or "p_best" not in assessment.values:
         return ""
     chances = assessment.values["p_best"][assessment.order]
     tied = 1 + int(np.searchsorted(np.nancumsum(chances), _TIE_SHARE))

@@ -44,7 +44,7 @@ _CODES = {
 }
 """By how the cause starts, for the problems that logic looks for."""
 _OF_FILES = ("plddt", "source", "ptm", "iptm")
-_LISTED_EARLIER = {"rbf1": 45, "rbf2": 44}
+_LISTED_EARLIER = {"rbf1": 45, "rbf2": 44, "interface": 5}
 """The priorities that keep the columns in the order that they were saved in."""
 _TRUE_TRACKS = ("lddt_ca", "error")
 

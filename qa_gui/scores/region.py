@@ -26,7 +26,7 @@ def _check(text: str, planned: Collection[str]) -> None:
 REGION = Option(
     "region",
     "text",
-    "these residues alone, as in A:10-120, or one interface, as in A/B",
+    "these residues alone, as in A:10-120, or one interface, as in A/B or H+L/A",
     title="Rank by region",
     metavar="A:10-120",
     check=_check,
@@ -47,8 +47,10 @@ def _find(subject: PoolSubject) -> Output:
 
 def _score(subject: PoolSubject) -> Output:
     """Nothing, where the estimates of quality are about the region themselves."""
-    if interface := subject.shared["region_interface"]:
-        return Output({"region": subject.values["interface_*"][:, *interface]})
+    if sides := subject.shared["region_interface"]:
+        # Two groups of chains are joined as well as their best link joins them.
+        links = {"region": "interface_*", "region_correct": "pair_correct"}
+        return Output({name: subject.values[of][:, *np.ix_(*sides)].max(axis=(1, 2)) for name, of in links.items()})
     if "quality_single" in subject.local:
         return Output()
     track = subject.local["consensus" if "consensus" in subject.local else "hmm"]
@@ -62,7 +64,7 @@ FIND = Step(
     _find,
     gives=(Shared("region_positions"), Shared("region_interface")),
     options=(REGION,),
-    version=1,
+    version=2,
     only_if=_HAS_REGION,
 )
 SCORE = Step(
@@ -73,7 +75,7 @@ SCORE = Step(
         Column(
             "region",
             "Region",
-            "The chosen interface's score, or the chosen residues' mean local score.",
+            "The chosen interface's expected DockQ, or the chosen residues' mean local score.",
             "higher",
             QUALITY,
             priority=DECISIVE,
@@ -81,7 +83,7 @@ SCORE = Step(
     ),
     needs=("region_residues",),
     uses=("interface", "single_residues", "consensus", "hmm_z"),
-    version=1,
+    version=2,
     only_if=_HAS_REGION,
     always=True,
 )

@@ -22,11 +22,12 @@ if TYPE_CHECKING:
     from qa_gui.structure.backbone import ideal_cb, residue_frames, trace_peptides, with_backbone
     from qa_gui.structure.checks import CHECKS, GeometryProblem, check_geometry, count_problems, residue_label
     from qa_gui.structure.comparison import LDDT_RADIUS, LDDT_THRESHOLDS, compare, lddt
-    from qa_gui.structure.docking import InterfaceDockQ, interface_dockq, weakest_dockq
+    from qa_gui.structure.docking import ACCEPTABLE_DOCKQ, InterfaceDockQ, interface_dockq, weakest_dockq
     from qa_gui.structure.dssp import BOND_ENERGY, COIL, HELIX, STRAND, SecondaryStructure, assign_secondary
     from qa_gui.structure.extras import Extras, extras_from_arrays, extras_to_arrays, join_extras, split_extras
     from qa_gui.structure.gdt import GDT_THRESHOLDS, best_fits, solve_fit
-    from qa_gui.structure.interfaces import assembly_mean, find_interfaces, soft_contacts
+    from qa_gui.structure.interface_atoms import buried_area, interface_bonds
+    from qa_gui.structure.interfaces import Interface, assembly_mean, find_interfaces, joining_links, soft_contacts
     from qa_gui.structure.ipsae import pair_ipsae
     from qa_gui.structure.model import LONGEST_CA_STEP, Model, cached_per_model, distinct_chain_names
     from qa_gui.structure.neighbours import bounding_spheres, close_pairs, nearest_others, residue_pairs, touching_pairs

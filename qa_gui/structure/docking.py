@@ -11,6 +11,8 @@ from qa_gui.structure.model import Model
 from qa_gui.structure.residues import CB
 from qa_gui.structure.superposition import rmsd, shared_rows, superpose
 
+ACCEPTABLE_DOCKQ = 0.23
+"""Below this, CAPRI calls a pose incorrect."""
 _INTERFACE_REACH = 10.0
 """Å between heavy atoms in the native: the residues of the interface RMSD."""
 _INTERFACE_SCALE, _LIGAND_SCALE = 1.5, 8.5

@@ -51,18 +51,25 @@ def soft_contacts(model: Model) -> tuple[Ints, Floats]:
     return rows, ((CB_CONTACT + _FADE - distances) / (2 * _FADE)).clip(1e-6, 1)
 
 
-def assembly_mean(values: Floats) -> Floats:
-    """(M,) from symmetric (M, chains, chains) figures: the mean over the best interfaces that join all the chains.
+def joining_links(values: Floats) -> Ints:
+    """(2, M, chains - 1): the ends of the best interfaces that join all chains, by (M, chains, chains) figures.
 
-    So a chain that binds nothing well lowers it, and chains that need not touch do not. NaN stays NaN.
+    So a chain that binds nothing well has a poor link, and chains that need not touch have none.
     """
     models, chains = np.arange(len(values)), values.shape[1]
-    joined, best, total = np.tile(np.arange(chains) == 0, (len(values), 1)), values[:, 0], np.zeros(len(values))
+    joined, best = np.tile(np.arange(chains) == 0, (len(values), 1)), values[:, 0]
+    partners, links = np.zeros(joined.shape, np.intp), []
     for _ in range(chains - 1):
         chain = np.where(joined, -np.inf, best).argmax(axis=1)
-        total += best[models, chain]
+        links.append([partners[models, chain], chain])
+        partners = np.where(values[models, chain] > best, chain[:, None], partners)
         joined[models, chain], best = True, np.maximum(best, values[models, chain])
-    return total / (chains - 1)
+    return np.moveaxis(np.array(links), 0, -1)
+
+
+def assembly_mean(values: Floats) -> Floats:
+    """(M,): the mean over the `joining_links`."""
+    return values[np.arange(len(values))[:, None], *joining_links(values)].mean(axis=1)
 
 
 def _cb_pairs(model: Model, cutoff: float) -> tuple[Ints, Floats]:

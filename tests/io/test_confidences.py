@@ -113,7 +113,7 @@ def test_the_figure_that_is_about_the_proteins_decides(files, column, complex_mo
         save(name, json.dumps(content))
     values = api.rank(tmp_path, scores=["interface"]).values
     assert values[column].tolist() == [0.2, 0.8]
-    assert values["interface"][1] > values["interface"][0] + 0.1
+    assert values["interface"][1] > values["interface"][0] + 0.05
 
 
 def test_pairs_and_the_whole_pae_are_kept_in_a_project(with_partner, save, tmp_path):

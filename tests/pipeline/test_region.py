@@ -30,7 +30,7 @@ def test_whole_chains_insertion_codes_and_ranges_past_the_end(numbering):
     assert labels("U:37-37B", numbering) == ["U:37", "U:37A", "U:37B"]
     assert labels("U:-5-17", numbering) == ["U:16", "U:17"]
     assert len(labels("P", numbering)) == (numbering.chain == 1).sum()
-    assert region_interface("P/U", numbering) == (0, 1)
+    assert region_interface("P/U", numbering) == ([0], [1])
 
 
 @pytest.mark.parametrize("seed", range(5))

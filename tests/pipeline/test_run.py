@@ -26,9 +26,11 @@ def as_step(compute):
 
 def test_every_registered_score_has_a_column_and_a_good_model_comes_first():
     assessment = demo()
-    assert {name for name, column in known_columns().items() if column.priority > 5} - {"region"} <= set(
-        assessment.values
-    )
+    assert {name for name, column in known_columns().items() if column.priority > 5} - {
+        "region",
+        "interface",
+        "interface_single",
+    } <= set(assessment.values)
     assert assessment.entries[assessment.order[0]].name in ("model_19.pdb.gz", "model_23.pdb.gz")
     assert (np.diff(assessment.values[assessment.ranked_by][assessment.order]) <= 0).all()
     assert all(assessment.local[track.name].shape == (6, 72) for track in assessment.tracks)
@@ -152,6 +154,5 @@ def test_a_complex_is_ranked_by_its_interface_and_compared_by_dockq(tmp_path):
     values = assessment.values
     assert assessment.order.tolist() == [0, 1, 2]
     assert (values["region"] == values["interface_A_B"]).all()
-    assert values["interface"][2] == values["ipsae"][2] == 0 < values["ipsae"][1] < values["ipsae"][0]
+    assert values["p_correct"][2] == values["ipsae"][2] == 0 < values["ipsae"][1] < values["ipsae"][0]
     assert values["dockq"][0] == pytest.approx(1, abs=1e-3)
-    assert any("single chains" in note for note in assessment.notes)

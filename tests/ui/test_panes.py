@@ -8,7 +8,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
 from qa_gui.export.formats import FORMATS, export
-from qa_gui.scores.interfaces.interface import VALIDATION
 from qa_gui.ui.plots import Figure
 from tests.small_pools import FIXTURES, NATIVE, read_csv, write_dimers
 
@@ -74,7 +73,6 @@ def test_a_complex_is_ranked_by_one_interface_and_says_how_far_to_trust_it(new_u
     user.clicks_cell(next(row for row, name in enumerate(user.column("model")) if "rank_001" in name))
     pane = user.shows("chains")
     assert cells(pane.listing, 0) == ["Interface A/B", "Chain A", "Chain B"]
-    assert VALIDATION in [child.text() for child in pane.findChildren(type(user.window.pane("files").notes))]
     user.clicks_row(pane.listing, 0)
     assert set(user.assessment.target.chain[user.selection.residues]) == {0, 1}
     user.clicks(pane.rank)

@@ -25,6 +25,7 @@ from qa_gui.structure import Model, assign_secondary, best_fits, relative_access
 _PACKAGES = {"voronota-voromqa": "voronota", "TMscore": "tm-align", "mkdssp": "dssp"}
 _SLOW_SAMPLE, _SAMPLE = 5, 30
 """The models that VoroMQA and the other peers are run on."""
+_COMPLEXES, _CHAIN_OF_COMPLEX = 200, 300
 _CONSENSUS_MODELS = 246
 """As in CASP10's T0644, on which Pcons takes 6.5 times as long as VoroMQA does on one model."""
 
@@ -53,6 +54,16 @@ def peer_rows(workload: Workload) -> Iterator[Row]:
     theirs = _peer_seconds("mkdssp", [["--output-format", "dssp", file] for file in files])
     ours = _own_seconds(_secondary_and_accessibility, files)
     yield _faster("Secondary structure and accessibility against mkdssp", ours, *theirs, 10)
+
+
+def complex_rows(workload: Workload) -> Iterator[Row]:
+    """Start-up and the priors are the time that a pool of two takes."""
+    count = workload.scaled(_COMPLEXES) + 2
+    pools = [workload.pool(models, _CHAIN_OF_COMPLEX, chains=2) for models in (count, 2)]
+    whole, start_up = (workload.rank(pool, "--jobs", "1", *BUILTIN).cpu for pool in pools)
+    theirs = _peer_seconds("voronota-voromqa", [["--score-inter-chain", "-i", file] for file in pools[1].iterdir()])
+    work = f"A complex of {2 * _CHAIN_OF_COMPLEX} residues against VoroMQA's inter-chain"
+    yield _faster(work, max(whole - start_up, 1e-3) / (count - 2), *theirs, 100)
 
 
 def _consensus_row(workload: Workload, count: int, voromqa: float | None, why_not: str) -> Row:

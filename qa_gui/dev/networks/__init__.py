@@ -7,6 +7,7 @@ from qa_gui.faces import offer_lazily
 if TYPE_CHECKING:
     from qa_gui.dev.networks.esm import save_esm_graphs
     from qa_gui.dev.networks.export import save_network
+    from qa_gui.dev.networks.interfaces import InterfaceNetwork, ResidueTypeNetwork
     from qa_gui.dev.networks.layers import Ensemble, Standardise, as_tensors, evaluate
     from qa_gui.dev.networks.priors import PairNetwork, PriorsNetwork, ResidueNetwork
     from qa_gui.dev.networks.quality import (

@@ -34,6 +34,8 @@ STAGES = (
     "single",
     "quality",
     "demo",
+    "interface_residues",
+    "interfaces",
 )
 """Each is a module of this package with a `fit`, and uses only the parameters of those before it."""
 
@@ -42,6 +44,7 @@ _KEPT_RESULTS = {
     "priors_*": "priors",
     "paper_features_*": "native_contacts",
     "examples_*": "order",
+    "interface_evidence": "interface_residues",
 }
 """What the work folder keeps, and the last stage whose parameters went into it."""
 

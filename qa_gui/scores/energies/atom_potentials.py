@@ -5,14 +5,10 @@ Moult 1998) against those of all atoms; and RW (Zhang and Zhang 2010) against th
 and Skolnick 2011) is DFIRE plus five angles between the frames of each two atoms.
 """
 
-import numpy as np
-
-from qa_gui.arrays import Floats
-from qa_gui.scores.energies.pair_potentials import PairEnergies, pair_energies
+from qa_gui.scores.energies.pair_potentials import pair_energies
 from qa_gui.scores.energies.partial import charged_atom_energy
 from qa_gui.scores.steps import ScoreValue, energy_step
 from qa_gui.scores.subject import Subject
-from qa_gui.structure import Model
 
 _WORST_RESIDUE, _WORST_RAPDF_RESIDUE = 40.0, 20.0
 """kT; see partial.py."""
@@ -36,15 +32,6 @@ def goap_energy(subject: Subject) -> ScoreValue | None:
 def rw_energy(subject: Subject) -> ScoreValue | None:
     pairs = subject.once(pair_energies)
     return None if pairs is None else charged_atom_energy(subject, [pairs.rw], _WORST_RESIDUE)
-
-
-def chain_pair_dfire(model: Model, pairs: PairEnergies) -> Floats:
-    """(chains, chains), symmetric with a zero diagonal: the energy in kT between each two chains of the model."""
-    chains = len(model.chain_names)
-    first, second = model.chain[pairs.dfire.rows].astype(np.intp)
-    between = pairs.dfire.energies * (first != second)
-    energies = np.bincount(first * chains + second, between, chains**2).reshape(chains, chains)
-    return (energies + energies.T).astype(np.float64)
 
 
 DFIRE = energy_step(

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from qa_gui.faces import offer_lazily
 
 if TYPE_CHECKING:
+    from qa_gui.scores.quality.best_chance import chances_of_best
     from qa_gui.scores.quality.evidence import MODEL_FEATURES, chain_evidence
     from qa_gui.scores.quality.explain import Breakdown, Explanation, Reason, break_down
     from qa_gui.scores.quality.neighbourhoods import neighbourhood_weights

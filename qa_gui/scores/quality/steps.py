@@ -10,9 +10,9 @@ import numpy as np
 from qa_gui.arrays import Floats
 from qa_gui.io import Entry
 from qa_gui.scores.agreement import compare_with_references
-from qa_gui.scores.declarations import COMPLEX, QUALITY, Column, Shared, Track
+from qa_gui.scores.declarations import COMPLEX, DECISIVE, QUALITY, Column, Shared, Track
 from qa_gui.scores.files import B_COLUMN
-from qa_gui.scores.interfaces import complex_quality
+from qa_gui.scores.interfaces import with_errors
 from qa_gui.scores.quality.best_chance import chances_of_best
 from qa_gui.scores.quality.order import ordered_mean
 from qa_gui.scores.quality.pool_evidence import Candidate
@@ -22,10 +22,6 @@ from qa_gui.scores.region import REGION, is_residue_region
 from qa_gui.scores.steps import Output, Step
 from qa_gui.scores.subject import PoolSubject, Subject
 from qa_gui.structure import Target
-
-_INTERVAL_IN_SCALES = 2 * np.log(9)
-"""The width of the central 80% of a logistic distribution."""
-_OF_COMPLEX = "The chains' expected GDT_TS, lowered where the interfaces are doubtful."
 
 _SINGLE = Column(
     "quality_single",
@@ -38,6 +34,9 @@ _SINGLE = Column(
 )
 _QUALITY = Column(
     "quality", "Quality", "Expected GDT_TS, 0 to 1, from all the evidence.", "higher", QUALITY, priority=90
+)
+_OF_COMPLEX = replace(
+    _QUALITY, description="Expected GDT_TS of the chains, each by itself, averaged by length.", part_of="interface"
 )
 
 
@@ -75,25 +74,27 @@ def _pooled_residues(subject: Subject) -> Output:
 def _quality(subject: PoolSubject) -> Output:
     context, region = subject.context, subject.shared.get("region_positions")
     residues, placed, *spreads = np.moveaxis(subject.values["pooled"], 1, 0)
+    is_complex = len(chains := context.target.chain_slices) > 1
+    if is_complex:
+        residues = residues * (1 - subject.local["lost_across"])
     totals = total_of(context, residues, placed, region).astype(float)
     below, above, scale = (ordered_mean(context, spread, region).astype(float) for spread in spreads)
     low, high = (totals - below).clip(min=0), (totals + above).clip(max=1)
-    values, declared = {}, _for_region(_QUALITY, subject)
-    if len(chains := context.target.chain_slices) > 1:
+    values, declared, ranking = {}, _for_region(_QUALITY, subject), totals
+    if is_complex:
         values["chain_*"] = np.column_stack([ordered_mean(context, placed, chain) for chain in chains]).astype(float)
         if region is None:
-            # The interface's own error is unknown, so the chains' whole interval stands for the doubt about the order.
-            scale = (high - low) / _INTERVAL_IN_SCALES
-            totals, low, high = (complex_quality(end, subject.values["interface"]) for end in (totals, low, high))
-            declared = (replace(_QUALITY, description=_OF_COMPLEX),)
-    values |= {"quality": totals, "quality_low": low, "quality_high": high, "p_best": chances_of_best(totals, scale)}
+            ranking, scale = with_errors(subject.values.get("region", subject.values["interface"]))
+            declared = (_OF_COMPLEX,)
+    values |= {"quality": totals, "quality_low": low, "quality_high": high, "p_best": chances_of_best(ranking, scale)}
     return Output(values, {"quality": residues}, declared=declared)
 
 
 def _for_region(column: Column, subject: PoolSubject) -> tuple[Column, ...]:
     if not is_residue_region(text := subject.options["region"]):
         return ()
-    return (replace(column, description=column.description.replace("GDT_TS", f"lDDT-CA over {text}")),)
+    description = column.description.replace("GDT_TS", f"lDDT-CA over {text}")
+    return (replace(column, description=description, priority=DECISIVE + column.priority),)
 
 
 SINGLE_RESIDUES = Step(
@@ -159,7 +160,7 @@ POOLED = Step(
         Column(
             "p_best",
             "P(best)",
-            "The chance that this is the pool's best model.",
+            "The chance that this is the pool's best model, in whatever sets the ranks.",
             "higher",
             QUALITY,
             2,
@@ -175,7 +176,7 @@ POOLED = Step(
         ),
         Track("quality", "Quality", "Expected lDDT-CA, from all the evidence.", "higher", (0, 1), priority=90),
     ),
-    needs=("pooled_residues", "quality_single", "consensus", "interface", "region_residues", "priors"),
+    needs=("pooled_residues", "quality_single", "consensus", "interface", "region_residues", "region", "priors"),
     options=(REGION,),
-    version=1,
+    version=2,
 )

@@ -6,11 +6,10 @@ import numpy as np
 
 from qa_gui.arrays import Ints
 from qa_gui.pipeline import Assessment
-from qa_gui.scores.interfaces import VALIDATION
 from qa_gui.structure import find_interfaces
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.selection import Change
-from qa_gui.ui.widgets import ElidedLabel, Listing, button, label, row
+from qa_gui.ui.widgets import ElidedLabel, Listing, button, row
 from qa_gui.ui.workbench import Workbench
 from qa_gui.wording import format_count
 
@@ -32,10 +31,10 @@ class ChainsPane(Pane):
         self.parts: list[ChainOrInterface] = []
         self._chosen: str | None = None
         self.listing = Listing(("Part", "Score", "Detail"), self._choose)
-        self.listing.setToolTip("A chain's score is its expected GDT_TS. An interface's runs from 0 to 1.")
+        self.listing.setToolTip("A chain's score is its expected GDT_TS. An interface's is its expected DockQ.")
         self.rank = button("Rank by this part", self._rank, "Rank the pool by the chosen chain or interface alone")
         hint = ElidedLabel("muted", "Click a chain or an interface to see it in 3D.")
-        self.arrange(row(hint, self.rank), self.listing, label(VALIDATION, "warning", wrap=True), focus=self.listing)
+        self.arrange(row(hint, self.rank), self.listing, focus=self.listing)
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.POOL:

@@ -110,7 +110,8 @@ class TableCells(QAbstractTableModel):
 
     def has_interval(self, column: Column) -> bool:
         """Whether it is drawn with its bar, for which a wide table has no room."""
-        return column.name == "quality" and "quality_low" in self.values and len(self.columns) <= _MOST_BESIDE_A_BAR
+        leading = "interface" if "interface_low" in self.values else "quality"
+        return column.name == leading and f"{leading}_low" in self.values and len(self.columns) <= _MOST_BESIDE_A_BAR
 
     def alignment(self, column: Column) -> int:
         if column.name in (STAR, "rank", "coverage", "source"):
@@ -118,8 +119,9 @@ class TableCells(QAbstractTableModel):
         return _LEFT if column.digits is None or self.has_interval(column) else _RIGHT
 
     def _tip(self, assessment: Assessment, model: int, column: Column) -> str | None:
-        if column.name == "quality" and "quality_low" in self.values and np.isfinite(self.values["quality"][model]):
-            low, high = self.values["quality_low"][model], self.values["quality_high"][model]
+        has_ends = column.name in ("quality", "interface") and f"{column.name}_low" in self.values
+        if has_ends and np.isfinite(self.values[column.name][model]):
+            low, high = (self.values[f"{column.name}_{end}"][model] for end in ("low", "high"))
             return tooltip(f"The true value lies between {low:.2f} and {high:.2f}, 8 times in 10.")
         if column.name == "model" and (original := assessment.entries[model].copy_of):
             return tooltip(f"{assessment.entries[model].name}\nhas the same coordinates as {original}")

@@ -35,13 +35,14 @@ _VIEWS = {
 }
 _OVERVIEW_COLUMNS = (
     "region",
+    "interface",
+    "p_correct",
     "quality",
     "gdt_ts",
     "dockq",
     "weakest_dockq",
     "compared_chains",
     "p_best",
-    "interface",
     "iptm",
     "iptm_ptm",
     "plddt",

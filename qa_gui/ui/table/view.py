@@ -74,9 +74,7 @@ class ModelTable(QTableView):
         painter.drawText(box, cells.alignment(column), text)
         if cells.has_interval(column):
             track = QRectF(box).adjusted(self.fontMetrics().horizontalAdvance("0.000") + 10, 0, -4, 0)
-            _paint_interval(
-                painter, track, *(cells.values[name][model] for name in ("quality_low", "quality", "quality_high"))
-            )
+            _paint_interval(painter, track, *(cells.values[column.name + end][model] for end in ("_low", "", "_high")))
 
     def _shortened(self, name: str, distinctive: int, width: int) -> str:
         """A name loses what all start with, and then what follows its first `distinctive` characters."""

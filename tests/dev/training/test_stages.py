@@ -43,6 +43,6 @@ def test_a_fit_resumes_and_a_refit_outdates_what_follows(tmp_path, monkeypatch):
         (work / kept).mkdir()
     assert run(["order"]) == ("order",)
     assert (work / "priors_esm").exists() and not (work / "examples_esm").exists()
-    assert run() == ("single", "quality", "demo")
+    assert run() == stages.STAGES[stages.STAGES.index("order") + 1 :]
     load_parameters.cache_clear()
     forget_networks()

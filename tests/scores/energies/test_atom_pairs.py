@@ -9,7 +9,6 @@ from qa_gui.io.parsing import read_model
 from qa_gui.scores.energies import pair_kernels
 from qa_gui.scores.energies.atom_frames import atom_frames
 from qa_gui.scores.energies.atom_pairs import DISTANCE_SHAPE, TYPE_PAIRS, AtomPairs, empty_angle_table
-from qa_gui.scores.energies.atom_potentials import chain_pair_dfire
 from qa_gui.scores.energies.pair_kernels import ANGLE_REACH
 from qa_gui.scores.energies.pair_potentials import ANGLE_UNIT, DISTANCE_UNIT, model_energies
 from qa_gui.scores.energies.partial import per_residue
@@ -110,17 +109,6 @@ def test_an_atom_frame_follows_its_bonds(model, letter, atom, first, second, inn
 
 def test_the_first_nitrogen_of_a_chain_has_no_frame(model):
     assert atom_frames(model, np.array([0, 1]), np.array([N, N]))[1].tolist() == [False, True]
-
-
-def test_energy_between_chains_is_what_parting_them_loses():
-    dimer = read_model(FIXTURES / "1a7g_dimer.pdb")
-    whole, *parts = (
-        model_energies(part).dfire.energies.sum()
-        for part in (dimer, dimer.take(dimer.chain == 0), dimer.take(dimer.chain == 1))
-    )
-    between = whole - sum(parts)
-    assert between < -100
-    np.testing.assert_allclose(chain_pair_dfire(dimer, model_energies(dimer)), [[0, between], [between, 0]])
 
 
 def test_residues_of_different_chains_are_never_close_in_sequence(model):
