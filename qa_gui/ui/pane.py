@@ -86,7 +86,8 @@ class Pane(QWidget):
             painted.wait(_LONGEST_PAINTING)
             return work(progress)
 
-        QTimer.singleShot(AFTER_PAINTING, self, painted.set)
+        # Older releases of PySide6 crash on a method of any object but the one that is given.
+        QTimer.singleShot(AFTER_PAINTING, self, lambda: painted.set())
         self.workbench.jobs.start(self, once_painted, done)
 
     def set_in_front(self, in_front: bool) -> None:

@@ -5,6 +5,7 @@ import hashlib
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
@@ -108,12 +109,14 @@ def test_a_stalled_download_reports_progress_and_can_be_cancelled_and_started_ag
         if thread.name == "ESM-2 download":
             thread.join()
     assert cached_weights() is None
-    assert not list(tmp_path.rglob("*.incomplete"))
     assert (esm_weights(None) / WEIGHTS).read_bytes() == CONTENT
+    assert not list(tmp_path.rglob("*.incomplete"))
 
 
 def test_a_cut_download_resumes(hub):
     hub.cuts = 1
+    with suppress(EsmUnavailable):  # Older releases of huggingface_hub resume only at the next try.
+        esm_weights(None)
     assert (esm_weights(None) / WEIGHTS).read_bytes() == CONTENT
     assert hub.requests[-1] == ("GET", FIRST_PART)
 

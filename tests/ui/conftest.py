@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox, QTabBar
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMenu, QMessageBox, QTabBar
 from shiboken6 import delete
 
 from qa_gui.pipeline.settings import Settings
@@ -202,8 +202,10 @@ class User:
 
 
 def _menu_items(menu):
+    # Older releases of PySide6 delete a menu along with the result of `QAction.menu`.
+    submenus = {each.menuAction(): each for each in menu.window().findChildren(QMenu)}
     for action in menu.actions():
-        if submenu := action.menu():
+        if submenu := submenus.get(action):
             submenu.aboutToShow.emit()
             yield from _menu_items(submenu)
         else:

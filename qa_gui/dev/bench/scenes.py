@@ -56,7 +56,8 @@ def _script(scene: str, more: tuple[str, ...], times: Times, failures: list[Exce
     window = shown[0]
     window.workbench.failed.connect(failures.append)
     times["window"] = time.time()
-    while not window.workbench.scoring:
+    # A small cached pool can open between two turns.
+    while not window.workbench.scoring and window.selection.assessment is None:
         yield
     times["opening"] = time.time()
     pauses: list[float] = []

@@ -5,7 +5,6 @@ import math
 from functools import cache
 
 import numpy as np
-import torch
 
 from qa_gui.arrays import Floats
 from qa_gui.dev.training.data import NativeChain, Workspace
@@ -19,6 +18,8 @@ CHAINS_READ = 2200
 
 @cache
 def language_model() -> LanguageModel:
+    import torch  # The stages that fit no network do without it.
+
     return LanguageModel(esm_weights(None), threads=torch.get_num_threads())
 
 

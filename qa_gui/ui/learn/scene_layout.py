@@ -67,7 +67,7 @@ class SceneLayout:
                 widths[0] = max(round(_TABLE_SHARE * room), self._fit_columns())
                 widths[1] = max(room - widths[0], widths[1] // 2)
             self._area.resizeDocks(row, widths, Qt.Orientation.Horizontal)
-        QTimer.singleShot(0, self._area, self._scroll_to_model)  # once the table has its new height
+        QTimer.singleShot(0, self._area, lambda: self._scroll_to_model())  # once the table has its new height
 
     def show_pool(self, content: SceneContent, *, new_step: bool) -> None:
         """new_step: later models are superposed on this one, and not on one from an earlier step."""

@@ -183,4 +183,4 @@ class LessonWindow(PaneWindow):
 
     def _restyle(self) -> None:
         self.page.restyle(self.width())
-        QTimer.singleShot(0, self, self.scene_layout.apply_sizes)
+        QTimer.singleShot(0, self, lambda: self.scene_layout.apply_sizes())
