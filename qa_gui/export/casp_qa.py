@@ -28,11 +28,10 @@ def write_casp(request: Request) -> None:
     def records() -> Iterator[str]:
         for done, index in enumerate(request.models):
             request.progress("Writing CASP QA", done, len(request.models))
-            start = f"{names[index]} {_score(assessment.values[request.estimate][index])}"
             if len(assessment.target.sequences) > 1:
-                yield from _assembly_record(assessment, index, start)
+                yield from _assembly_record(request, index, names[index])
             else:
-                yield from _chain_record(request, index, start, places)
+                yield from _chain_record(request, index, names[index], places)
 
     _write(request, request.estimate, 2, records())
 
@@ -88,31 +87,33 @@ def _places(assessment: Assessment, *, is_from_casp: bool) -> Ints:
     return numbers - (min(1, numbers[0]) if is_from_casp else numbers[0])
 
 
-def _chain_record(request: Request, index: int, start: str, places: Ints) -> Iterator[str]:
+def _chain_record(request: Request, index: int, name: str, places: Ints) -> Iterator[str]:
     """An expected CA error in Å for every residue of the target; X where the model has none."""
     errors = np.full(places[-1] + 1, np.nan)
     errors[places] = expected_error(request.assessment.local[request.estimate][index])
     words = [f"{error:.2f}" if error == error else "X" for error in errors.tolist()]
-    yield " ".join([start, *words[: _ERRORS_A_LINE // 3]])
+    yield " ".join([name, _score(request.assessment.values[request.estimate][index]), *words[: _ERRORS_A_LINE // 3]])
     for first in range(_ERRORS_A_LINE // 3, len(words), _ERRORS_A_LINE):
         yield " ".join(words[first : first + _ERRORS_A_LINE])
 
 
-def _assembly_record(assessment: Assessment, index: int, start: str) -> Iterator[str]:
-    """The interface score, and for each residue of the model's interface the chance that it is in the native's."""
-    model = assessment.entries[index].model
-    interface = assessment.values["interface"][index] if "interface" in assessment.values else np.nan
-    if "p_interface" in assessment.local:
-        chances = assessment.residue_values("p_interface", index)
-    else:
-        chances = np.full(len(model), interface)
-    chains = chain_letters(model.chain_names)
+def _assembly_record(request: Request, index: int, name: str) -> Iterator[str]:
+    """Scores for the whole and the interface, and each interface residue's chance of being in the native's."""
+    assessment = request.assessment
+    model, fold = assessment.entries[index].model, assessment.values[request.estimate][index]
+    interface = _score(assessment.values["interface"][index]) if "interface" in assessment.values else "X"
+    if "p_interface" not in assessment.local:
+        yield f"{name} {_score(fold)} {interface}"
+        return
+    # The estimate is of each chain by itself. If they are wrongly joined, only the largest can be superposed.
+    largest = max(map(len, assessment.target.sequences)) / len(assessment.target)
+    fold *= largest + (1 - largest) * assessment.values["p_correct"][index]
+    chains, chances = chain_letters(model.chain_names), assessment.residue_values("p_interface", index)
     words = [
         f"{chains[model.chain[row]]}{model.number[row]}{model.insertion[row]}:{_score(chances[row])}"
         for row in _interface_rows(model)
-        if np.isfinite(chances[row])
     ]
-    text = " ".join([start, _score(interface), *words])
+    text = " ".join([name, _score(fold), interface, *words])
     yield from textwrap.wrap(text, _WIDTH, break_long_words=False, break_on_hyphens=False)
 
 

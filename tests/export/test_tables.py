@@ -10,7 +10,6 @@ from qa_gui.io.parsing import read_model
 from qa_gui.io.writing import pdb_text
 from qa_gui.pipeline.run import assess
 from qa_gui.project.marks import Mark
-from qa_gui.scores.steps import Output
 from qa_gui.storage.atomic import write_text
 from qa_gui.structure.checks import CHECKS
 from tests.small_pools import FIXTURES, MODELS, OFFLINE, copy_models, demo, read_csv, write_dimers
@@ -96,14 +95,15 @@ def test_the_table_of_geometry_has_a_row_for_each_fault_that_the_columns_count(t
 
 def test_casp_qa_of_a_complex_lists_the_interface_residues(tmp_path):
     pool = assess([write_dimers(tmp_path)], OFFLINE)
-    chances = np.tile(np.linspace(0, 1, 164, dtype=np.float32), (3, 1))
-    export("casp", pool.with_output("chances", Output(local={"p_interface": chances})), tmp_path / "qa.txt")
+    chances = pool.local["p_interface"]
+    export("casp", pool, tmp_path / "qa.txt")
     text = (tmp_path / "qa.txt").read_text()
     bound, _, apart = sorted(text.removesuffix("END\n").split("dimer_")[1:])
     assert {word[0] for word in bound.split()[3:]} == {"A", "B"}
     for word in bound.split()[3:]:
         position = 82 * (word[0] == "B") + int(word[1:4]) - 291
         assert float(word[5:]) == pytest.approx(chances[0, position], abs=1e-3)
+    assert float(apart.split()[1]) <= 0.5 < float(bound.split()[1])
     assert apart.split()[2:] == ["0.000"]
 
 
