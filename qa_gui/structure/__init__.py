@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from qa_gui.structure.checks import CHECKS, GeometryProblem, check_geometry, count_problems, residue_label
     from qa_gui.structure.comparison import LDDT_RADIUS, LDDT_THRESHOLDS, compare, lddt
     from qa_gui.structure.docking import ACCEPTABLE_DOCKQ, InterfaceDockQ, interface_dockq, weakest_dockq
+    from qa_gui.structure.domains import NO_DOMAIN, SMALLEST_DOMAIN, split_domains
     from qa_gui.structure.dssp import BOND_ENERGY, COIL, HELIX, STRAND, SecondaryStructure, assign_secondary
     from qa_gui.structure.extras import Extras, extras_from_arrays, extras_to_arrays, join_extras, split_extras
     from qa_gui.structure.gdt import GDT_THRESHOLDS, best_fits, solve_fit
