@@ -1,7 +1,7 @@
 """A predictor's confidence, laid on the model that it is about: ipTM on its chains, and PAE and pLDDT on its atoms."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import gemmi
@@ -34,6 +34,14 @@ class Tokens:
     """(T,): whether it is the one token, at CA or C1', that stands for an amino acid or a nucleotide."""
     of_rows: Ints
     """(L,): the token of each of the model's rows."""
+
+    def of_atoms(self, residues: Ints) -> Ints:
+        """(A,): each atom's own token, or else its residue's, or -1. residues: (A,), that of each atom."""
+        of_residues = np.full(residues[-1] + 1, -1)
+        of_residues[self.residue] = np.arange(len(self.residue))
+        tokens = of_residues[residues]
+        tokens[self.atom] = np.arange(len(self.atom))
+        return tokens
 
 
 def protein_iptms(entry: Entry) -> Floats:
@@ -87,10 +95,13 @@ def load_pae(entry: Entry) -> Floats | None:
     return errors[np.ix_(tokens.of_rows, tokens.of_rows)]
 
 
-def load_plddt(entry: Entry, origin: Origin) -> Floats:
-    """(L,) float32, from a file of one value a token."""
+def with_plddt(entry: Entry, origin: Origin) -> Entry:
+    """With a file of one value a token as its B column, that of its partners included."""
     values, tokens = _load(entry, origin, ("plddt",), "pLDDT", dimensions=1)
-    return values[tokens.of_rows]
+    extras = entry.extras
+    if extras is not None and extras.has_partners:
+        extras = replace(extras, b=np.append(values, np.float32(0))[tokens.of_atoms(extras.atoms["residue"])])
+    return replace(entry, model=replace(entry.model, b_column=values[tokens.of_rows]), extras=extras)
 
 
 def _chain_lists(entry: Entry) -> Iterator[list[str]]:

@@ -105,10 +105,15 @@ class Entry:
 
     @property
     def digest(self) -> str:
-        """Equal for entries with the same atoms at the same target positions. Ignores names and the B column."""
+        """Equal for entries with the same atoms at the same target positions, and with the same partners.
+
+        Ignores names, the B column, hydrogens and solvent.
+        """
         model, digest = self.model, hashlib.sha256()
         for array in (model.xyz, model.present, model.types, model.chain, model.position):
             digest.update(array.tobytes())
+        if self.extras is not None and self.extras.has_partners:
+            digest.update(self.extras.partner_xyz.tobytes())
         return digest.hexdigest()[:32]
 
     def is_from(self, path: Path | None) -> bool:

@@ -83,7 +83,7 @@ def with_chains_parted(models: Sequence[ScannedModel]) -> list[ScannedModel]:
     return parted
 
 
-def read_each_model(path: Path) -> Iterator[Model]:
+def read_each_entry(path: Path) -> Iterator[Entry]:
     """The models of one file, with type -1 for amino acids of unknown kind. Ready for `matching.place`."""
     try:
         with file_errors(), open_file(path) as file:
@@ -91,14 +91,15 @@ def read_each_model(path: Path) -> Iterator[Model]:
             for parsed in (each for chunk in chunks for each in _parse(parse, chunk)):
                 model, extras, _, breaks, _ = _extract(parsed)
                 (rows,) = chain_starts([model], [breaks])
-                yield split_chains(model, rows, extras.chain_names.tolist() if extras else ()) if rows else model
+                model = split_chains(model, rows, extras.chain_names.tolist() if extras else ()) if rows else model
+                yield Entry(path.name, model, extras=extras)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
 
 def read_model(path: Path) -> Model:
     """The first model of one file. Amino acids of unknown kind become alanine."""
-    model = next(read_each_model(path))
+    model = next(read_each_entry(path)).model
     return replace(model, types=np.maximum(model.types, 0))
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from qa_gui.errors import InputError
 from qa_gui.io.confidence_files import PAE_KEYS, Figures, Summary, content_errors, parse_ranking
-from qa_gui.io.confidences import load_plddt, name_pairs
+from qa_gui.io.confidences import name_pairs, with_plddt
 from qa_gui.io.entry import Entry, Origin
 from qa_gui.io.files import file_errors, read_whole, unpacked_name
 from qa_gui.io.origins import open_origins, unpack_tar_members
@@ -83,7 +83,7 @@ def attach_confidences(scan: Scan, progress: Progress) -> tuple[list[ScannedMode
             entry = _with_figures(each, file, summaries.get(file), rankings, notes)
             if plddt:
                 try:
-                    entry = replace(entry, model=replace(entry.model, b_column=load_plddt(entry, plddt)))
+                    entry = with_plddt(entry, plddt)
                 except InputError as error:
                     notes.append(f"{error}.")
             models.append(each.scanned._replace(entry=entry))
@@ -156,9 +156,11 @@ def _best_version(versions: list[_Prediction]) -> _Prediction:
     best, *others = sorted(versions, key=preference)
     entry = best.scanned.entry
     for other in others if others and best.has_blank_b else ():
-        donor = other.scanned.entry.model
-        if not other.has_blank_b and np.array_equal(donor.types, entry.model.types):
-            kept = replace(entry, model=replace(entry.model, b_column=donor.b_column))
+        donor, extras = other.scanned.entry, entry.extras
+        if not other.has_blank_b and np.array_equal(donor.model.types, entry.model.types):
+            if extras and donor.extras and np.array_equal(extras.atoms["name"], donor.extras.atoms["name"]):
+                extras = replace(extras, b=donor.extras.b)
+            kept = replace(entry, model=replace(entry.model, b_column=donor.model.b_column), extras=extras)
             return replace(best, scanned=best.scanned._replace(entry=kept))
     return best
 

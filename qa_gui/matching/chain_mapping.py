@@ -36,6 +36,18 @@ def match_chains(model: Model, reference: Model, target: Target) -> Model:
     return _reordered(model, _best_order(model, reference, target, copies), target)
 
 
+def equivalent_matches(model: Model, reference: Model, target: Target) -> list[Model]:
+    """As `match_chains`, and also in each order that an assembly's symmetry makes about as good."""
+    copies = identical_chains(target)
+    if len(copies) == len(target.sequences):
+        return [model]
+    mobile, fixed = target.spread(model, model.ca), target.spread(reference, reference.ca)
+    samples = _sample_positions(mobile, fixed, target, copies)
+    orders = [tuple(_best_order(model, reference, target, copies))]
+    orders += _seeded_orders(mobile[samples], fixed[samples], copies)
+    return [_reordered(model, np.array(order), target) for order in dict.fromkeys(orders)]
+
+
 def in_order_of_names(model: Model, target: Target) -> Model:
     """The placed model with each set of identical chains in the order of their names."""
     order = np.arange(len(target.sequences))

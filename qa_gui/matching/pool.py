@@ -37,6 +37,13 @@ class Pool:
         return len(self.entries)
 
     @cached_property
+    def has_partners(self) -> bool:
+        """Whether any model has a nucleic acid, a ligand or an ion."""
+        # Entries share their records of residues, so each kind of file is looked at once.
+        distinct = {id(entry.extras.residues): entry.extras for entry in self.entries if entry.extras}
+        return any(extras.has_partners for extras in distinct.values())
+
+    @cached_property
     def numbering(self) -> Numbering:
         """The chain names and residue numbers that most of the pool's files use."""
         files = [entry for entry in self.entries if entry.source not in (GRAFT, EXPERIMENT)]

@@ -245,9 +245,14 @@ class Assessment:
         return self.with_results(results).with_pool(entries=tuple(entries), problems=renamed(self.pool.problems))
 
     def ranked(self, by: str | None = None) -> "Assessment":
-        """With `rank` by this column, or else by the best that there is. The next best breaks ties."""
+        """With `rank` by this column, or else by the best that there is. The next best breaks ties.
+
+        Unless a column is named, a model with an impossible partner comes last, and a partner's pose breaks ties first.
+        """
         keys = [self.column(by)] if by else self._ranking_columns()[:2]
         worse = [self.values[key.name] * (-1 if key.better == "higher" else 1) for key in keys]
+        if not by and "is_sunk" in self.values:
+            worse = [self.values["is_sunk"], *worse[:1], -self.values["pose"], *worse[1:]]
         # The sort is stable and puts NaN last, so models that tie on both keys stay in the order of their names.
         rank = np.empty(len(self))
         rank[np.lexsort([*reversed(worse), ~self.scored])] = np.arange(1, len(self) + 1)

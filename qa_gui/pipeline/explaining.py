@@ -8,7 +8,7 @@ from qa_gui.pipeline.assessment import Assessment
 from qa_gui.pipeline.executors import LocalExecutor
 from qa_gui.pipeline.plan import make_plan, with_needs
 from qa_gui.pipeline.runner import Runner, expire, is_outdated
-from qa_gui.scores import Subject
+from qa_gui.scores import Subject, is_residue_region
 from qa_gui.scores.interfaces import INTERFACE_REASONS, estimate_interfaces, interface_effects, weakest_links
 from qa_gui.scores.quality import Breakdown, Explanation, Panel, Reason, break_down
 
@@ -47,16 +47,18 @@ def breakdown_of(assessment: Assessment, index: int) -> Breakdown:
 def explain_model(assessment: Assessment, index: int, position: int | None = None) -> Explanation:
     """For the model, or for its residue at a position of the target. It adds up to the value in the table."""
     explanation = breakdown_of(assessment, index).explain(position)
+    sets_ranks = len(assessment.target.sequences) == 1 or is_residue_region(assessment.settings.region)
+    factor = _partner_factor(assessment, index) if sets_ranks and position is None else 1
     if position is not None and "lost_across" in assessment.local:
         value = float(assessment.local["quality"][index, position])
         key, label, sentence = "interface", "Interfaces", "Its distances to other chains may be wrong."
     elif position is None and assessment.settings.region and assessment.ranked_by == "quality":
-        value = float(assessment.values["quality"][index])
+        value = float(assessment.values["quality"][index]) / factor
         key, label, sentence = "region", "Region", f"Only {assessment.settings.region} counts, by its expected lDDT-CA."
     else:
-        return explanation
-    reasons = [*explanation.reasons, Reason(key, label, value - explanation.value, sentence)]
-    return replace(explanation, value=value, reasons=tuple(sorted(reasons, key=lambda reason: -abs(reason.effect))))
+        return _with_partners(explanation, assessment, index, factor)
+    explanation = _with_reason(explanation, Reason(key, label, value - explanation.value, sentence))
+    return _with_partners(explanation, assessment, index, factor)
 
 
 def explain_interface(assessment: Assessment, index: int, chains: tuple[int, int] | None = None) -> Explanation:
@@ -68,10 +70,30 @@ def explain_interface(assessment: Assessment, index: int, chains: tuple[int, int
     evidence = assessment.values["pair_evidence"][index]
     link = chains or tuple(weakest_links(estimate_interfaces(evidence[None]).expected)[:, 0])
     value = float(assessment.values["interface_*"][index, *chains] if chains else assessment.values["interface"][index])
-    baseline, effects = interface_effects(evidence[link], value)
+    factor = 1 if chains else _partner_factor(assessment, index)
+    baseline, effects = interface_effects(evidence[link], value / factor)
     reasons = [
         Reason(key, INTERFACE_REASONS[key][0], effect, INTERFACE_REASONS[key][1 if effect > 0 else 2])
         for key, effect in sorted(effects.items(), key=lambda item: -abs(item[1]))
         if effect
     ]
-    return Explanation(baseline, value, tuple(reasons))
+    return _with_partners(Explanation(baseline, value / factor, tuple(reasons)), assessment, index, factor)
+
+
+def _partner_factor(assessment: Assessment, index: int) -> float:
+    return float(assessment.values["partner_factor"][index]) if "partner_factor" in assessment.values else 1
+
+
+def _with_partners(explanation: Explanation, assessment: Assessment, index: int, factor: float) -> Explanation:
+    if factor == 1:
+        return explanation
+    if assessment.values["is_sunk"][index]:
+        label, sentence = "Impossible partner", f"It cannot be right: {assessment.values['impossible'][index]}."
+    else:
+        label, sentence = "Partner's pose", "Another model's ligand or nucleic acid does better in the checks."
+    return _with_reason(explanation, Reason("partners", label, explanation.value * (factor - 1), sentence))
+
+
+def _with_reason(explanation: Explanation, added: Reason) -> Explanation:
+    reasons = sorted([*explanation.reasons, added], key=lambda reason: -abs(reason.effect))
+    return replace(explanation, value=explanation.value + added.effect, reasons=tuple(reasons))

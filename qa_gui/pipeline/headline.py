@@ -3,6 +3,7 @@
 import numpy as np
 
 from qa_gui.pipeline.assessment import Assessment
+from qa_gui.pipeline.partner_verdicts import weakest_partner
 from qa_gui.scores.interfaces import BELIEVABLE, DOUBTFUL
 from qa_gui.structure import ACCEPTABLE_DOCKQ
 
@@ -14,21 +15,54 @@ _TIE_SHARE = 0.5
 _CLEAR_LEAD = 1.5
 """A model leads only if its chance of being the best is this many times the next one's."""
 _MOST_NAMED_AS_TIED = 10
+_RIGHT_LIGAND = 2.0
+"""Å of RMSD: the usual limit of a right pose."""
 _CHANCES = {"interface": "p_correct", "region": "region_correct"}
 """For the columns that are an expected DockQ: the chance that it is acceptable."""
 
 
 def verdict(assessment: Assessment) -> str:
     """For a finished assessment: how good the best model is, and whether it stands out."""
-    return _estimated(assessment) + _misplaced_partner(assessment)
+    if (sunk := _all_sunk(assessment)) is not None:
+        return sunk
+    return _estimated(assessment) + _on_partners(assessment) + _misplaced_partner(assessment)
+
+
+def _all_sunk(assessment: Assessment) -> str | None:
+    """The estimates are then lowered for the partner, and would give a wrong idea of the protein."""
+    best, values = assessment.order[0], assessment.values
+    if not ("is_sunk" in values and values["is_sunk"][best]):
+        return None
+    subject = "This model is impossible:" if len(assessment) == 1 else "Every model is impossible. In the top one,"
+    sentence = f"{subject} {values['impossible'][best]}."
+    if assessment.ranked_by not in ("quality", "interface", "region") or "quality" not in values:
+        return sentence
+    alone = values[assessment.ranked_by][best] / values["partner_factor"][best]
+    return f"{sentence} Its protein alone would have {assessment.column(assessment.ranked_by).title} {alone:.2f}."
+
+
+def _on_partners(assessment: Assessment) -> str:
+    if "is_sunk" not in assessment.values:
+        return ""
+    sentences = [weakest_partner(assessment, assessment.order[0])]
+    if len(sunk := assessment.order[assessment.values["is_sunk"][assessment.order]]):
+        faults = dict.fromkeys(text.partition(";")[0] for text in assessment.values["impossible"][sunk].tolist())
+        many = "One model is" if len(sunk) == 1 else f"{len(sunk):,} models are"
+        sentences.append(f"{many} impossible, and last: {'; '.join([*faults][:2])}.")
+    return "".join(f" {sentence}" for sentence in sentences if sentence)
 
 
 def _misplaced_partner(assessment: Assessment) -> str:
     """The mean DockQ can look acceptable although one partner is nowhere near its place."""
-    weakest = assessment.values["weakest_dockq"][assessment.order[0]] if "weakest_dockq" in assessment.values else 1
-    if not weakest < ACCEPTABLE_DOCKQ:
-        return ""
-    return f" The native shows the top model to be wrong: its weakest interface has a DockQ of {weakest:.2f}."
+    weakest, nucleic, rmsd = (
+        assessment.values[name][assessment.order[0]] if name in assessment.values else np.nan
+        for name in ("weakest_dockq", "nucleic_dockq", "ligand_rmsd")
+    )
+    if weakest < ACCEPTABLE_DOCKQ:
+        return f" The native shows the top model to be wrong: its weakest interface has a DockQ of {weakest:.2f}."
+    if nucleic < ACCEPTABLE_DOCKQ:
+        return f" The native shows the top model's nucleic acid to be misplaced: its DockQ is {nucleic:.2f}."
+    return f" The native shows the top model's ligand to be {rmsd:.1f} Å off." * bool(rmsd > _RIGHT_LIGAND)
 
 
 def _estimated(assessment: Assessment) -> str:

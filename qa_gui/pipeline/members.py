@@ -104,7 +104,7 @@ def with_native(assessment: Assessment, native: Model | None, *, is_new: bool) -
 
 def compared_with(assessment: Assessment, native: Model | None, progress: Progress = silent) -> Assessment:
     """The same scores, beside another native or none."""
-    assessment = assessment.without("native", "truth").with_pool(native=native)
+    assessment = assessment.without("native", "truth", "partner_truth").with_pool(native=native)
     with LocalExecutor(assessment.settings.threads) as executor:
         plan = with_needs(["truth"], make_plan(assessment.settings, assessment.pool))
         return Runner(executor, progress).complete(assessment, plan)

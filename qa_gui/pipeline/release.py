@@ -11,7 +11,7 @@ from typing import Any
 from qa_gui.scores import Step
 from qa_gui.storage import parameter_folder
 
-READING_VERSION = 3
+READING_VERSION = 4
 """As a step's version, for reading files and matching their models to a target."""
 
 

@@ -50,7 +50,8 @@ def _score(subject: PoolSubject) -> Output:
     if sides := subject.shared["region_interface"]:
         # Two groups of chains are joined as well as their best link joins them.
         links = {"region": "interface_*", "region_correct": "pair_correct"}
-        return Output({name: subject.values[of][:, *np.ix_(*sides)].max(axis=(1, 2)) for name, of in links.items()})
+        best = {name: subject.values[of][:, *np.ix_(*sides)].max(axis=(1, 2)) for name, of in links.items()}
+        return Output({name: values * subject.values.get("partner_factor", 1) for name, values in best.items()})
     if "quality_single" in subject.local:
         return Output()
     track = subject.local["consensus" if "consensus" in subject.local else "hmm"]
@@ -82,7 +83,7 @@ SCORE = Step(
         ),
     ),
     needs=("region_residues",),
-    uses=("interface", "single_residues", "consensus", "hmm_z"),
+    uses=("interface", "single_residues", "consensus", "hmm_z", "partner_factor"),
     version=2,
     only_if=_HAS_REGION,
     always=True,

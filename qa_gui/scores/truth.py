@@ -38,9 +38,15 @@ def _whole_copies(context: Context) -> tuple[Target, Ints]:
     return with_whole_copies(context.target)
 
 
-def _compare(subject: Subject) -> Output:
+def on_whole_copies(subject: Subject) -> tuple[Target, Model, Model]:
+    """A target whose copies of a chain are all whole, with the model and the native placed on it."""
     target, position = subject.context.once(_whole_copies)
     model, native = (replace(m, position=position[m.position]) for m in (subject.model, subject.shared["native"]))
+    return target, model, native
+
+
+def _compare(subject: Subject) -> Output:
+    target, model, native = on_whole_copies(subject)
     native = match_chains(native, model, target)
     found = compare(model, native)
     values = {name: getattr(found, name) for name in ("gdt_ts", "gdt_ha", "tm_score", "rmsd", "lddt_ca")}
@@ -53,7 +59,7 @@ def _compare(subject: Subject) -> Output:
     if len(np.unique(native.chain)) < len(target.sequences):
         compared = np.intersect1d(native.chain, model.chain)
         values["compared_chains"] = " ".join(sorted(model.chain_names[chain] for chain in compared))
-        values["compared_share"] = len(native) / len(position)
+        values["compared_share"] = len(native) / len(subject.context.target)
     return Output(values, tracks, tables={"interfaces": _interface_rows(model, native, interfaces)})
 
 
@@ -73,6 +79,8 @@ def _interface_rows(model: Model, native: Model, interfaces: list[InterfaceDockQ
 def _column(name: str, title: str, description: str) -> Column:
     return Column(name, title, description, "higher", NATIVE)
 
+
+INTERFACE_DOCKQ = replace(_column("dockq", "DockQ", f"Likeness to the native's interface: {_GRADES}"), priority=-1)
 
 SHARE_NATIVE = Step(
     "native", "pool", _share_native, (Shared("native"),), options=(NATIVE_FILE,), version=2, only_if=_HAS_NATIVE
@@ -121,7 +129,7 @@ TRUTH = Step(
             (
                 Column("chain1", "Chain 1", "A chain, as the model's file names it.", digits=None, priority=200),
                 Column("chain2", "Chain 2", "The chain that it touches.", digits=None, priority=199),
-                replace(_column("dockq", "DockQ", f"Likeness to the native's interface: {_GRADES}"), priority=-1),
+                INTERFACE_DOCKQ,
             ),
         ),
         Track(

@@ -17,21 +17,46 @@ if TYPE_CHECKING:
         STANDARD_RESIDUE_NAMES,
         ResidueKind,
         Structure,
+        join_structures,
     )
     from qa_gui.structure.b_column import BKind, b_as_plddt, describe_b_column, detect_kind, expected_error
     from qa_gui.structure.backbone import ideal_cb, residue_frames, trace_peptides, with_backbone
     from qa_gui.structure.checks import CHECKS, GeometryProblem, check_geometry, count_problems, residue_label
     from qa_gui.structure.comparison import LDDT_RADIUS, LDDT_THRESHOLDS, compare, lddt
-    from qa_gui.structure.docking import ACCEPTABLE_DOCKQ, InterfaceDockQ, interface_dockq, weakest_dockq
-    from qa_gui.structure.domains import NO_DOMAIN, SMALLEST_DOMAIN, split_domains
+    from qa_gui.structure.docking import (
+        ACCEPTABLE_DOCKQ,
+        INTERFACE_REACH,
+        InterfaceDockQ,
+        docking_rmsds,
+        interface_dockq,
+        weakest_dockq,
+    )
     from qa_gui.structure.dssp import BOND_ENERGY, COIL, HELIX, STRAND, SecondaryStructure, assign_secondary
     from qa_gui.structure.extras import Extras, extras_from_arrays, extras_to_arrays, join_extras, split_extras
     from qa_gui.structure.gdt import GDT_THRESHOLDS, best_fits, solve_fit
     from qa_gui.structure.interface_atoms import buried_area, interface_bonds
-    from qa_gui.structure.interfaces import Interface, assembly_mean, find_interfaces, joining_links, soft_contacts
-    from qa_gui.structure.ipsae import pair_ipsae
+    from qa_gui.structure.interfaces import (
+        ATOM_CONTACT,
+        Interface,
+        assembly_mean,
+        find_interfaces,
+        joining_links,
+        soft_contacts,
+    )
+    from qa_gui.structure.ipsae import ipsae_between, pair_ipsae
+    from qa_gui.structure.ligand_matching import AtomMatches, match_atoms
     from qa_gui.structure.model import LONGEST_CA_STEP, Model, cached_per_model, distinct_chain_names
+    from qa_gui.structure.molecules import Molecules, Role, find_molecules
     from qa_gui.structure.neighbours import bounding_spheres, close_pairs, nearest_others, residue_pairs, touching_pairs
+    from qa_gui.structure.partner_contacts import (
+        AtomPairs,
+        PartnerInterface,
+        exposed_areas,
+        find_partner_interfaces,
+        lost_areas,
+        near_partners,
+    )
+    from qa_gui.structure.partner_kinds import MOST_COPIES, partner_residues
     from qa_gui.structure.phi_psi import (
         CELLS,
         CLASSES,
@@ -61,7 +86,7 @@ if TYPE_CHECKING:
         decode,
         encode,
     )
-    from qa_gui.structure.superposition import Transform, fit_onto, shared_rows, superpose
+    from qa_gui.structure.superposition import Transform, fit_onto, rmsd, shared_rows, superpose
     from qa_gui.structure.target import Target
     from qa_gui.structure.vectors import cross, dot, frames, length, unit
 

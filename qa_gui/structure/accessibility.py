@@ -14,19 +14,20 @@ from qa_gui.kernels import kernel
 from qa_gui.storage import load_parameters
 from qa_gui.structure.backbone import residue_frames, with_backbone
 from qa_gui.structure.model import Model
-from qa_gui.structure.neighbours import residue_pairs
+from qa_gui.structure.neighbours import residue_pairs, touching_pairs
 from qa_gui.structure.residues import CA, CB, HAS_SLOT, SLOTS
+from qa_gui.structure.vectors import frames
 
 LARGEST_AREA = np.array(
     [129, 274, 195, 193, 167, 225, 223, 104, 224, 197, 201, 236, 224, 240, 159, 155, 172, 285, 263, 174], np.float32
 )
 """Å², by residue type: the theoretical maxima of Tien et al. (2013)."""
 
-_WATER = 1.4
-_RADII = np.array([1.65, 1.87, 1.76, 1.4] + [1.8] * (SLOTS - CB), np.float32) + np.float32(_WATER)
+WATER_RADIUS = 1.4
+_RADII = np.array([1.65, 1.87, 1.76, 1.4] + [1.8] * (SLOTS - CB), np.float32) + np.float32(WATER_RADIUS)
 """Å, by slot: DSSP's radii, out to the centre of a touching water."""
 _STAND_IN = CB + 1
-_STAND_IN_RADII = (1.65 * HAS_SLOT[:, _STAND_IN:].sum(axis=1) ** 0.25 + 0.15 + _WATER).astype(np.float32)
+_STAND_IN_RADII = (1.65 * HAS_SLOT[:, _STAND_IN:].sum(axis=1) ** 0.25 + 0.15 + WATER_RADIUS).astype(np.float32)
 """Å, by residue type: one sphere in place of the atoms beyond CB."""
 _SOFTNESS = np.float32(0.5)
 """Å: a dot goes from free to buried over this depth."""
@@ -70,18 +71,32 @@ def accessible_areas(model: Model) -> Floats:
         )
         radii[bare, _STAND_IN] = _STAND_IN_RADII[types]
         model = replace(model, xyz=xyz, present=radii > 0)
-    # Both orders of each pair, and each residue with itself, grouped by their first residue.
-    first, second = residue_pairs(model, float(2 * radii.max() + _SOFTNESS / 2))
-    own = np.arange(len(model), dtype=np.int32)
-    rows = np.concatenate([own, first, second])
-    order = np.argsort(rows.astype(np.min_scalar_type(len(model))), kind="stable")
-    neighbours, counts = np.concatenate([own, second, first])[order], np.bincount(rows)
+    pairs = residue_pairs(model, float(2 * radii.max() + _SOFTNESS / 2))
     slots = np.flatnonzero(radii)
     atoms = np.column_stack([model.xyz.reshape(-1, 3).take(slots, axis=0), radii.take(slots)])
     starts = slots.searchsorted(SLOTS * np.arange(len(model) + 1))
-    room = SLOTS * counts.max() + _BATCH
-    areas = np.zeros(len(model), np.float32)
-    dots = axes.transpose(0, 2, 1) @ _DOTS
+    return _group_areas(atoms, starts, pairs, axes.transpose(0, 2, 1) @ _DOTS, SLOTS)
+
+
+def atom_areas(xyz: Floats, radii: Floats, anchor: Floats) -> Floats:
+    """(n,) float32, Å², for any (n, 3) atoms. radii: out to the centre of a touching water.
+
+    anchor: (3, 3), three points with which the dots turn.
+    """
+    dots = frames(anchor[1] - anchor[0], anchor[2] - anchor[0]).T @ _DOTS
+    atoms, pairs = np.column_stack([xyz, radii]).astype(np.float32), touching_pairs(xyz, radii + _SOFTNESS / 4)
+    return _group_areas(atoms, np.arange(len(xyz) + 1), pairs, np.tile(dots, (len(xyz), 1, 1)), 1)
+
+
+def _group_areas(atoms: Floats, starts: Ints, pairs: tuple[Ints, Ints], dots: Floats, largest: int) -> Floats:
+    """For groups of up to `largest` atoms. pairs: the groups that may shade each other."""
+    # Both orders of each pair, and each group with itself, sorted by their first group.
+    (first, second), own = pairs, np.arange(len(dots), dtype=np.int32)
+    rows = np.concatenate([own, first, second])
+    order = np.argsort(rows.astype(np.min_scalar_type(len(dots))), kind="stable")
+    neighbours, counts = np.concatenate([own, second, first])[order], np.bincount(rows)
+    room = largest * counts.max() + _BATCH
+    areas = np.zeros(len(dots), np.float32)
     _sum_areas(
         atoms, starts, neighbours, counts, dots,
         np.empty((5, room), np.float32), np.empty(room, np.uint32), np.empty((room, 4), np.float32),

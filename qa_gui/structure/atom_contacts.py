@@ -19,14 +19,14 @@ CLASH_OVERLAP = 0.5
 _ELEMENTS, _CYS_CB, _CYS_SG = "CNOS", 4, 5
 _RADII = np.array([1.7, 1.55, 1.52, 1.8, 1.7, 1.8], np.float32)
 """Å (Bondi 1964)."""
-_HYDROGEN_BOND, _DISULPHIDE = 0.35, 1.35
-"""Å of further overlap that these bonds may have."""
+POLAR_OVERLAP, _DISULPHIDE = 0.35, 1.35
+"""Å of further overlap that a hydrogen bond and a disulphide may have."""
 _KINDS = np.array([[_ELEMENTS.find(name[0]) for name in names] + [0] * (SLOTS - len(names)) for names in ATOM_NAMES])
 _KINDS[AMINO_ACIDS.index("C"), CB : CB + 2] = _CYS_CB, _CYS_SG
 _CLASH_DISTANCES = _RADII[:, None] + _RADII - np.float32(CLASH_OVERLAP)
-_CLASH_DISTANCES[1:3, 1:3] -= _HYDROGEN_BOND
+_CLASH_DISTANCES[1:3, 1:3] -= POLAR_OVERLAP
 _CLASH_DISTANCES[_CYS_SG, _CYS_SG] -= _DISULPHIDE
-_CLASH_DISTANCES[[_CYS_CB, _CYS_SG], [_CYS_SG, _CYS_CB]] -= _HYDROGEN_BOND
+_CLASH_DISTANCES[[_CYS_CB, _CYS_SG], [_CYS_SG, _CYS_CB]] -= POLAR_OVERLAP
 
 # Bonds from each slot to its residue's C, and to its N. Across a peptide, atoms within four bonds never clash.
 _BONDS_TO_C = np.array([2, 1, 0, 1, 2] + [3] * 3 + [4] * (SLOTS - 8))

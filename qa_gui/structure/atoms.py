@@ -1,5 +1,6 @@
 """Every atom of a model's file as one flat table, of which `Model` is the protein view."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import TYPE_CHECKING
@@ -33,6 +34,7 @@ ATOM_RECORD = np.dtype(
 BOND_RECORD = np.dtype([("atoms", "<i4", 2), ("kind", "S6")])
 """atoms: indices into `atoms`. kind: as mmCIF has it: covale, disulf, hydrog or metalc."""
 
+HYDROGENS = (b"H", b"D")
 STANDARD_RESIDUE_NAMES = np.array(RESIDUE_NAMES, "S8")
 STANDARD_ATOM_NAMES = np.array([names + ("",) * (SLOTS - len(names)) for names in ATOM_NAMES], "S8")
 """(20, 14)."""
@@ -100,7 +102,7 @@ class Structure:
     @property
     def is_heavy(self) -> Bools:
         """(A,): whether an atom is no hydrogen."""
-        return (self.atoms["element"] != b"H") & (self.atoms["element"] != b"D")
+        return ~np.isin(self.atoms["element"], HYDROGENS)
 
     @property
     def is_partner(self) -> Bools:
@@ -122,3 +124,16 @@ class Structure:
         """With (L,) values, one for each of the `Model`'s rows, on all atoms of those residues. Others keep their B."""
         rows = self.atom_row
         return replace(self, b=np.where(rows >= 0, values[rows], self.b).astype(np.float32))
+
+
+def join_structures(parts: Sequence[Structure]) -> Structure:
+    """Their atoms, one part after another, in arrays of its own."""
+    whole = Structure(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+    for records, name, counted in (
+        ("residues", "chain", "chain_names"),
+        ("atoms", "residue", "residues"),
+        ("bonds", "atoms", "atoms"),
+    ):
+        offsets = np.cumsum([0, *(len(getattr(part, counted)) for part in parts[:-1])])
+        getattr(whole, records)[name].T[:] += offsets.repeat([len(getattr(part, records)) for part in parts])
+    return whole

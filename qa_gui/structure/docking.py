@@ -13,7 +13,7 @@ from qa_gui.structure.superposition import rmsd, shared_rows, superpose
 
 ACCEPTABLE_DOCKQ = 0.23
 """Below this, CAPRI calls a pose incorrect."""
-_INTERFACE_REACH = 10.0
+INTERFACE_REACH = 10.0
 """Å between heavy atoms in the native: the residues of the interface RMSD."""
 _INTERFACE_SCALE, _LIGAND_SCALE = 1.5, 8.5
 """Å: the RMSDs that count half."""
@@ -56,21 +56,30 @@ def interface_dockq(model: Model, native: Model) -> list[InterfaceDockQ]:
     mobile[native_rows], shared[native_rows] = model.xyz[rows, :CB], model.present[rows, :CB]
     fixed, shared = native.xyz[:, :CB], shared & native.present[:, :CB]
     modelled = {each.chains: _keys(model, each.contacts) for each in find_interfaces(model)}
-    surroundings = {each.chains: each.rows for each in find_interfaces(native, _INTERFACE_REACH)}
+    surroundings = {each.chains: each.rows for each in find_interfaces(native, INTERFACE_REACH)}
     found = []
     for interface in find_interfaces(native):
         chains = interface.chains
         fnat = float(np.isin(_keys(native, interface.contacts), modelled.get(chains, [])).mean())
         near = shared & np.isin(np.arange(len(native)), surroundings[chains])[:, None]
         first, second = (shared & (native.chain == chain)[:, None] for chain in chains)
-        if not ((near & first).any() and (near & second).any()):
-            found.append(InterfaceDockQ(chains, fnat, np.inf, np.inf))
-            continue
         excess = np.count_nonzero(native.chain == chains[0]) - np.count_nonzero(native.chain == chains[1])
-        turns = [(first, second)] * int(excess >= 0) + [(second, first)] * int(excess <= 0)
-        ligand_rmsd = float(np.mean([_rmsd_after_fit(mobile, fixed, *turn) for turn in turns]))
-        found.append(InterfaceDockQ(chains, fnat, _rmsd_after_fit(mobile, fixed, near, near), ligand_rmsd))
+        found.append(InterfaceDockQ(chains, fnat, *docking_rmsds(mobile, fixed, near, (first, second), int(excess))))
     return found
+
+
+def docking_rmsds(
+    mobile: Floats, fixed: Floats, near: Bools, sides: tuple[Bools, Bools], excess: int
+) -> tuple[float, float]:
+    """The interface RMSD and the ligand RMSD, from the (..., 3) backbone atoms of a model and its native.
+
+    near, sides: which of them are at the interface, and in either chain. excess: how much longer the first chain is.
+    """
+    if not all((near & side).any() for side in sides):
+        return np.inf, np.inf
+    turns = [sides] * int(excess >= 0) + [sides[::-1]] * int(excess <= 0)
+    ligand_rmsd = float(np.mean([_rmsd_after_fit(mobile, fixed, *turn) for turn in turns]))
+    return _rmsd_after_fit(mobile, fixed, near, near), ligand_rmsd
 
 
 def _keys(model: Model, contacts: Ints) -> Ints:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from qa_gui.arrays import Array, Bools, Floats, Ints, Strings
-from qa_gui.structure.atoms import ATOM_RECORD, BOND_RECORD, RESIDUE_RECORD, ResidueKind, Structure
+from qa_gui.structure.atoms import ATOM_RECORD, BOND_RECORD, HYDROGENS, RESIDUE_RECORD, ResidueKind, Structure
 from qa_gui.structure.model import Model
+from qa_gui.structure.partner_kinds import partner_residues
 from qa_gui.structure.residues import SLOTS
 
 _EMPTY: dict[str, Array] = {
@@ -38,6 +39,17 @@ class Extras:
     """Empty if every atom has the value of its residue's CA."""
     occupancy: Floats
     """Empty if it is 1 throughout."""
+
+    @property
+    def has_partners(self) -> bool:
+        """Whether there is a nucleic acid, a ligand or an ion."""
+        return bool(partner_residues(self.residues).any())
+
+    @property
+    def partner_xyz(self) -> Floats:
+        """(n, 3): their heavy atoms."""
+        atoms = self.atoms[self.atoms["slot"] < 0]
+        return self.xyz[partner_residues(self.residues)[atoms["residue"]] & ~np.isin(atoms["element"], HYDROGENS)]
 
 
 def split_extras(structure: Structure, model: Model) -> Extras:

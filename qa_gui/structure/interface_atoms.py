@@ -17,7 +17,7 @@ HYDROGEN_BOND = (2.3, 3.5)
 """Å between donor and acceptor. Closer atoms clash."""
 SALT_BRIDGE = 4.0
 """Å between charged atoms (Barlow & Thornton 1983)."""
-_SHADING_REACH = 6.8
+SHADING_REACH = 6.8
 """Å: an atom further than this from a partner neither loses area to it, nor covers any that another atom loses."""
 
 
@@ -29,14 +29,14 @@ def _atoms_named(names: str) -> Bools:
     return chosen
 
 
-_DONORS = _atoms_named("N NE NH1 NH2 ND1 ND2 NE1 NE2 NZ OG OG1 OH") & ~_atoms_named("P.N")
-_ACCEPTORS = _atoms_named("O OD1 OD2 OE1 OE2 OG OG1 OH H.ND1 H.NE2")
-_POSITIVE, _NEGATIVE = _atoms_named("NZ NE NH1 NH2 H.ND1 H.NE2"), _atoms_named("D.OD1 D.OD2 E.OE1 E.OE2")
+DONORS = _atoms_named("N NE NH1 NH2 ND1 ND2 NE1 NE2 NZ OG OG1 OH") & ~_atoms_named("P.N")
+ACCEPTORS = _atoms_named("O OD1 OD2 OE1 OE2 OG OG1 OH H.ND1 H.NE2")
+POSITIVE, NEGATIVE = _atoms_named("NZ NE NH1 NH2 H.ND1 H.NE2"), _atoms_named("D.OD1 D.OD2 E.OE1 E.OE2")
 _BONDED = {
     "N": "CA", "O": "C", "OG": "CB", "OG1": "CB", "OD1": "CG", "OD2": "CG", "ND1": "CG", "ND2": "CG", "OE1": "CD",
     "OE2": "CD", "NE": "CZ", "NE1": "CD1", "NE2": "CD CD2", "NZ": "CE", "NH1": "CZ", "NH2": "CZ", "OH": "CZ",
 }  # fmt: skip
-_BASES = np.array(
+POLAR_BASES = np.array(
     [
         [next((atoms.index(base) for base in _BONDED.get(atom, "").split() if base in atoms), CA) for atom in atoms]
         + [CA] * (SLOTS - len(atoms))
@@ -84,11 +84,9 @@ def interface_bonds(model: Model, interface: Interface) -> InterfaceBonds:
         ones, others = one[model.types], other[model.types]
         return (ones[first, :, None] & others[second, None]) | (others[first, :, None] & ones[second, None])
 
-    pairs, *atoms = np.nonzero(
-        either_way(_DONORS, _ACCEPTORS) & (apart > HYDROGEN_BOND[0]) & (apart < HYDROGEN_BOND[1])
-    )
+    pairs, *atoms = np.nonzero(either_way(DONORS, ACCEPTORS) & (apart > HYDROGEN_BOND[0]) & (apart < HYDROGEN_BOND[1]))
     polar, slots = rows[pairs], np.column_stack(atoms)
-    places, bases = model.xyz[polar, slots], model.xyz[polar, _BASES[model.types[polar], slots]]
+    places, bases = model.xyz[polar, slots], model.xyz[polar, POLAR_BASES[model.types[polar], slots]]
     open_angles = (dot(bases - places, places[:, ::-1] - places) <= 0).all(axis=1)
 
     clashes = find_clashes(model)
@@ -96,7 +94,7 @@ def interface_bonds(model: Model, interface: Interface) -> InterfaceBonds:
     return InterfaceBonds(
         _closest(model, rows, apart, np.inf),
         _bonds(model, polar[open_angles], slots[open_angles]),
-        _closest(model, rows, np.where(either_way(_POSITIVE, _NEGATIVE), apart, np.inf), SALT_BRIDGE),
+        _closest(model, rows, np.where(either_way(POSITIVE, NEGATIVE), apart, np.inf), SALT_BRIDGE),
         _bonds(model, clashes.rows[between], clashes.slots[between]),
     )
 
@@ -115,7 +113,7 @@ _rebuilt = cached_per_model(with_backbone)
 
 @cached_per_model
 def shaded_rows(model: Model) -> Ints:
-    return chain_contacts(model, _SHADING_REACH).rows
+    return chain_contacts(model, SHADING_REACH).rows
 
 
 def _closest(model: Model, rows: Ints, apart: Floats, limit: float) -> Bonds:

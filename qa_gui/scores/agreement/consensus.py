@@ -12,6 +12,7 @@ from qa_gui.structure import LDDT_RADIUS, Model, Target, close_pairs, solve_fit
 from qa_gui.structure import length as vector_length
 
 TYPICAL_REFERENCES = 32
+_MOST_POSES = 200
 COPY_SCALE = 0.1
 """Models whose lDDT-CA to each other falls short of 1 by much less than this are near-copies, and share one vote."""
 _IDENTICAL = 0.9995
@@ -108,13 +109,29 @@ def distinct_models(models: Sequence[Model]) -> Ints:
 
 
 def distinct_voters(entries: Sequence[Entry]) -> Ints:
-    """As `distinct_models`, of those that may be references.
-
-    A graft is made of the others, and an experimental structure is no prediction, so neither has a vote.
-    """
-    voters = np.flatnonzero([entry.source not in (GRAFT, EXPERIMENT) for entry in entries])
-    voters = voters if len(voters) else np.arange(len(entries))
+    """As `distinct_models`, of those that may be references."""
+    voters = _voters(entries)
     return voters[distinct_models([entries[index].model for index in voters.tolist()])]
+
+
+def sample_poses(entries: Sequence[Entry]) -> tuple[list[Entry], int]:
+    """A sample of the voters to count contacts in, and the number that it stands for. Names and order play no part.
+
+    Unlike `distinct_voters`, it has models that differ only in a partner.
+    """
+
+    def place(entry: Entry) -> float:
+        return float(entry.model.xyz[::7].sum()) + (float(entry.extras.xyz.sum()) if entry.extras else 0)
+
+    voters = [entries[index] for index in _voters(entries).tolist()]
+    voters = sorted([entry for entry in voters if not entry.copy_of] or voters, key=place)
+    return [voters[index] for index in evenly(np.arange(len(voters)), _MOST_POSES)], len(voters)
+
+
+def _voters(entries: Sequence[Entry]) -> Ints:
+    """A graft is made of the others, and an experimental structure is no prediction, so neither has a vote."""
+    voters = np.flatnonzero([entry.source not in (GRAFT, EXPERIMENT) for entry in entries])
+    return voters if len(voters) else np.arange(len(entries))
 
 
 def evenly(indices: Ints, count: int) -> Ints:

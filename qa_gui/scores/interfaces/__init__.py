@@ -33,5 +33,6 @@ if TYPE_CHECKING:
         ResidueGraph,
     )
     from qa_gui.scores.interfaces.sites import site_evidence
+    from qa_gui.scores.interfaces.steps import INTERFACES_TABLE
 
 offer_lazily(__name__)

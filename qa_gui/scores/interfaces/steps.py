@@ -77,11 +77,12 @@ def _interface(subject: PoolSubject) -> Output:
     plausibility = subject.values["pair_plausibility"]
     pairs = estimate_interfaces(subject.values["pair_evidence"])
     models, pairs = estimate_models(pairs, plausibility), pairs.capped(plausibility)
+    whole = models.capped(subject.values.get("partner_factor", np.ones(1)))
     values = {
-        "interface": models.expected,
-        "interface_low": models.low,
-        "interface_high": models.high,
-        "p_correct": models.correct,
+        "interface": whole.expected,
+        "interface_low": whole.low,
+        "interface_high": whole.high,
+        "p_correct": whole.correct,
         "interface_*": np.nan_to_num(pairs.expected),
         "pair_correct": np.nan_to_num(pairs.correct),
     }
@@ -148,7 +149,7 @@ _ENDS = [
     )
     for name, end in (("low", "lower"), ("high", "upper"))
 ]
-_TABLE = Table(
+INTERFACES_TABLE = Table(
     "interfaces",
     ("chain1", "chain2"),
     (
@@ -221,9 +222,10 @@ INTERFACE = Step(
             per="interface",
         ),
         Track("p_interface", "P(interface)", "The chance of being in the true interface.", None, (0, 1), priority=70),
-        _TABLE,
+        INTERFACES_TABLE,
     ),
     needs=("poses", "interface_single", "interface_confidence", "ipsae"),
+    uses=("partner_factor",),
     version=3,
     stage="Scoring the interfaces",
     only_if=SEVERAL_CHAINS,

@@ -80,6 +80,8 @@ def _quality(subject: PoolSubject) -> Output:
     totals = total_of(context, residues, placed, region).astype(float)
     below, above, scale = (ordered_mean(context, spread, region).astype(float) for spread in spreads)
     low, high = (totals - below).clip(min=0), (totals + above).clip(max=1)
+    if "partner_factor" in subject.values and not (is_complex and region is None):
+        totals, low, high = (each * subject.values["partner_factor"] for each in (totals, low, high))
     values, declared, ranking = {}, _for_region(_QUALITY, subject), totals
     if is_complex:
         values["chain_*"] = np.column_stack([ordered_mean(context, placed, chain) for chain in chains]).astype(float)
@@ -177,6 +179,7 @@ POOLED = Step(
         Track("quality", "Quality", "Expected lDDT-CA, from all the evidence.", "higher", (0, 1), priority=90),
     ),
     needs=("pooled_residues", "quality_single", "consensus", "interface", "region_residues", "region", "priors"),
+    uses=("partner_factor",),
     options=(REGION,),
     version=2,
 )

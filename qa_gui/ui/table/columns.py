@@ -38,6 +38,9 @@ _OVERVIEW_COLUMNS = (
     "interface",
     "p_correct",
     "quality",
+    "pose",
+    "ligand_rmsd",
+    "nucleic_dockq",
     "gdt_ts",
     "dockq",
     "weakest_dockq",
@@ -74,7 +77,7 @@ def view_columns(assessment: Assessment, view: str) -> set[str]:
         name for name in user_columns(assessment) if assessment.settings.columns or _is_informative(assessment, name)
     ]
     partial = ["coverage"] * bool(assessment.values["coverage"].min() < _NEARLY_WHOLE)
-    return names | {*scores, *partial, *users[:USERS_SHOWN]}
+    return names | {*scores, *partial, *{"impossible"}.intersection(assessment.values), *users[:USERS_SHOWN]}
 
 
 def user_columns(assessment: Assessment) -> list[str]:

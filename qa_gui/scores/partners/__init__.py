@@ -1,0 +1,10 @@
+"""Ligands and nucleic acids: checks of their poses, the predictor's confidence, and likeness to the native."""
+
+from typing import TYPE_CHECKING
+
+from qa_gui.faces import offer_lazily
+
+if TYPE_CHECKING:
+    from qa_gui.scores.partners.checks import Check, check_pose
+
+offer_lazily(__name__)
