@@ -1,7 +1,7 @@
 """The one way that inner loops are compiled."""
 
 from collections.abc import Callable
-from functools import cached_property, update_wrapper
+from functools import cached_property, partial, update_wrapper
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -24,12 +24,23 @@ class _Kernel:
     def _compiled(self) -> Any:
         import numba
 
-        return numba.njit(nogil=True, cache=True, fastmath=_FAST_MATH, error_model="numpy")(self._function)
+        compiled = numba.njit(nogil=True, cache=True, fastmath=_FAST_MATH, error_model="numpy")(self._function)
+        compiled._cache.load_overload = partial(_load_compiled, compiled._cache)
+        return compiled
 
     @property
     def _numba_type_(self) -> Any:
         """By this numba lets one kernel call another."""
         return self._compiled._numba_type_
+
+
+def _load_compiled(cache: Any, signature: Any, context: Any) -> Any:
+    """As numba's own, which first spends 0.2 s on setting up its compiler. Stored code needs only the runtime."""
+    from numba.core.runtime import rtsys
+
+    rtsys.initialize(context)
+    with cache._guard_against_spurious_io_errors():
+        return cache._load_overload(signature, context)
 
 
 def kernel(function: Function) -> Function:

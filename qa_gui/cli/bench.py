@@ -14,6 +14,7 @@ from qa_gui.pipeline import Settings
 PARTS = {
     "peers": "peers:peer_rows",
     "complexes": "peers:complex_rows",
+    "jobs": "jobs:job_rows",
     "threads": "scaling:thread_rows",
     "models": "scaling:model_rows",
     "first-run": "window:first_run_rows",

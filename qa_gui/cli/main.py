@@ -28,6 +28,7 @@ COMMANDS = {
 }
 """Each is a module of this package with `add_arguments` and `run`. Only the one that is used is imported."""
 _COMPLETE_OPTION = re.compile(r"--no-cache|--graft|--help|-h|.*=.*")
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Parser(argparse.ArgumentParser):
@@ -48,7 +49,9 @@ def main(words: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit status: 0 for success, 1 for failure, 130 for an interruption."""
     # By default each of OpenBLAS's threads spins for 0.1 s whenever it falls idle, starting with the import of numpy.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
-    atexit.register(gc.freeze)  # Python would spend 0.1 s on collecting garbage as it ends
+    # Python would spend 0.1 s on looking for garbage among the modules that it imports, and as much again as it ends.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):  # The terminal's encoding may lack Å, or a letter of a file's name.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

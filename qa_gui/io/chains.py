@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qa_gui.arrays import Bools, Floats, Ints
-from qa_gui.structure import CA, LONGEST_CA_STEP, Model, decode, distinct_chain_names
+from qa_gui.structure import CA, LONGEST_CA_STEP, Model, close_pairs, decode, distinct_chain_names
 
 _CA_STEP = 3.8
 """Å: the most that a missing residue can span."""
@@ -124,12 +124,11 @@ def _suggests_chain(model: Model, row: int, is_marked: bool) -> bool:
 
 def _are_two_bodies(first: Floats, second: Floats) -> bool:
     """Whether two runs of CA atoms look like two proteins, and not like the parts of one fold."""
-    from scipy.spatial import KDTree  # slow to import and seldom needed
-
     smaller, larger = sorted((first, second), key=len)
     if len(smaller) < _SHORTEST_UNMARKED:
         return False
-    touching = np.isfinite(KDTree(larger).query(smaller, distance_upper_bound=_CONTACT)[0]).mean()
+    i, j = close_pairs(np.concatenate([smaller, larger]), _CONTACT)
+    touching = len(np.unique(i[(i < len(smaller)) & (j >= len(smaller))])) / len(smaller)
     # Skolnick et al. 1997 give a globular protein's radius.
     compact = all(np.sqrt(ca.var(axis=0).sum()) < _COMPACT * 2.2 * len(ca) ** 0.38 for ca in (first, second))
     return bool(touching < (_DOCKED if compact else _GRAZING))

@@ -5,7 +5,7 @@ from itertools import islice
 import pytest
 
 from qa_gui.cli.main import main
-from qa_gui.dev.bench import features, peers
+from qa_gui.dev.bench import features, jobs, peers
 from qa_gui.dev.bench.features import command_lines, trials
 from qa_gui.dev.bench.pools import repeated, write_pool
 from qa_gui.dev.bench.rows import Row
@@ -50,6 +50,17 @@ def test_a_feature_is_timed_through_each_way_that_it_has(capsys, monkeypatch):
     assert re.search(r"API [\d.]+, command [\d.]+, window [\d.]+", row(output, "Guidance, 5 models"))
     assert re.search(r"s +API [\d.]+, window [\d.]+", row(output, "HTML report, 5 models"))
     assert re.search(r"s +window [\d.]+", row(output, "Heat map, 5 models"))
+
+
+def test_a_small_job_is_timed_new_and_on_a_known_sequence(capsys, monkeypatch):
+    demo()
+    monkeypatch.setattr(jobs, "cached_weights", lambda: None)
+    monkeypatch.setattr(jobs, "_RESIDUES", 40)
+    assert main(["bench", "--only", "jobs", "--scale", "0.02"]) == 0
+    output = capsys.readouterr().out
+    assert re.search(r">= 10 +(met|missed|skipped)", row(output, "5 models of 40 residues against VoroMQA"))
+    assert re.search(r"\d s +<= 1 +(met|missed)", row(output, "5 new models of a known sequence"))
+    assert re.search(r"\d times +<= 12 +(met|missed)", row(output, "5 models of 60 residues against 40"))
 
 
 def test_a_part_that_fails_says_why(tmp_path, capsys):

@@ -42,18 +42,18 @@ def peer_rows(workload: Workload) -> Iterator[Row]:
     ours = workload.rank(pool, "--jobs", "1", *(("--esm-folder", weights) if weights else BUILTIN)).cpu
     work = f"Whole assessment of {count:,} models of {residues:.0f} residues, {'ESM-2' if weights else 'builtin'}"
     yield Row(work, 1000 * ours / count, "ms", f"a model; {ours:.1f} CPU s from start to exit")
-    voromqa, why_not = _peer_seconds("voronota-voromqa", [["-i", files[k]] for k in few])
+    voromqa, why_not = peer_seconds("voronota-voromqa", [["-i", files[k]] for k in few])
     if voromqa:
         voromqa *= residues / fmean(len(sample[k]) for k in few)
-    yield _faster("Whole assessment against VoroMQA", ours / count, voromqa, why_not, 100)
+    yield faster_row("Whole assessment against VoroMQA", ours / count, voromqa, why_not, 150)
     yield _consensus_row(workload, count, voromqa, why_not)
 
-    theirs = _peer_seconds("TMscore", [[file, files[0]] for file in files])
+    theirs = peer_seconds("TMscore", [[file, files[0]] for file in files])
     ours = _own_seconds(partial(_gdt_and_tm_score, read_model(files[0])), files)
-    yield _faster("GDT_TS with TM-score against TMscore", ours, *theirs, 3)
-    theirs = _peer_seconds("mkdssp", [["--output-format", "dssp", file] for file in files])
+    yield faster_row("GDT_TS with TM-score against TMscore", ours, *theirs, 3)
+    theirs = peer_seconds("mkdssp", [["--output-format", "dssp", file] for file in files])
     ours = _own_seconds(_secondary_and_accessibility, files)
-    yield _faster("Secondary structure and accessibility against mkdssp", ours, *theirs, 10)
+    yield faster_row("Secondary structure and accessibility against mkdssp", ours, *theirs, 10)
 
 
 def complex_rows(workload: Workload) -> Iterator[Row]:
@@ -61,9 +61,9 @@ def complex_rows(workload: Workload) -> Iterator[Row]:
     count = workload.scaled(_COMPLEXES) + 2
     pools = [workload.pool(models, _CHAIN_OF_COMPLEX, chains=2) for models in (count, 2)]
     whole, start_up = (workload.rank(pool, "--jobs", "1", *BUILTIN).cpu for pool in pools)
-    theirs = _peer_seconds("voronota-voromqa", [["--score-inter-chain", "-i", file] for file in pools[1].iterdir()])
+    theirs = peer_seconds("voronota-voromqa", [["--score-inter-chain", "-i", file] for file in pools[1].iterdir()])
     work = f"A complex of {2 * _CHAIN_OF_COMPLEX} residues against VoroMQA's inter-chain"
-    yield _faster(work, max(whole - start_up, 1e-3) / (count - 2), *theirs, 100)
+    yield faster_row(work, max(whole - start_up, 1e-3) / (count - 2), *theirs, 100)
 
 
 def _consensus_row(workload: Workload, count: int, voromqa: float | None, why_not: str) -> Row:
@@ -96,7 +96,7 @@ def _secondary_and_accessibility(file: Path) -> None:
     relative_accessibility(model)
 
 
-def _faster(work: str, ours: float, theirs: float | None, why_not: str, target: float) -> Row:
+def faster_row(work: str, ours: float, theirs: float | None, why_not: str, target: float) -> Row:
     if theirs is None:
         return Row(work, None, "times", why_not, at_least=target)
     return Row(work, theirs / ours, "times", f"{1000 * ours:,.1f} ms against {1000 * theirs:,.1f} ms", at_least=target)
@@ -112,7 +112,7 @@ def _own_seconds(work: Callable[[Path], None], files: Sequence[Path]) -> float:
         return (time.thread_time() - start) / len(files)
 
 
-def _peer_seconds(program: str, cases: Sequence[Sequence[str | Path]]) -> tuple[float | None, str]:
+def peer_seconds(program: str, cases: Sequence[Sequence[str | Path]]) -> tuple[float | None, str]:
     """The mean over these lists of arguments; or None, and why."""
     if not shutil.which(program):
         return None, f"{program} is not installed (Debian's package {_PACKAGES[program]})"

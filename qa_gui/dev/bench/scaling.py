@@ -15,10 +15,10 @@ def thread_rows(workload: Workload) -> Iterator[Row]:
     for count in (workload.scaled(MODELS), workload.scaled(10 * MODELS)):
         work = f"Two threads against one, {count:,} models"
         if Settings().threads < 2:
-            yield Row(work, None, "times", "there is only one processor", at_least=1.8)
+            yield Row(work, None, "times", "there is only one processor", at_least=1.85)
             continue
         one, two = (workload.rank(workload.pool(count), "--jobs", jobs, *BUILTIN).wall for jobs in "12")
-        yield Row(work, one / two, "times", f"{two:.1f} s against {one:.1f} s, from start to exit", at_least=1.8)
+        yield Row(work, one / two, "times", f"{two:.1f} s against {one:.1f} s, from start to exit", at_least=1.85)
 
 
 def model_rows(workload: Workload) -> Iterator[Row]:
