@@ -75,8 +75,8 @@ def test_a_wrong_option_is_refused(option):
 
 
 def test_a_generated_pool_is_of_distinct_models_of_the_size_asked_for(tmp_path):
-    (pool,) = read_pools([write_pool(tmp_path / "pool", 6, 100, chains=2)])
-    assert ([len(sequence) for sequence in pool.target.sequences], pool.problems) == ([100, 100], ())
+    (pool,) = read_pools([write_pool(tmp_path / "pool", 6, 150, chains=2)])
+    assert ([len(sequence) for sequence in pool.target.sequences], pool.problems) == ([150, 150], ())
     assert len({entry.digest for entry in pool.entries}) == 6
 
 

@@ -16,6 +16,8 @@ from qa_gui.structure import Model, superpose
 
 _SPACING = 23.0
 """Å between the centres of neighbouring domains, at which they touch."""
+_LINKER = 20
+"""Residue numbers left out between domains. With none, the jump would be read as the start of another chain."""
 _HEADER = "HEADER\nCRYST1    1.000    1.000    1.000  90.00  90.00  90.00 P 1           1\n"
 """mkdssp reads no file without these."""
 
@@ -30,9 +32,9 @@ def write_pool(folder: Path, models: int, residues: int, chains: int = 1) -> Pat
     @cache
     def atoms(slot: int, kind: int) -> str:
         (chain, start), domain = slots[slot], domains[kind]
-        number, name = domain.position + start + 1, ascii_uppercase[chain]
+        number, name = domain.position + start + 1 + _LINKER * (start // length), ascii_uppercase[chain]
         moved = replace(domain, xyz=domain.xyz + places[slot], number=number, chain_names=(name,))
-        return _atom_lines(moved.take(number <= residues))
+        return _atom_lines(moved.take(domain.position + start < residues))
 
     folder.mkdir(parents=True)
     for index, kinds in enumerate(np.random.default_rng(0).integers(len(domains), size=(models, len(slots))).tolist()):
