@@ -93,19 +93,19 @@ def _estimated(assessment: Assessment) -> str:
 
 def _on_interfaces(assessment: Assessment) -> str:
     best, values, region = assessment.order[0], assessment.values, assessment.settings.region
-    chances = values[_CHANCES[assessment.ranked_by]]
-    expected = values[assessment.ranked_by][best]
-    figures = f"{min(chances[best], 0.99):.0%} likely to be right; expected DockQ {expected:.2f}"
-    if not region:
-        figures += f", likely {values['interface_low'][best]:.2f} to {values['interface_high'][best]:.2f}"
+    chances, expected = values[_CHANCES[assessment.ranked_by]], values[assessment.ranked_by][best]
     model = "this model" if len(assessment) == 1 else "the top model"
     if region:
         subject = f"{model}'s interface {region}"
     else:
         subject = f"{model}'s {'interface' if len(assessment.target.sequences) == 2 else 'weakest interface'}"
+    figures = f"{np.clip(chances[best], 0.01, 0.99):.0%} likely to be right; expected DockQ {expected:.2f}"
     if chances[best] >= BELIEVABLE:
         return f"You can believe {subject} ({figures}). {_lead(assessment)}".strip()
-    sentence = f"{subject} is {'doubtful' if chances[best] >= DOUBTFUL else 'probably wrong'} ({figures})."
+    if chances[best] > 0:
+        sentence = f"{subject} is {'doubtful' if chances[best] >= DOUBTFUL else 'probably wrong'} ({figures})."
+    else:
+        sentence = f"{model} is wrong, since a partner is out of contact or runs through another."
     if len(assessment) > 1 and chances.max() < BELIEVABLE:
         return f"No model convinces: {sentence}"
     return sentence[0].upper() + sentence[1:]

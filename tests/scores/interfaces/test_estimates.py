@@ -206,6 +206,7 @@ def test_the_headline_says_whether_to_believe():
         "You can believe the top model's interface ("
     )
     assert verdict(scored(misdocked(0), misdocked(1))).startswith("No model convinces: the top model's interface is")
+    assert verdict(scored(APART)).startswith("This model is wrong, since a partner is out of contact")
     assert verdict(scored(misdocked(0))).startswith("This model's interface is probably wrong (")
 
 
