@@ -15,6 +15,6 @@ def run(arguments: argparse.Namespace) -> int:
     for group, columns in groupby(known_columns().values(), lambda column: column.group):
         print(group)
         for column in columns:
-            text = column.description + (f" {column.better.capitalize()} is better." if column.better else "")
-            print(textwrap.fill(text, 100, initial_indent=f"  {column.name:18}", subsequent_indent=" " * 20))
+            name = f"  {column.name:17} "
+            print(textwrap.fill(column.explanation, 100, initial_indent=name, subsequent_indent=" " * 20))
     return 0

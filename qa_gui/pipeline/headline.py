@@ -74,21 +74,21 @@ def _estimated(assessment: Assessment) -> str:
         return f"Ranked by {assessment.column(assessment.ranked_by).title}, which gives an order but no accuracy."
     best = assessment.order[0]
     quality, low, high = (assessment.values[name][best] for name in ("quality", "quality_low", "quality_high"))
-    figures = f"{quality:.2f}, likely {low:.2f} to {high:.2f}"
+    figures = f"{quality:.2f} out of 1, likely {low:.2f} to {high:.2f}"
     subject = "this model" if len(assessment) == 1 else "the top model"
     if assessment.ranked_by != "quality":
         region = assessment.settings.region
         by = f"the interface {region}" if region else assessment.column(assessment.ranked_by).title
         return f"Ranked by {by}. As a whole, {subject} has a quality of {figures}."
     if assessment.settings.region:
-        return f"In this region, {subject} has an expected lDDT-CA of {figures}. {_lead(assessment)}".strip()
+        return f"In this region, {subject} has a local quality (lDDT-CA) of {figures}. {_lead(assessment)}".strip()
     if quality < POOR:
         lead = (
             "This model looks wrong" if len(assessment) == 1 else "Nothing in this pool looks good, even the top model"
         )
-        return f"{lead} (expected GDT_TS {figures})."
+        return f"{lead} (quality {figures})."
     grade = next(words for least, words in _GRADES if quality >= least)
-    return f"{subject.capitalize()} {grade} (expected GDT_TS {figures}). {_lead(assessment)}".strip()
+    return f"{subject.capitalize()} {grade} (quality {figures}). {_lead(assessment)}".strip()
 
 
 def _on_interfaces(assessment: Assessment) -> str:
@@ -99,7 +99,7 @@ def _on_interfaces(assessment: Assessment) -> str:
         subject = f"{model}'s interface {region}"
     else:
         subject = f"{model}'s {'interface' if len(assessment.target.sequences) == 2 else 'weakest interface'}"
-    figures = f"{np.clip(chances[best], 0.01, 0.99):.0%} likely to be right; expected DockQ {expected:.2f}"
+    figures = f"{np.clip(chances[best], 0.01, 0.99):.0%} likely to be right; interface score {expected:.2f} out of 1"
     if chances[best] >= BELIEVABLE:
         return f"You can believe {subject} ({figures}). {_lead(assessment)}".strip()
     if chances[best] > 0:

@@ -42,6 +42,12 @@ class Column:
     preview: str = ""
     """The value of an earlier step that stands in for this one while the pool is being scored."""
 
+    @property
+    def explanation(self) -> str:
+        """The description, and which way is better."""
+        says_which = self.better is None or self.name == "rank"
+        return self.description if says_which else f"{self.description} {str(self.better).capitalize()} is better."
+
     def text(self, value: float | str) -> str:
         """A value as it is shown."""
         if self.digits is None:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from qa_gui.storage.replacing import clear_unfinished, replacing_files
     from qa_gui.storage.resources import (
         load_parameters,
+        manual_folder,
         parameter_folder,
         read_arrays,
         resource_path,

@@ -20,6 +20,11 @@ def resource_path(*parts: str) -> Path:
     return (installed if installed.is_dir() else _PACKAGE.parent / "resources").joinpath(*parts)
 
 
+def manual_folder() -> Path:
+    """docs/, which lies beside resources/ in a wheel as in a checkout."""
+    return resource_path().parent / "docs"
+
+
 def parameter_folder() -> Path:
     """Where fitted parameters are read and written: DECOYLENS_PARAMETERS if set, else the shipped ones."""
     return Path(os.environ.get("DECOYLENS_PARAMETERS") or resource_path("parameters"))

@@ -16,7 +16,7 @@ _MESSAGE_MILLISECONDS = 8000
 
 
 class Heading(QWidget):
-    def __init__(self, workbench: Workbench, show_pane: Callable[[str], object]) -> None:
+    def __init__(self, workbench: Workbench, show_pane: Callable[[str], object], explain: Callable[[], object]) -> None:
         super().__init__()
         self._workbench = workbench
         self._shown: tuple[object, ...] = ()
@@ -26,9 +26,10 @@ class Heading(QWidget):
         clear_region = partial(workbench.change_settings, "Rank whole models", region=None)
         self.region = button("", clear_region, "Rank whole models again", flat=True)
         self.resume = button("Score the pool", workbench.resume, flat=True)
-        lines = column(row(self.title, self.facts, spacing=10), self.verdict, spacing=2)
-        layout = row(lines, self.region, self.problems, self.resume)
-        layout.setContentsMargins(14, 4, 10, 6)
+        self.explain = button("How to read this", explain, "The results in plain words, and a glossary", flat=True)
+        links = row(self.region, self.problems, self.resume, self.explain)
+        layout = column(row(self.title, self.facts, links, spacing=10), self.verdict, spacing=0)
+        layout.setContentsMargins(14, 0, 10, 6)
         self.setLayout(layout)
         workbench.selection.changed.connect(lambda _: self._refresh())
         workbench.state_changed.connect(self._refresh)
@@ -85,6 +86,9 @@ class StatusBar(QStatusBar):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(sizeGripEnabled=False)
         self._workbench = workbench
+        self.explanation = ElidedLabel("muted")
+        self.explanation.setContentsMargins(12, 0, 0, 0)
+        self.addWidget(self.explanation, 1)
         self.stage = ElidedLabel(stretches=False)
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedWidth(200)

@@ -82,6 +82,11 @@ class Commands:
         dialog.accepted.connect(self._workbench.state_changed)
         open_dialog(dialog)
 
+    def show_manual(self, link: str) -> None:
+        from qa_gui.ui.manual import Manual
+
+        (self._window.findChild(Manual) or Manual(self._window)).open(link)
+
     def choose_native(self) -> None:
         self._choose_setting("Compare with a native", "native", f"Structures ({_STRUCTURES});;All files (*)")
 

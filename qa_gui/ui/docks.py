@@ -1,13 +1,13 @@
 """The panes, docked: their default layout, their tabs, and building each when it is first seen."""
 
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from importlib import import_module
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QShowEvent
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QCloseEvent, QEnterEvent, QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
 
 from qa_gui.ui.pane import Pane
@@ -18,6 +18,12 @@ from qa_gui.ui.workbench import Workbench
 
 _TOP, _BOTTOM = Qt.DockWidgetArea.TopDockWidgetArea, Qt.DockWidgetArea.BottomDockWidgetArea
 _TOP_SHARE, _TOP_LEFT_SHARE, _BOTTOM_LEFT_SHARE = 0.56, 0.55, 0.29
+_LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
+_FEW_MODELS = 8
+_COLUMNS = {Corner.TOP_LEFT: _LEFT, Corner.BOTTOM_RIGHT: _LEFT, Corner.TOP_RIGHT: _RIGHT, Corner.BOTTOM_LEFT: _RIGHT}
+"""With few models the panes stand in two columns, so that those under the table can take the room that it leaves."""
+_ROWS = {Corner.TOP_LEFT: _TOP, Corner.TOP_RIGHT: _TOP, Corner.BOTTOM_LEFT: _BOTTOM, Corner.BOTTOM_RIGHT: _BOTTOM}
+_LEFT_COLUMN_SHARE, _STRUCTURE_SHARE = 0.57, 0.62
 
 
 class _NoTitle(QWidget):
@@ -26,6 +32,8 @@ class _NoTitle(QWidget):
 
 
 class Dock(QDockWidget):
+    explained = Signal(str)
+
     def __init__(self, kind: PaneKind, workbench: Workbench, area: QMainWindow) -> None:
         super().__init__(kind.title)
         self.setObjectName(kind.name)
@@ -57,6 +65,12 @@ class Dock(QDockWidget):
         self.setTitleBarWidget(None if shown else self._no_title)  # type: ignore[arg-type]
         self._no_title.setVisible(not shown)
 
+    def explain(self) -> None:
+        self.explained.emit(f"{self.kind.title}: {self.kind.description}.")
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self.explain()
+
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closed_by_user = True
         super().closeEvent(event)
@@ -80,6 +94,9 @@ class Dock(QDockWidget):
 
 
 class Docks(QMainWindow):
+    explained = Signal(str)
+    """What the pane shows that the user has pointed at or brought forward."""
+
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self.setWindowFlags(Qt.WindowType.Widget)
@@ -91,18 +108,21 @@ class Docks(QMainWindow):
         self._movable = False
         self._needs_sizes = False
         self._group_count = 0
+        self._in_columns = False
+        self.adapts = True
+        """Whether the layout follows the size of the pool, as it does until the user arranges it."""
         self.docks = {kind.name: Dock(kind, workbench, self) for kind in PANES}
         self._first_in_corner: dict[Corner, Dock] = {}
         for name, dock in self.docks.items():
             dock.show_action.triggered.connect(lambda _=False, name=name: self.show_pane(name))
             dock.topLevelChanged.connect(lambda: self.set_movable(self._movable))
-            first = self._first_in_corner.setdefault(dock.kind.corner, dock)
-            if first is dock:
-                self.addDockWidget(_TOP if dock.kind.corner in (Corner.TOP_LEFT, Corner.TOP_RIGHT) else _BOTTOM, dock)
-            else:
-                self.tabifyDockWidget(first, dock)
-        self._default_state = self.saveState()
+            dock.explained.connect(self.explained)
+            self._first_in_corner.setdefault(dock.kind.corner, dock)
+        self._default_states = {True: self._arranged(_COLUMNS), False: self._arranged(_ROWS)}
+        """By whether the panes stand in columns."""
         self.reset_layout()
+        self.tabifiedDockWidgetActivated.connect(lambda dock: dock.explain())
+        self.docks["table"].visibilityChanged.connect(lambda: QTimer.singleShot(0, self, lambda: self._fit_table()))
         workbench.selection.changed.connect(self._selection_changed)
         workbench.state_changed.connect(self._state_changed)
 
@@ -142,45 +162,103 @@ class Docks(QMainWindow):
         if dock.applies:
             dock.pane.set_in_front(True)
             dock.pane.setFocus()
+            dock.explain()
             dock.activateWindow()  # a floated pane is a window of its own
 
     def set_movable(self, movable: bool) -> None:
         self._movable = movable
+        self.adapts &= not movable
         for dock in self.docks.values():
             dock.show_title(movable)
 
     def reset_layout(self) -> None:
-        self._restore(self._default_state)
         for dock in self.docks.values():
             dock.closed_by_user = False
-            dock.setVisible(dock.applies)
-        for dock in self._first_in_corner.values():
-            dock.raise_()
-        self.set_movable(self._movable)
-        self._needs_sizes = True
+        self._apply_default_layout(self._first_in_corner.values())
+        self.adapts = not self._movable
         if self.isVisible():
-            self.layout().activate()  # type: ignore[union-attr]
-            self._apply_default_sizes()
             self.show_pane("table")
 
     def layout_state(self) -> dict[str, object]:
         closed = [name for name, dock in self.docks.items() if dock.closed_by_user]
         state = bytes(self.saveState().toBase64().data()).decode()
-        return {} if self._needs_sizes else {"panes": list(self.docks), "closed": closed, "state": state}
+        manner = {"adapts": self.adapts, "in_columns": self._in_columns}
+        return {} if self._needs_sizes else {"panes": list(self.docks), "closed": closed, "state": state, **manner}
 
     def restore_layout(self, layout: dict[str, Any]) -> None:
         """A layout of another release's panes is passed over."""
         if layout.get("panes") == list(self.docks) and self._restore(QByteArray.fromBase64(layout["state"].encode())):
             self._needs_sizes = False
+            self.adapts, self._in_columns = layout.get("adapts", False), layout.get("in_columns", False)
             for name, dock in self.docks.items():
                 dock.closed_by_user = name in layout["closed"]
             self.set_movable(self._movable)
+
+    def event(self, event: QEvent) -> bool:
+        """The only presses that this widget itself takes are on the dividers between its panes."""
+        handled = super().event(event)
+        if event.type() == QEvent.Type.MouseButtonPress and self.cursor().shape() != Qt.CursorShape.ArrowCursor:
+            self.adapts = False
+        return handled
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         if self._needs_sizes:
             self._apply_default_sizes()
         self._describe_tabs()
+
+    def _arranged(self, areas: dict[Corner, Qt.DockWidgetArea]) -> QByteArray:
+        for dock in self.docks.values():
+            self.removeDockWidget(dock)
+        for corner, area in areas.items():
+            first = self._first_in_corner[corner]
+            self.addDockWidget(area, first)
+            for dock in self.docks.values():
+                if dock.kind.corner == corner and dock is not first:
+                    self.tabifyDockWidget(first, dock)
+        for dock in self.docks.values():
+            dock.show()
+        return self.saveState()
+
+    def _has_few_models(self) -> bool:
+        """The panes stay where they are while the user goes from one sequence's pool to another's."""
+        assessment = self._workbench.selection.assessment
+        if assessment is None or assessment.stage == "reading":
+            return False
+        return self._in_columns if len(self._workbench.pool.groups) > 1 else len(assessment) <= _FEW_MODELS
+
+    def _apply_default_layout(self, fronts: Iterable[Dock]) -> None:
+        self._in_columns = self._has_few_models()
+        self._restore(self._default_states[self._in_columns])
+        for dock in self.docks.values():
+            dock.setVisible(dock.applies and not dock.closed_by_user)
+        for dock in (*self._first_in_corner.values(), *fronts):
+            dock.raise_()
+        self.set_movable(self._movable)
+        self._needs_sizes = True
+        if self.isVisible():
+            self.layout().activate()  # type: ignore[union-attr]
+            self._apply_default_sizes()
+
+    def _fit_table(self) -> None:
+        """The panes that share the table's place need more height than its few rows."""
+        assessment, table = self._workbench.selection.assessment, self.docks["table"]
+        if self.adapts and self._in_columns and assessment is not None:
+            self.layout().activate()  # type: ignore[union-attr]
+            top, bottom = (self._front_of(corner) for corner in (Corner.TOP_LEFT, Corner.BOTTOM_RIGHT))
+            room = top.height() + bottom.height()
+            height = round(_TOP_SHARE * room)
+            if top is table:
+                height = min(height, table.pane.height_for(len(assessment)))  # type: ignore[attr-defined]
+            self.resizeDocks([top, bottom], [height, room - height], Qt.Orientation.Vertical)
+
+    def _front_of(self, corner: Corner) -> Dock:
+        fronts = (dock for dock in self._fronts() if dock.kind.corner == corner)
+        return next(fronts, self._first_in_corner[corner])
+
+    def _fronts(self) -> list[Dock]:
+        """Qt parks the others off the screen."""
+        return [dock for dock in self.docks.values() if dock.geometry().right() >= 0 and not dock.isHidden()]
 
     def _restore(self, state: QByteArray) -> bool:
         """Qt can lose track of an old tab bar, which then lies over the panes. It shows those in use again."""
@@ -194,12 +272,22 @@ class Docks(QMainWindow):
     def _apply_default_sizes(self) -> None:
         self._needs_sizes = False
         top_left, top_right, bottom_left, bottom_right = (self._first_in_corner[corner] for corner in Corner)
-        for docks, share, direction, room in (
-            ([top_left, bottom_left], _TOP_SHARE, Qt.Orientation.Vertical, self.height()),
-            ([top_left, top_right], _TOP_LEFT_SHARE, Qt.Orientation.Horizontal, self.width()),
-            ([bottom_left, bottom_right], _BOTTOM_LEFT_SHARE, Qt.Orientation.Horizontal, self.width()),
-        ):
+        sideways, upright = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        if self._in_columns:
+            splits = [
+                ([top_left, top_right], _LEFT_COLUMN_SHARE, sideways),
+                ([top_right, bottom_left], _STRUCTURE_SHARE, upright),
+            ]
+        else:
+            splits = [
+                ([top_left, bottom_left], _TOP_SHARE, upright),
+                ([top_left, top_right], _TOP_LEFT_SHARE, sideways),
+                ([bottom_left, bottom_right], _BOTTOM_LEFT_SHARE, sideways),
+            ]
+        for docks, share, direction in splits:
+            room = self.width() if direction == sideways else self.height()
             self.resizeDocks(docks, [round(share * room), round((1 - share) * room)], direction)
+        QTimer.singleShot(0, self, self._fit_table)
 
     def _selection_changed(self, changes: Change) -> None:
         if changes & Change.SCORES:
@@ -216,7 +304,7 @@ class Docks(QMainWindow):
         if (assessment := self._workbench.selection.assessment) is None:
             return
         self.layout().activate()  # type: ignore[union-attr]
-        fronts = [dock for dock in self.docks.values() if dock.geometry().right() >= 0]  # Qt parks the rest off screen
+        fronts = self._fronts()
         for dock in self.docks.values():
             dock.applies = dock.kind.applies(assessment, self._workbench)
             dock.show_action.setEnabled(dock.applies)
@@ -228,6 +316,12 @@ class Docks(QMainWindow):
                 dock.setVisible(shown)
                 if others:
                     next((other for other in others if other in fronts), others[0]).raise_()
+        if self.adapts and self._in_columns != self._has_few_models():
+            focus = self.window().focusWidget()
+            self._apply_default_layout([dock for dock in fronts if dock.applies and self.isVisible()])
+            if focus is not None:
+                focus.setFocus()
+        QTimer.singleShot(0, self, self._fit_table)
         QTimer.singleShot(0, self, self._describe_tabs)
 
     def _describe_tabs(self) -> None:

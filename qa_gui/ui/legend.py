@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from qa_gui.arrays import Ints
 from qa_gui.ui.colouring import Colouring
+from qa_gui.ui.short_names import ShortNames
 from qa_gui.ui.theme import current_theme
 from qa_gui.ui.widgets import tooltip
 
@@ -67,8 +68,9 @@ class Legend(QWidget):
                 gradient.setColorAt(place / (len(self._stops) - 1), QColor(*colour))
             x = self._write(painter, self._block(painter, x, length, gradient), self.ends[1]) + em
         room = self._room_for_a_name(width - x)
+        short_names = ShortNames(name for name, _ in self.swatches)
         for name, colour in self.swatches:
-            text = self.fontMetrics().elidedText(" ".join(name.split()), Qt.TextElideMode.ElideMiddle, room)
+            text = " ".join(short_names.fitted(name, self.fontMetrics(), room).split())
             x = self._write(painter, self._block(painter, x, 0.6 * em, QColor(colour)), text) + em / 2
 
     def _room_for_a_name(self, width: float) -> int:

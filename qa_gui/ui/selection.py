@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from qa_gui.arrays import Ints
 from qa_gui.pipeline import Assessment
 from qa_gui.structure import Model
+from qa_gui.ui.short_names import ShortNames
 
 MOST_COMPARED = 8
 """More selected models than this are exported and starred together, but not drawn."""
@@ -63,6 +64,14 @@ class Selection(QObject):
         self.follows_best = True
         """Until the user chooses a model, the best one is selected."""
         self._colouring: str | None = None
+        self._short_names: tuple[object, ShortNames] = None, ShortNames()
+        """With the entries that they are for."""
+
+    @property
+    def short_names(self) -> ShortNames:
+        if self.assessment is not None and self._short_names[0] is not self.assessment.entries:
+            self._short_names = self.assessment.entries, ShortNames(entry.name for entry in self.assessment.entries)
+        return self._short_names[1]
 
     @property
     def compared(self) -> tuple[int, ...]:

@@ -19,6 +19,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from qa_gui.ui.short_names import ShortNames
+
 STRETCH = None
 """In a `row` or a `column`: the spare room goes here."""
 SAVE_BUTTON = "save"
@@ -43,7 +45,13 @@ class ElidedLabel(QLabel):
         self.setSizePolicy(width, QSizePolicy.Policy.Fixed)
         self.setText(text)
 
+    def show_name(self, name: str, among: ShortNames) -> None:
+        """A model's name, which keeps the words that tell it from the others."""
+        self.setText(name)
+        self._among: ShortNames | None = among
+
     def setText(self, text: str) -> None:
+        self._among = None
         super().setText(" ".join(text.splitlines()))
         self.setToolTip(tooltip(text) if text else "")
 
@@ -57,8 +65,9 @@ class ElidedLabel(QLabel):
         with QPainter(self) as painter:
             # Strong lines are names, and those differ at the end.
             cut = Qt.TextElideMode.ElideMiddle if self.property("role") == "strong" else Qt.TextElideMode.ElideRight
-            text = self.fontMetrics().elidedText(self.text(), cut, self.width())
-            painter.drawText(self.rect(), self.alignment(), text)
+            text = self._among.fitted(self.text(), self.fontMetrics(), self.width()) if self._among else self.text()
+            text = self.fontMetrics().elidedText(text, cut, self.width())
+            painter.drawText(self.contentsRect(), self.alignment(), text)
 
 
 def tooltip(text: str, title: str = "") -> str:

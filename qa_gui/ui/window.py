@@ -31,7 +31,7 @@ class MainWindow(PaneWindow):
         """The last one opened from here. It has no parent, so this keeps it alive."""
         self.commands = Commands(self, self.workbench)
         self.welcome = Welcome(self.commands)
-        self.heading = Heading(self.workbench, self.docks.show_pane)
+        self.heading = Heading(self.workbench, self.docks.show_pane, lambda: self.commands.show_manual("glossary.md"))
         self.learn_menu = LearnMenu(self, self._open_lesson)
         self.menus = Menus(self, self.commands, self.learn_menu)
         self.status.priors_clicked.connect(self.commands.show_settings)
@@ -60,7 +60,9 @@ class MainWindow(PaneWindow):
             self._pages.setCurrentWidget(page)
             if page is self.welcome:
                 self.welcome.list_recent()
+                self.status.explanation.clear()
             else:
+                self.docks.docks["table"].explain()
                 self.docks.docks["table"].setFocus()
 
     def prepare_to_close(self) -> bool:

@@ -40,7 +40,7 @@ def test_an_explanation_adds_up_to_the_value_in_the_table(dimers, by_region):
 
 
 def test_the_verdict_and_the_tooltip_say_what_quality_measures(dimers, by_region):
-    assert "expected GDT_TS" in verdict(demo())
+    assert "(quality 0." in verdict(demo()) and "expected GDT_TS" in demo().column("quality").description
     assert "GDT_TS" not in verdict(dimers) + verdict(by_region) + by_region.column("quality").description
     assert verdict(without_models(demo(), range(1, 6))).startswith("This model")
 

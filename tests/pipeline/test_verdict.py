@@ -17,7 +17,7 @@ def pool_with(top_quality, chances):
 @pytest.mark.parametrize(
     ("top_quality", "chances", "words"),
     [
-        (0.85, [0.7, 0.2, 0.1, 0, 0, 0], ["accurate", "0.85, likely 0.75 to 0.95", "best is 70%"]),
+        (0.85, [0.7, 0.2, 0.1, 0, 0, 0], ["accurate", "0.85 out of 1, likely 0.75 to 0.95", "best is 70%"]),
         (0.65, [0.2, 0.2, 0.2, 0.2, 0.1, 0.1], ["right fold", "top 3", "tie"]),
         (0.85, [0.52, 0.48, 0, 0, 0, 0], ["top 2", "tie"]),
         (0.25, [0.9, 0.1, 0, 0, 0, 0], ["Nothing in this pool looks good"]),

@@ -22,8 +22,8 @@ def test_the_histogram_is_that_of_the_sampled_ranks(user):
     places, shares = pane.bars.getData()
     assert shares == pytest.approx([np.mean(ranks == place) for place in places])
     assert shares.sum() == pytest.approx(1)
-    assert pane.r_top.toPlainText() == f"r_top = {places[shares.argmax()]:.0f}"
-    assert pane.f_top.toPlainText() == f"f_top = {shares.max():.3g}"
+    assert pane.r_top.toPlainText() == f"most often {places[shares.argmax()]:.0f} (r_top)"
+    assert pane.f_top.toPlainText() == f"{shares.max():.0%} (f_top)"
 
 
 def test_a_region_dragged_in_the_plot_ranks_the_pool_until_undone(user):
@@ -190,7 +190,7 @@ def test_plots_are_saved_as_png_and_svg(user, tmp_path):
     (save,) = (button for button in pane.findChildren(QPushButton) if button.text() == "Save…")
     user.clicks(save).names_file(tmp_path / "plot")
     assert QImage(tmp_path / "plot.png").width() == 3 * pane.figure.viewport().width()
-    for name, text in (("residues", "HMM state"), ("ranks", "r_top"), ("heat_map", "better"), ("geometry", "120°")):
+    for name, text in (("residues", "Local shape"), ("ranks", "r_top"), ("heat_map", "better"), ("geometry", "120°")):
         user.shows(name).findChild(Figure).save(tmp_path / f"{name}.svg")
         user.waits()
         assert text in "".join(ElementTree.parse(tmp_path / f"{name}.svg").getroot().itertext())

@@ -107,8 +107,8 @@ def test_starred_models_can_be_listed_alone(user):
 @pytest.mark.parametrize(
     ("pattern", "telling"),
     [
-        ("amyloid_dimer_d2fa3_{state}_rank_00{n}_alphafold2_multimer_v3_model_5_seed_007.pdb", "_00{n}"),
-        ("{state}_models_of_a_long_run_with_many_words_in_its_name_sample_{n}.pdb", "_{n}"),
+        ("amyloid_dimer_d2fa3_{state}_rank_00{n}_alphafold2_multimer_v3_model_5_seed_007.pdb", "00{n}"),
+        ("{state}_models_of_a_long_run_with_many_words_in_its_name_sample_{n}.pdb", "{n}"),
     ],
 )
 def test_a_long_name_keeps_the_number_that_tells_it_apart(new_user, tmp_path, demo_text, pattern, telling):

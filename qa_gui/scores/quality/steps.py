@@ -33,7 +33,12 @@ _SINGLE = Column(
     preview="whole_single",
 )
 _QUALITY = Column(
-    "quality", "Quality", "Expected GDT_TS, 0 to 1, from all the evidence.", "higher", QUALITY, priority=90
+    "quality",
+    "Quality",
+    "How near the real structure the model should be, 0 to 1: its expected GDT_TS, from all the evidence.",
+    "higher",
+    QUALITY,
+    priority=90,
 )
 _OF_COMPLEX = replace(
     _QUALITY, description="Expected GDT_TS of the chains, each by itself, averaged by length.", part_of="interface"

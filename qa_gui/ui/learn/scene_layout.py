@@ -26,6 +26,7 @@ _ARROW_PIXELS = 40
 class SceneLayout:
     def __init__(self, window: PaneWindow) -> None:
         self._window, self._selection, self._area = window, window.selection, window.docks
+        self._area.adapts = False
         self.views: dict[str, DiagramView] = {name: view(window.workbench) for name, view in _VIEWS.items()}
         self._docks: dict[str, QDockWidget] = dict(window.docks.docks)
         for name, view in self.views.items():
@@ -98,6 +99,7 @@ class SceneLayout:
         saves = [tool for pane in panes for tool in pane.findChildren(QPushButton, SAVE_BUTTON)]
         for tool in (table.filter, table.view, *table.findChildren(QPushButton), *saves):
             tool.setVisible(shown)
+        table.guide.hide()
         structure.drawing_style.setVisible(shown and not isinstance(structure.view, PaintedView))
         self._fit_colourings()
 

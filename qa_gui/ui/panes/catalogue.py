@@ -35,14 +35,15 @@ def _several_models(assessment: Assessment, workbench: Workbench) -> bool:
 
 # fmt: off
 PANES = (
-    PaneKind("table", "Models", "Every model, best first", Corner.TOP_LEFT, "table.pane:TablePane"),
+    PaneKind("table", "Models", "Every model, best first. Point at a column's header to read what it means",
+             Corner.TOP_LEFT, "table.pane:TablePane"),
     PaneKind("structure", "3D", "The selected models, superposed", Corner.TOP_RIGHT, "viewer.pane:StructurePane"),
-    PaneKind("ranks", "Sampled ranks", "The selected model's rank under random weightings of the scores",
+    PaneKind("ranks", "Sampled ranks", "The model's rank when seven classic scores are mixed at random, 1,000 times",
              Corner.BOTTOM_LEFT, "panes.ranks:RanksPane"),
     PaneKind("residues", "Residues", "Where along the chain the selected models can be trusted",
              Corner.BOTTOM_RIGHT, "panes.residues:ResiduesPane"),
-    PaneKind("heat_map", "Heat map", "Every model by every residue", Corner.TOP_LEFT, "panes.heat_map:HeatMapPane",
-             _several_models),
+    PaneKind("heat_map", "Heat map", "A row for each model and a column for each residue: red is where it is weak",
+             Corner.TOP_LEFT, "panes.heat_map:HeatMapPane", _several_models),
     PaneKind("pool_map", "Pool map", "Which models are alike", Corner.TOP_LEFT, "panes.pool_map:PoolMapPane",
              _several_models),
     PaneKind("pae", "PAE", "The predictor's expected error for each pair of residues", Corner.TOP_LEFT,
@@ -63,7 +64,7 @@ PANES = (
              "panes.geometry:GeometryPane"),
     PaneKind("chains", "Chains", "Each chain and interface of a complex", Corner.BOTTOM_RIGHT,
              "panes.chains:ChainsPane", lambda assessment, _: len(assessment.target.sequences) > 1),
-    PaneKind("pool_ranks", "f_top and r_top", "Every model's most frequent rank, and how frequent it is",
+    PaneKind("pool_ranks", "Score agreement", "How far the seven classic scores agree on each model's rank",
              Corner.BOTTOM_RIGHT, "panes.pool_ranks:PoolRanksPane", _several_models),
 )
 # fmt: on

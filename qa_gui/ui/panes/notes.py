@@ -29,7 +29,7 @@ class NotesPane(Pane):
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         mark = self.workbench.mark_of(self.selection.models[0])
-        self._name.setText(assessment.entries[self.selection.models[0]].name)
+        self._name.show_name(assessment.entries[self.selection.models[0]].name, self.selection.short_names)
         self.star.setChecked(mark.starred)
         if mark.note != self.note.toPlainText() or changes & Change.MODELS:
             self.note.blockSignals(True)

@@ -11,7 +11,8 @@ from qa_gui.ui.selection import Change
 from qa_gui.ui.widgets import ElidedLabel, row
 from qa_gui.ui.workbench import Workbench
 
-_HINT = "f_top is high where the scores agree, at both ends of the pool. r_top tells the two ends apart."
+_HINT = "A dot for each model. The classic scores agree most (high f_top) on the best and the worst."
+_AXES = {"f_top": "Agreement (f_top)", "r_top": "Usual rank (r_top)"}
 
 
 class PoolRanksPane(Pane):
@@ -30,12 +31,12 @@ class PoolRanksPane(Pane):
             for dots in self.dots.values():
                 dots.show_selected()
             return
-        title, ranks = "Our rank", assessment.values["rank"]
+        title, ranks = "Rank in the table", assessment.values["rank"]
         if "gdt_ts" in assessment.values:
             truth = -assessment.values["gdt_ts"]
             title, ranks = "True rank, by GDT_TS", 1 + np.searchsorted(np.sort(truth), truth)
         for name, plot in self.plots.items():
-            plot.name_axes(title, name)
+            plot.name_axes(title, _AXES[name])
             plot.getAxis("bottom").integer_ticks = True
             self.dots[name].draw(np.column_stack([ranks, assessment.values[name]]))
         self.plots["r_top"].getAxis("left").integer_ticks = True

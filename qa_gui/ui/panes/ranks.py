@@ -9,13 +9,18 @@ from qa_gui.ui.pane import STILL_SCORING, Pane
 from qa_gui.ui.plots import Caption, Figure, line_pen, round_step
 from qa_gui.ui.selection import Change
 from qa_gui.ui.theme import current_theme, translucent
-from qa_gui.ui.widgets import ElidedLabel, row, tooltip
+from qa_gui.ui.widgets import ElidedLabel, label, row, tooltip
 from qa_gui.ui.workbench import Workbench
 from qa_gui.wording import format_count
 
 _MOST_BARS = 250
 _FEWEST_RANKS = 10
 _NEGLIGIBLE = 0.03
+_WHY_THEY_DIFFER = {
+    "quality": "A second opinion, blind to pLDDT and consensus. Where it differs, go by the table.",
+    "interface": "A second opinion, made for single chains and blind to ipTM. Where it differs, go by the table.",
+}
+"""By the column that ranks the table."""
 
 
 def sampling_notice(assessment: Assessment) -> str | None:
@@ -37,9 +42,8 @@ class RanksPane(Pane):
         self._guides, self.r_top, self.f_top = pg.PlotCurveItem(), Caption(), Caption()
         for item in (self.bars, self._peak, self._guides, self.r_top, self.f_top):
             self.plot.addItem(item, ignoreBounds=True)
-        self.summary, self._remark = ElidedLabel("muted"), ElidedLabel("muted")
-        self.arrange(row(self.summary, self.figure.save_button()), self.figure, self._remark)
-        self._remark.hide()
+        self.summary, self.remark = ElidedLabel(), label(role="muted", wrap=True)
+        self.arrange(row(self.summary, self.figure.save_button()), self.figure, self.remark)
 
     def notice(self, assessment: Assessment) -> str | None:
         return sampling_notice(assessment) or super().notice(assessment)
@@ -68,14 +72,17 @@ class RanksPane(Pane):
         x, y = np.transpose([(left, f_top), (right, f_top), (r_top, f_top), (r_top, top)])
         self._guides.setData(x, y, connect="pairs", pen=dashes)
         on_the_left = r_top < (first + last) / 2
-        self.r_top.put(f"r_top = {r_top:,.0f}", r_top, top, (int(not on_the_left), 0))
-        self.f_top.put(f"f_top = {f_top:.3g}", right if on_the_left else left, f_top, (int(on_the_left), 0))
+        self.r_top.put(f"most often {r_top:,.0f} (r_top)", r_top, top, (int(not on_the_left), 0))
+        self.f_top.put(f"{f_top:.0%} (f_top)", right if on_the_left else left, f_top, (int(on_the_left), 0))
         self.plot.vb.set_extent((first - 0.6, last + 0.6), (0, top))
         middle = f"rank {low:,.0f}" if low == high else f"ranks {low:,.0f} to {high:,.0f}"
-        self.summary.setText(f"Usually {middle} of {len(assessment):,}")
+        self.summary.setText(f"Classic scores: {middle} of {len(assessment):,}")
         missing = len(assessment.target) - len(assessment.entries[index].model)
-        self._remark.setText(f"These scores count its {format_count(missing, 'missing residue')} against it.")
-        self._remark.setVisible(missing > _NEGLIGIBLE * len(assessment.target))
+        remarks = [_WHY_THEY_DIFFER.get(assessment.ranked_by, "")]
+        if missing > _NEGLIGIBLE * len(assessment.target):
+            remarks.append(f"It counts {format_count(missing, 'missing residue')} against this model.")
+        self.remark.setText(" ".join(remarks).strip())
+        self.remark.setVisible(any(remarks))
         assert assessment.sampling is not None
         scores = ", ".join(assessment.column(name).title for name in assessment.sampling.names)
         how = (

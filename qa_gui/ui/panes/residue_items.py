@@ -16,7 +16,7 @@ from qa_gui.ui.plots import small_font
 from qa_gui.ui.theme import current_theme, translucent
 
 _HELIX, _STRAND = 0, 1
-_NARROWEST_LETTER = 4.8  # pixels
+_NARROWEST_LETTER, _NARROWEST_UNSPELLED = 4.8, 24  # pixels
 
 
 class ResidueBars(pg.GraphicsObject):
@@ -47,6 +47,8 @@ class Strip:
     letters: str = ""
     """One for each class. Without letters, the classes are secondary structure."""
     tinted: bool = False
+    spelled: bool = True
+    """If not, it shows colours alone until it is zoomed far in, so that nobody takes it for a sequence."""
 
 
 class Strips(pg.GraphicsObject):
@@ -75,7 +77,7 @@ def _paint_letters(painter: QPainter, strip: Strip, first: QRectF, shown: range)
     font = small_font()
     font.setFamilies(["DejaVu Sans Mono", "Menlo", "Consolas", "monospace"])
     font.setPointSizeF(font.pointSizeF() * min(1, 1.08 * first.width() / QFontMetricsF(font).horizontalAdvance("M")))
-    legible = first.width() >= _NARROWEST_LETTER
+    legible = first.width() >= (_NARROWEST_LETTER if strip.spelled else _NARROWEST_UNSPELLED)
     painter.setFont(font if legible else small_font())
     painter.setPen(QColor(current_theme().text if legible else current_theme().muted))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

@@ -11,6 +11,7 @@ from qa_gui.matching import describe_region
 from qa_gui.pipeline import Assessment
 from qa_gui.structure import AMINO_ACIDS
 from qa_gui.ui.colouring import Colouring, colouring_of, residue_name
+from qa_gui.ui.glossary import with_terms_explained
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes.residue_items import ResidueBars, Strip, Strips
 from qa_gui.ui.panes.residue_marks import ResidueMarks, mark_chain_ends, position_at, positions_between
@@ -21,11 +22,12 @@ from qa_gui.ui.widgets import ElidedLabel, button, row, tooltip
 from qa_gui.ui.workbench import Workbench
 from qa_gui.wording import format_count
 
-_HINT = "Point at a residue to find it in 3D. Drag to pick a region."
+_HINT = "Drag to pick a region."
+_READINGS = {"quality": "Quality reads like pLDDT.", "hmm": "HMM is how well the local shape suits the sequence."}
 _NOT_SCORED = "This model has not been scored yet."
 _STRIPS_HELP = (
     "Structure is the model's own helices (bars) and strands (arrows). Expected is what the sequence predicts. "
-    "HMM state is the local shape that the HMM reads at each residue."
+    "Local shape is the HMM's state: which of its 17 small backbone shapes a residue has, each with its own colour."
 )
 _LONGEST_REGION = 30  # characters
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
@@ -107,7 +109,7 @@ class ResiduesPane(Pane):
         em = self.fontMetrics().height()
         for plot in self.plots:
             plot.clear()
-            plot.getAxis("left").setWidth(5.6 * em)
+            plot.getAxis("left").setWidth(5.9 * em)
             mark_chain_ends(plot, assessment.target.starts)
         for plot, colouring in zip_longest((self.upper, self.middle), self._colourings):
             plot.setVisible(colouring is not None)
@@ -145,7 +147,9 @@ class ResiduesPane(Pane):
         else:
             for place, curve in reversed(list(enumerate(curves))):
                 plot.plot(curve, pen=line_pen(model_colour(place), width=1.4), connect="finite")
-        plot.getAxis("left").setToolTip(tooltip(colouring.track.description, colouring.track.title))
+        plot.getAxis("left").setToolTip(
+            tooltip(with_terms_explained(colouring.track.description), colouring.track.title)
+        )
         plot.name_axes("", "HMM" if colouring.track.name == "hmm" else colouring.track.title)
         return low, high
 
@@ -158,7 +162,8 @@ class ResiduesPane(Pane):
             strips.append(Strip("Expected", assessment.priors.secondary.argmax(axis=1)))
         if "hmm_state" in assessment.local:
             states = assessment.local["hmm_state"][model]
-            strips.append(Strip("HMM state", states, assessment.track("hmm_state").letters, tinted=True))
+            letters, spelled = assessment.track("hmm_state").letters, self.selection.colouring == "hmm_state"
+            strips.append(Strip("Local shape", states, letters, tinted=True, spelled=spelled))
         return strips
 
     def _readout_text(self, assessment: Assessment) -> str:
@@ -166,7 +171,8 @@ class ResiduesPane(Pane):
         position = int(picked[0]) if hover is None and len(picked) == 1 else hover
         parts = [self._about_region(assessment)] if len(picked) > 1 else []
         parts += [] if position is None else [self._about_residue(assessment, position)]
-        hint = f"{_HINT} {_TRUTH_KEY}." if self._shows_truth else _HINT
+        readings = [_READINGS.get(colouring.track.name) for colouring in self._colourings]
+        hint = " ".join(filter(None, [*readings, f"{_TRUTH_KEY}." * self._shows_truth, _HINT]))
         return "    |    ".join(parts) or (hint if assessment.scored[self.selection.models[0]] else _NOT_SCORED)
 
     def _about_residue(self, assessment: Assessment, position: int) -> str:

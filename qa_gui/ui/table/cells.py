@@ -1,9 +1,6 @@
 """The table's cells, as Qt asks for them."""
 
-import re
-from bisect import bisect_left
 from collections.abc import Sequence
-from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -12,6 +9,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from qa_gui.arrays import Array, Ints
 from qa_gui.pipeline import Assessment
 from qa_gui.scores import MODEL, Column
+from qa_gui.ui.glossary import with_terms_explained
 from qa_gui.ui.table.rows import NOTE, STAR
 from qa_gui.ui.widgets import tooltip
 
@@ -38,19 +36,11 @@ class TableCells(QAbstractTableModel):
         self.values: dict[str, Array] = {}
         self.rows: Ints = np.zeros(0, int)
         """The model in each row."""
-        self.shared_start = ""
-        """What every name begins with, but for its last word, which gives sense to what follows."""
-        self._names: list[str] = []
-        """Sorted, so that the names most like one another are neighbours."""
         self._sorted = "rank", False
 
     def show(self, assessment: Assessment, columns: Sequence[Column], values: dict[str, Array], rows: Ints) -> bool:
         """Says whether the table changed shape, which makes Qt forget the columns' widths."""
         reshaped = columns != self.columns or len(rows) != len(self.rows)
-        if self.assessment is None or assessment.entries is not self.assessment.entries:
-            self._names = sorted(values["model"].tolist())
-            shared = commonprefix(self._names)  # noqa: RUF071 (letter by letter is what is wanted)
-            self.shared_start = re.sub(r"[^\W_]*[\W_]?[^\W_]*$", "", shared)
         if reshaped:
             self.beginResetModel()
         self.assessment, self.columns, self.values, self.rows = assessment, columns, values, rows
@@ -80,16 +70,10 @@ class TableCells(QAbstractTableModel):
         return " ".join(column.text(value).splitlines())
 
     def shown_text(self, model: int, column: Column) -> str:
-        is_copy = column.name == "model" and "copy_of" in self.values and self.values["copy_of"][model]
-        return self.text(model, column) + ("  (copy)" if is_copy else "")
+        return self.text(model, column) + (self.name_ending(model) if column.name == "model" else "")
 
-    def distinctive_length(self, model: int) -> int:
-        """How much of its name tells a model from every other, carried on to the end of the next number."""
-        name = str(self.values["model"][model])
-        place = bisect_left(self._names, name)
-        others = self._names[max(place - 1, 0) : place] + self._names[place + 1 : place + 2]
-        alike = max((len(commonprefix([name, other])) for other in others), default=len(name))  # noqa: RUF071
-        return alike + len(re.findall(r"\D*\d*", name[alike:])[0])
+    def name_ending(self, model: int) -> str:
+        return "  (copy)" if "copy_of" in self.values and self.values["copy_of"][model] else ""
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role not in (_DISPLAY, _TOOLTIP) or self.assessment is None:
@@ -132,5 +116,4 @@ class TableCells(QAbstractTableModel):
 def describe_column(column: Column) -> str:
     if column in (STAR_COLUMN, NOTE_COLUMN):
         return tooltip(column.description)
-    direction = f" {column.better.capitalize()} is better." if column.better and column.name != "rank" else ""
-    return tooltip(f"{column.description}{direction}\nIn filters and files: {column.name}", column.title)
+    return tooltip(f"{with_terms_explained(column.explanation)}\n\nIn filters and files: {column.name}", column.title)

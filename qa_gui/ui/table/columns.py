@@ -11,6 +11,7 @@ from qa_gui.scores import (
     ENERGIES,
     GEOMETRY,
     GROUPS,
+    MODEL,
     NATIVE,
     PAPERS,
     PREDICTOR,
@@ -45,16 +46,20 @@ _OVERVIEW_COLUMNS = (
     "dockq",
     "weakest_dockq",
     "compared_chains",
-    "p_best",
     "iptm",
     "iptm_ptm",
     "plddt",
+    "p_best",
     "source",
     "ptm",
     "consensus",
 )
 _FALLBACK_COLUMNS = ("quality_single", "integrated_rbf", "hmm_z", "dfire", "rank_median")
 """These fill the overview of a pool that has little else, such as one that is still being scored."""
+_GUIDES = {
+    "quality": "Quality, from 0 to 1, is how near the real structure a model should be. The bar is its likely range.",
+    "interface": "Interface, from 0 to 1, is how well the chains are likely to be placed; Quality, how well folded.",
+}
 _FEWEST, _MOST = 3, 5
 _NEARLY_WHOLE = 0.95
 USERS_SHOWN = 2
@@ -78,6 +83,22 @@ def view_columns(assessment: Assessment, view: str) -> set[str]:
     ]
     partial = ["coverage"] * bool(assessment.values["coverage"].min() < _NEARLY_WHOLE)
     return names | {*scores, *partial, *{"impossible"}.intersection(assessment.values), *users[:USERS_SHOWN]}
+
+
+def ranking_first(columns: list[Column], ranked_by: str) -> list[Column]:
+    """What sets the ranks comes straight after the names, with the chance that goes with it."""
+    leading = {ranked_by, "p_correct"}
+    return sorted(columns, key=lambda column: (column.group != MODEL, column.name not in leading))
+
+
+def ranking_guide(assessment: Assessment) -> str:
+    """How to read the column that sets the ranks, in a line."""
+    if assessment.ranked_by in _GUIDES and not assessment.settings.region:
+        return _GUIDES[assessment.ranked_by]
+    if not assessment.ranked_by:
+        return ""
+    column = assessment.column(assessment.ranked_by)
+    return f"{column.title}: {column.explanation}"
 
 
 def user_columns(assessment: Assessment) -> list[str]:

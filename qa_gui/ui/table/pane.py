@@ -13,7 +13,16 @@ from qa_gui.scores import Column
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.selection import Change
 from qa_gui.ui.table.cells import NOTE_COLUMN, STAR_COLUMN, TableCells
-from qa_gui.ui.table.columns import OVERVIEW, USERS_SHOWN, fill_menu, user_columns, view_columns, views
+from qa_gui.ui.table.columns import (
+    OVERVIEW,
+    USERS_SHOWN,
+    fill_menu,
+    ranking_first,
+    ranking_guide,
+    user_columns,
+    view_columns,
+    views,
+)
 from qa_gui.ui.table.rows import NOTE, STAR, filter_models, sorted_rows, stars_and_notes
 from qa_gui.ui.table.view import ModelTable
 from qa_gui.ui.widgets import Choice, ElidedLabel, button, row, tooltip
@@ -56,13 +65,20 @@ class TablePane(Pane):
         more.setMenu(self._menu)
         self.status = ElidedLabel("warning")
         self.status.hide()
-        self.table = ModelTable(self.cells)
+        self.table = ModelTable(self.cells, self.selection)
         self.table.horizontalHeader().sectionClicked.connect(self.sort_by)
         self.table.selectionModel().selectionChanged.connect(self._send_selection)
         self.table.clicked.connect(self._clicked)
         QShortcut(QKeySequence.StandardKey.Copy, self.table, self._copy, context=Qt.ShortcutContext.WidgetShortcut)
         self.filter.returnPressed.connect(self.table.setFocus)
-        self.arrange(row(self.filter, self.starred, self.view, more), self.status, self.table, focus=self.table)
+        self.guide = ElidedLabel("muted")
+        tools = row(self.filter, self.starred, self.view, more)
+        self.arrange(tools, self.status, self.table, self.guide, focus=self.table)
+
+    def height_for(self, models: int) -> int:
+        """The height at which this many rows just fit, with room for a scroll bar."""
+        header, line = self.table.horizontalHeader(), self.fontMetrics().height()
+        return self.filter.sizeHint().height() + header.sizeHint().height() + models * _row_height(line) + line + 42
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.POOL:
@@ -76,7 +92,7 @@ class TablePane(Pane):
             if assessment.settings.columns != self.cells.assessment.settings.columns:
                 self._toggled |= dict.fromkeys(added[:USERS_SHOWN], True)
         if changes & Change.THEME:
-            self.table.verticalHeader().setDefaultSectionSize(round(self.fontMetrics().height() * 1.6))
+            self.table.verticalHeader().setDefaultSectionSize(_row_height(self.fontMetrics().height()))
         if changes & ~Change.MODELS:
             self.view.offer(((view, view) for view in views(assessment)), OVERVIEW if changes & Change.POOL else None)
             self._update_rows(measure=bool(changes & (Change.POOL | Change.THEME)) or assessment.finished)
@@ -134,6 +150,8 @@ class TablePane(Pane):
         values = {**assessment.values, **stars_and_notes(assessment, self.workbench.pool.marks)}
         shown = self._shown(assessment)
         columns = [STAR_COLUMN, *(column for column in assessment.columns if column.name in shown)]
+        if self.view.currentData() == OVERVIEW:
+            columns = ranking_first(columns, assessment.ranked_by)
         if any(mark.note for mark in self.workbench.pool.marks.values()):
             columns.append(NOTE_COLUMN)
         try:
@@ -152,6 +170,7 @@ class TablePane(Pane):
         self.cells.mark_sorted(name, descending)
         if reshaped or measure:
             self._measure_columns()
+        self.guide.setText(ranking_guide(assessment))
         self.status.setText(mistake or f"{len(rows):,} of {len(assessment):,} models are listed.")
         self.status.setVisible(bool(mistake) or len(rows) < len(assessment))
         if not self._sending_selection:
@@ -219,3 +238,7 @@ class TablePane(Pane):
             cells = [(self.cells.text(model, column), column.digits) for column in columns]
             lines.append([text_cell(text) if digits is None else text for text, digits in cells])
         QApplication.clipboard().setText("".join("\t".join(line) + "\n" for line in lines))
+
+
+def _row_height(line: int) -> int:
+    return round(1.6 * line)

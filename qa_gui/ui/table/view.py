@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QTableView
 
 from qa_gui.export import scale_colours
 from qa_gui.scores import Column
+from qa_gui.ui.selection import Selection
 from qa_gui.ui.table.cells import STAR_COLUMN, TableCells
 from qa_gui.ui.table.rows import STAR
 from qa_gui.ui.theme import current_theme
@@ -19,11 +20,11 @@ _PADDING = 4
 
 
 class ModelTable(QTableView):
-    def __init__(self, cells: TableCells) -> None:
+    def __init__(self, cells: TableCells, selection: Selection) -> None:
         super().__init__(showGrid=False)
         self.setTabKeyNavigation(False)
         self.setAccessibleName("Models")
-        self._cells = cells
+        self._cells, self._selection = cells, selection
         self.setModel(cells)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -68,22 +69,15 @@ class ModelTable(QTableView):
             colour = theme.text if cells.assessment.scored[model] else theme.muted
         painter.setPen(QColor(colour))
         text, metrics = cells.shown_text(model, column), self.fontMetrics()
-        if column.name == "model" and metrics.horizontalAdvance(text) > box.width():
-            text = self._shortened(text, cells.distinctive_length(model), box.width())
+        if column.name == "model":
+            ending = cells.name_ending(model)
+            room = box.width() - metrics.horizontalAdvance(ending)
+            text = self._selection.short_names.fitted(cells.text(model, column), metrics, room) + ending
         text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
         painter.drawText(box, cells.alignment(column), text)
         if cells.has_interval(column):
             track = QRectF(box).adjusted(self.fontMetrics().horizontalAdvance("0.000") + 10, 0, -4, 0)
             _paint_interval(painter, track, *(cells.values[column.name + end][model] for end in ("_low", "", "_high")))
-
-    def _shortened(self, name: str, distinctive: int, width: int) -> str:
-        """A name loses what all start with, and then what follows its first `distinctive` characters."""
-        metrics, shared = self.fontMetrics(), self._cells.shared_start
-        head, tail = name[:distinctive], name[distinctive:]
-        if len(shared) > 2:
-            head = "…" + head.removeprefix(shared)
-        room = width - metrics.horizontalAdvance(head) - 1
-        return head + (metrics.elidedText(tail, Qt.TextElideMode.ElideLeft, room) or "…" * bool(tail))
 
 
 def _paint_interval(painter: QPainter, track: QRectF, low: float, value: float, high: float) -> None:

@@ -136,7 +136,7 @@ def test_sampling(takes_lesson):
     counts = np.bincount(rankdata(-student.assessment.sampling.weights @ z, axis=1)[:, index].astype(int))
     assert student.reads("peak is at rank #,") == counts.argmax()
     assert student.reads("a share of # of the draws") == about(counts.max() / 400)
-    assert histogram.r_top.toPlainText() == f"r_top = {counts.argmax()}"
+    assert histogram.r_top.toPlainText() == f"most often {counts.argmax()} (r_top)"
     assert max(histogram.bars.opts["height"]) == pytest.approx(counts.max() / 400)
 
     student.goes_on()
