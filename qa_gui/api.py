@@ -13,7 +13,7 @@ from qa_gui.io import read_model as read_model_file
 from qa_gui.pipeline import Assessment, Settings, assess, is_outdated, of_models, revised_groups, updated
 from qa_gui.progress import Progress, silent
 from qa_gui.project import Mark, Project, open_paths, save_project
-from qa_gui.refine import Advice
+from qa_gui.refine import Advice, Segment
 from qa_gui.scores import Column, Option, Output, Shared, Step, Table, Track, register, unregister
 from qa_gui.scores.agreement import PoolMap, map_pool
 from qa_gui.sequence import ProfileKind
@@ -21,13 +21,15 @@ from qa_gui.storage import write_text
 from qa_gui.structure import GeometryProblem, Model, check_geometry
 
 if TYPE_CHECKING:
+    from qa_gui.refine import Refinement
     from qa_gui.scores.papers.hmm import State
 
 __all__ = [
     "Assessment", "Cancelled", "Column", "InputError", "Mark", "Option", "Output", "Project", "Settings", "Shared",
     "Step", "Table", "Track",
-    "advice_accuracy", "advise", "clusters", "decoys", "export", "geometry", "graft", "hmm_states", "load", "rank",
-    "read_model", "register", "revise", "save", "table", "unregister", "write_pdb",
+    "advice_accuracy", "advise", "clusters", "decoys", "export", "follow", "geometry", "graft", "hmm_states", "load",
+    "rank", "read_model", "refine", "register", "revise", "save", "table", "unregister", "write_pdb",
+    "write_refinement",
 ]  # fmt: skip
 
 AnyPath = str | PathLike[str]
@@ -74,15 +76,44 @@ def advise(assessment: Assessment, model: str | None = None, progress: Progress 
     """The weak segments of the model with this name, or of the best one."""
     from qa_gui.refine import advise  # it brings much of scipy
 
-    index = _index(assessment, model)
-    return advise(updated(assessment, progress) if is_outdated(assessment) else assessment, index, progress)
+    return advise(_up_to_date(assessment, progress), _index(assessment, model), progress)
+
+
+def refine(
+    assessment: Assessment,
+    model: str | None = None,
+    bounds: Iterable[tuple[int, int, float]] = (),
+    progress: Progress = silent,
+) -> "Refinement":
+    """Refine the model with this name, or the best one. The result's `assessment` has the new model as its last.
+
+    bounds: each is two positions in the target, from 0, and the greatest distance between their CA atoms in Å.
+    """
+    from qa_gui.refine import DistanceBound, refine
+
+    limits = [DistanceBound(*bound) for bound in bounds]
+    return refine(_up_to_date(assessment, progress), _index(assessment, model), limits, progress)
+
+
+def follow(assessment: Assessment, advice: Advice, segment: Segment, progress: Progress = silent) -> "Refinement":
+    """Carry out the action of one of the advice's segments. The result is as that of `refine`."""
+    from qa_gui.refine import follow_advice
+
+    return follow_advice(_up_to_date(assessment, progress), advice, segment, progress)
+
+
+def write_refinement(refinement: "Refinement", folder: AnyPath) -> Path:
+    """Write the files of `decoylens refine`, and return the path of the model's."""
+    from qa_gui.export import export_refinement
+
+    return export_refinement(refinement, Path(folder).expanduser())[0]
 
 
 def graft(assessment: Assessment, advice: Advice, progress: Progress = silent) -> Assessment:
     """A new assessment whose last model has every graft of this advice."""
-    from qa_gui.refine import with_hybrid
+    from qa_gui.refine import follow_advice
 
-    return with_hybrid(assessment, advice, None, progress)
+    return follow_advice(_up_to_date(assessment, progress), advice, None, progress).assessment
 
 
 def advice_accuracy(assessments: Iterable[Assessment]) -> dict[str, dict[str, float]]:
@@ -155,6 +186,10 @@ def hmm_states(profile: ProfileKind = "esm") -> "tuple[State, ...]":
     if profile not in get_args(ProfileKind):
         raise InputError(f"profile must be one of {', '.join(get_args(ProfileKind))}, not {profile!r}.")
     return describe_states(shipped_hmm(profile))
+
+
+def _up_to_date(assessment: Assessment, progress: Progress) -> Assessment:
+    return updated(assessment, progress) if is_outdated(assessment) else assessment
 
 
 def _model(structure: Model | AnyPath) -> Model:

@@ -23,21 +23,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--compare", default="", metavar="NAME,...", help="the scores in the figures; the first is set against the rest"
     )
+    add("--refine", action="store_true", help="also refine each pool's top model, and judge that and its grafts")
     add_settings_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from qa_gui.evaluation import PAGE, TABLES, evaluate, write_report
+    from qa_gui.evaluation import PAGE, REFINEMENTS, TABLES, evaluate, write_report
     from qa_gui.export import check_folder
 
     if arguments.out:
         check_folder(arguments.out)
     choices = {name: getattr(arguments, name) for name in given_settings(arguments)}
     compared = arguments.compare.replace(",", " ").split()
-    outputs = [arguments.out / name for name in (*TABLES, PAGE) if arguments.out]
+    outputs = [arguments.out / name for name in (*TABLES, REFINEMENTS, PAGE) if arguments.out]
     with TerminalProgress() as progress:
         evaluation = evaluate(
-            arguments.paths, choices, ranked=arguments.ranked, compared=compared, outputs=outputs, progress=progress
+            arguments.paths,
+            choices,
+            ranked=arguments.ranked,
+            compared=compared,
+            outputs=outputs,
+            refining=arguments.refine,
+            progress=progress,
         )
         if arguments.out:
             write_report(evaluation, arguments.out, progress)
@@ -49,6 +56,8 @@ def run(arguments: argparse.Namespace) -> int:
         print(one_line(evaluation.heading(name)))
         for rows in filter(None, ([table.header(), *table.text_rows()], table.further_rows())):
             print(_aligned(rows), end="\n\n")
+    if refined := evaluation.refinement_rows():
+        print(_aligned(refined), end="\n\n")
     if len(evaluation.pools) > 1:
         print("± is half the width of the 95% bootstrap interval over targets.")
     if arguments.out:

@@ -19,6 +19,7 @@ from qa_gui.errors import Cancelled, InputError
 COMMANDS = {
     "rank": "score one pool and write its tables, with no window",
     "advise": "list one model's weak segments and what to do about them, and graft better ones in",
+    "refine": "make one model closer to the truth and physically sound",
     "library": "index a folder of structures as templates for the HMM",
     "batch": "score each sub-folder of a folder as a pool; it resumes, and can run on a Dask cluster",
     "evaluate": "judge every score against the truth, in the papers' tables and figures",
@@ -27,7 +28,7 @@ COMMANDS = {
     "columns": "list the columns of ranking.csv and what they mean",
 }
 """Each is a module of this package with `add_arguments` and `run`. Only the one that is used is imported."""
-_COMPLETE_OPTION = re.compile(r"--no-cache|--graft|--help|-h|.*=.*")
+_COMPLETE_OPTION = re.compile(r"--no-cache|--graft|--refine|--help|-h|.*=.*")
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from qa_gui.evaluation.charts import BEST_OF_SEVEN, Chart, Series, head_to_head, score_against_truth, target_ranges
     from qa_gui.evaluation.metrics import PAPER_METRICS, mean_ranks, pearson
     from qa_gui.evaluation.picks import pairwise_picks
-    from qa_gui.evaluation.report import PAGE, TABLES, write_report
+    from qa_gui.evaluation.report import PAGE, REFINEMENTS, TABLES, write_report
     from qa_gui.evaluation.run import evaluate
 
 offer_lazily(__name__)

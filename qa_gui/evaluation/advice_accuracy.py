@@ -51,9 +51,9 @@ def judge_advice(advice: Advice, native: Model) -> AdviceAccuracy:
     true, places = truth.residues[known], urgency[known]
     hybrid = advice.hybrid or advice.model
     return AdviceAccuracy(
-        precision=_mean(true[places < _URGENT] < np.median(true)),
-        coverage=_mean(np.isfinite(urgency[inner])),
-        recall=_mean(np.isfinite(places[true <= np.quantile(true, 0.1)])),
+        precision=known_mean(true[places < _URGENT] < np.median(true)),
+        coverage=known_mean(np.isfinite(urgency[inner])),
+        recall=known_mean(np.isfinite(places[true <= np.quantile(true, 0.1)])),
         gain=lddt(hybrid, native).total - truth.total if advice.hybrid else np.nan,
         expected_gain=advice.expected_gain if advice.hybrid else np.nan,
         graft_gains=tuple(lddt(graft.model, native).total - truth.total for graft in advice.grafts),
@@ -67,16 +67,16 @@ def summarise(outcomes: Sequence[AdviceAccuracy]) -> dict[str, float]:
     offered = ~np.isnan(gains)
     return {
         "models": len(outcomes),
-        **{name: _mean([getattr(o, name) for o in outcomes]) for name in ("precision", "coverage", "recall")},
-        "offered": _mean(offered),
-        "improved": _mean(gains[offered] > 0),
-        "gain": _mean(gains),
-        "expected_gain": _mean([outcome.expected_gain for outcome in outcomes]),
-        "single_grafts_improved": _mean([gain > 0 for outcome in outcomes for gain in outcome.graft_gains]),
+        **{name: known_mean([getattr(o, name) for o in outcomes]) for name in ("precision", "coverage", "recall")},
+        "offered": known_mean(offered),
+        "improved": known_mean(gains[offered] > 0),
+        "gain": known_mean(gains),
+        "expected_gain": known_mean([outcome.expected_gain for outcome in outcomes]),
+        "single_grafts_improved": known_mean([gain > 0 for outcome in outcomes for gain in outcome.graft_gains]),
         "new_breaks": sum(outcome.new_breaks for outcome in outcomes),
     }
 
 
-def _mean(values: ArrayLike) -> float:
+def known_mean(values: ArrayLike) -> float:
     numbers = np.asarray(values, float)
     return float(np.nanmean(numbers)) if not np.isnan(numbers).all() else np.nan

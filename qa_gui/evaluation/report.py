@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field, fields
 from functools import cached_property, partial
 from pathlib import Path
 from urllib.parse import quote
@@ -15,6 +15,7 @@ from qa_gui.evaluation.benchmark_pool import BenchmarkPool
 from qa_gui.evaluation.charts import BEST_OF_SEVEN, Chart, head_to_head, score_against_truth, target_ranges
 from qa_gui.evaluation.metrics import METRICS
 from qa_gui.evaluation.picks import Picks
+from qa_gui.evaluation.refinement_accuracy import FIGURES, RefinementOutcome, summarise_refinements
 from qa_gui.export import Cell, write_csv
 from qa_gui.progress import Progress, silent
 from qa_gui.storage import replacing_files, write_text
@@ -44,6 +45,8 @@ class Evaluation:
     notes: Sequence[str]
     failures: Sequence[str]
     """A line for each pool that is left out."""
+    refinements: Mapping[BenchmarkPool, RefinementOutcome] = field(default_factory=dict)
+    """Empty unless they were asked for."""
 
     @cached_property
     def sets(self) -> dict[str, list[BenchmarkPool]]:
@@ -57,6 +60,19 @@ class Evaluation:
     def tables(self) -> dict[str, AccuracyTable]:
         return {name: accuracy_table(pools) for name, pools in self.sets.items()}
 
+    def refinement_rows(self) -> list[list[str]]:
+        """A header, and a row for each figure, with a column for each set. Empty if no model was refined."""
+        outcomes = {
+            name: [self.refinements[pool] for pool in pools if pool in self.refinements]
+            for name, pools in self.sets.items()
+        }
+        summaries = {name: summarise_refinements(found) for name, found in outcomes.items() if found}
+        rows = [
+            [title, *("" if np.isnan(each[name]) else form.format(each[name]) for each in summaries.values())]
+            for name, (title, form) in FIGURES.items()
+        ]
+        return [["Refine", *summaries], *(row for row in rows if any(row[1:]))] if summaries else []
+
     def heading(self, name: str) -> str:
         """Says what a set's table is of."""
         pools = self.sets[name]
@@ -69,7 +85,7 @@ class Evaluation:
 
 def write_report(evaluation: Evaluation, folder: Path, progress: Progress = silent) -> None:
     writers = _files(evaluation)
-    with replacing_files(folder) as draft:
+    with replacing_files(folder, lambda: [REFINEMENTS] * (folder / PAGE).exists()) as draft:
         for done, (path, write) in enumerate(writers.items()):
             progress("Writing tables and figures", done, len(writers))
             write(draft / path)
@@ -80,6 +96,9 @@ def _files(evaluation: Evaluation) -> Writers:
     writers: Writers = {
         Path(name): partial(write_csv, header=header, rows=rows(evaluation)) for name, (header, rows) in TABLES.items()
     }
+    if evaluation.refinements:
+        header = ("set", "pool", *(each.name for each in fields(RefinementOutcome)))
+        writers[Path(REFINEMENTS)] = partial(write_csv, header=header, rows=_refinement_rows(evaluation))
     page = Element("html", lang="en")
     head, body = _add(page, "head"), _add(page, "body")
     _add(head, "meta", charset="utf-8")
@@ -101,6 +120,9 @@ def _files(evaluation: Evaluation) -> Writers:
         if further := table.further_rows():
             _add_table(body, further[0], further[1:])
         show(body, Path(name), dict(_set_charts(evaluation.sets[name], evaluation.compared)))
+    if refined := evaluation.refinement_rows():
+        _add(body, "h2", "Refinement")
+        _add_table(body, refined[0], refined[1:])
     _add(body, "h2", "Each target")
     for pool, picks in zip(evaluation.pools, evaluation.picks, strict=True):
         details = _add(body, "details")
@@ -184,6 +206,16 @@ def _pick_rows(evaluation: Evaluation) -> Iterator[list[Cell]]:
             yield [pool.group or "pools", pool.name, *pair, round(picks.gdt_ts[a, b], _DECIMALS)]
 
 
+def _refinement_rows(evaluation: Evaluation) -> Iterator[list[Cell]]:
+    for pool, outcome in evaluation.refinements.items():
+        yield [
+            pool.group or "pools",
+            pool.name,
+            *(round(v, _DECIMALS) if isinstance(v, float) else v for v in astuple(outcome)),
+        ]
+
+
+REFINEMENTS = "refinements.csv"
 TABLES = {
     "accuracy.csv": (("set", "score", "metric", *_MEAN_HEADER), _accuracy_rows),
     "differences.csv": (("set", "score", "rival", "metric", *_MEAN_HEADER), _difference_rows),

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from qa_gui.errors import InputError
-from qa_gui.evaluation.benchmark_pool import orient_scores, score_titles, to_benchmark_pool
+from qa_gui.evaluation.benchmark_pool import BenchmarkPool, orient_scores, score_titles, to_benchmark_pool
 from qa_gui.evaluation.labelled import LAYOUT, find_labelled, open_labelled, scored_pool
 from qa_gui.evaluation.picks import pairwise_picks
+from qa_gui.evaluation.refinement_accuracy import RefinementOutcome, judge_refinement
 from qa_gui.evaluation.report import Evaluation
 from qa_gui.export import refuse_input
 from qa_gui.pipeline import Assessment, Settings, check_predictor, make_plan, settings_of
@@ -35,18 +36,24 @@ def evaluate(
     ranked: Path | None = None,
     compared: Sequence[str] = (),
     outputs: Sequence[Path] = (),
+    refining: bool = False,
     progress: Progress = silent,
 ) -> Evaluation:
     """Judge the scores of labelled pools, of projects that have a native, or of one pool with a native.
 
     choices: the fields of `Settings` that the user gave. ranked: where `decoylens rank` wrote the scores.
     outputs: files that are about to be written, and so must not be inputs. A pool that fails does not stop the others.
+    refining: whether to refine each pool's top model too, and judge that.
     """
     for path in (*paths, *filter(None, [ranked])):
         if not path.exists():
             raise InputError(f"{path}: there is no such file or folder.")
+    if refining and ranked:
+        raise InputError("Refining needs more than the tables in --ranked hold. Leave that out.")
     make_plan(Settings(**choices))
-    pools, picks, failures = [], [], []
+    refinements: dict[int, RefinementOutcome] = {}
+    pools: list[BenchmarkPool] = []
+    picks, failures = [], []
     notes: list[str] = []
     priors: Counter[str] = Counter()
     predictor = ""
@@ -64,6 +71,11 @@ def evaluate(
             continue
         for path in outputs:
             refuse_input(assessment, path)
+        if refining:
+            try:
+                refinements[len(pools)] = judge_refinement(assessment, within(progress, source.name))
+            except InputError as error:
+                notes.append(f"{source.name} is not refined: {error}")
         pools.append(unoriented)
         [pool] = orient_scores([unoriented])
         picks.append(pairwise_picks(assessment, pool, [name for name, each in pool.scores.items() if each.ours]))
@@ -83,7 +95,14 @@ def evaluate(
     pools = orient_scores(pools)
     usable = [name for name in score_titles(pools) if any(pool.ranks_by(name) for pool in pools)]
     notes = list(dict.fromkeys(notes))
-    return Evaluation(pools, picks, _compared(compared, usable), notes, failures)
+    return Evaluation(
+        pools,
+        picks,
+        _compared(compared, usable),
+        notes,
+        failures,
+        {pools[at]: each for at, each in refinements.items()},
+    )
 
 
 def _compared(named: Sequence[str], usable: list[str]) -> list[str]:

@@ -1,19 +1,21 @@
 """The folder that `advise` writes: the table of segments, the hybrid, and inputs for the programs that refine."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
-import gemmi
+import numpy as np
 
 from qa_gui.export import refinement_inputs as inputs
 from qa_gui.export.cells import Cell, write_csv
 from qa_gui.export.selection import refuse_input
 from qa_gui.io import Entry, format_pdb, to_gemmi
 from qa_gui.pipeline import Assessment
-from qa_gui.refine import Advice, Segment, span_label
+from qa_gui.refine import Advice, Segment, domains_of, grafted, rows_label, span_label
 from qa_gui.storage import replacing_files, write_text
-from qa_gui.structure import Model, Structure
+from qa_gui.structure import SMALLEST_DOMAIN, Model
 
 _HEADER = ("chain", "start", "end", "quality", "reasons", "action", "donor", "expected_gain")
+_DOMAINS, _DOMAINS_HEADER = "trimmed_domains.csv", ("file", "residues", "count", "quality")
 
 
 def export_advice(assessment: Assessment, advice: Advice, folder: Path, graft: bool = False) -> list[Path]:
@@ -25,26 +27,62 @@ def export_advice(assessment: Assessment, advice: Advice, folder: Path, graft: b
         "modeller_loops.py": inputs.modeller_script(advice),
         "segments.pml": inputs.pymol_selections(advice),
         "segments.cxc": inputs.chimerax_selections(advice),
-        "trimmed.pdb": inputs.trimmed_model(advice),
     }
     if graft:
         texts["grafted.pdb"] = _grafted_text(assessment.entries[advice.index], advice)
-    paths = [folder / name for name in ("segments.csv", *texts)]
-    for path in paths:
-        refuse_input(assessment, path)
-    with replacing_files(folder, record="segments.cxc") as draft:
-        write_csv(draft / "segments.csv", _HEADER, [_row(advice.model, segment) for segment in advice.segments])
+    rows = [_row(advice.model, segment) for segment in advice.segments]
+    return _write_with_trimmed(assessment, advice, folder, texts, {"segments.csv": (_HEADER, rows)})
+
+
+def export_trimmed(assessment: Assessment, advice: Advice, folder: Path) -> list[Path]:
+    """Write the search models for molecular replacement: the trusted residues, together and domain by domain."""
+    return _write_with_trimmed(assessment, advice, folder, {}, {})
+
+
+def _write_with_trimmed(
+    assessment: Assessment,
+    advice: Advice,
+    folder: Path,
+    texts: Mapping[str, str],
+    tables: Mapping[str, tuple[tuple[str, ...], list[list[Cell]]]],
+) -> list[Path]:
+    trusted, domains = inputs.trusted_rows(advice), domains_of(assessment.entries[advice.index])
+    parts = [trusted & (domains == domain) for domain in range(domains.max() + 1)]
+    searched = {"trimmed.pdb": trusted} | {
+        f"trimmed_domain_{number}.pdb": part for number, part in enumerate(parts, 1) if part.sum() >= SMALLEST_DOMAIN
+    }
+    rows: list[list[Cell]] = [
+        [
+            name,
+            rows_label(advice.model, np.flatnonzero(part)),
+            int(part.sum()),
+            round(float(advice.quality[part].mean()), 4),
+        ]
+        for name, part in searched.items()
+        if part.any()
+    ]
+    texts = {**texts, **{name: inputs.trimmed_model(advice, part) for name, part in searched.items()}}
+    tables = {**tables, _DOMAINS: (_DOMAINS_HEADER, rows)}
+    earlier = [path.name for path in folder.glob("trimmed_domain_*.pdb") if (folder / _DOMAINS).exists()]
+    for name in (*tables, *texts, *earlier):
+        refuse_input(assessment, folder / name)
+    with replacing_files(folder, lambda: earlier, record="segments.cxc") as draft:
+        for name, (header, rows) in tables.items():
+            write_csv(draft / name, header, rows)
         for name, text in texts.items():
             write_text(draft / name, text)
-    return paths
+    return [folder / name for name in (*tables, *texts)]
+
+
+def span_cells(model: Model, start: int, stop: int) -> list[Cell]:
+    """The chain, and the first and last residue, as the model's file has them."""
+    return [model.chain_names[model.chain[start]], _residue_number(model, start), _residue_number(model, stop - 1)]
 
 
 def _row(model: Model, segment: Segment) -> list[Cell]:
     graft = segment.graft
     return [
-        model.chain_names[model.chain[segment.start]],
-        _residue_number(model, segment.start),
-        _residue_number(model, segment.stop - 1),
+        *span_cells(model, segment.start, segment.stop),
         round(segment.quality, 4),
         " ".join(segment.reasons),
         segment.action.value,
@@ -59,20 +97,6 @@ def _residue_number(model: Model, row: int) -> Cell:
 
 def _grafted_text(entry: Entry, advice: Advice) -> str:
     """The user's file, ligands and all, in which only the residues that grafting moved are replaced."""
-    atoms = entry.structure
-    structure = to_gemmi(atoms)
-    if (hybrid := advice.hybrid) is not None:
-        moved = (hybrid.xyz != advice.model.xyz).any(axis=(1, 2))
-        grafted = _residues(to_gemmi(Structure.of_model(hybrid)))
-        for residue, row in zip(_residues(structure), atoms.row.tolist(), strict=True):
-            if row >= 0 and moved[row]:
-                del residue[:]
-                residue.name, residue.het_flag = grafted[row].name, "A"
-                for atom in grafted[row]:
-                    residue.add_atom(atom)
+    structure = (grafted(advice).as_entry(entry) if advice.hybrid else entry).structure
     spans = [span_label(advice.model, graft.donor.start, graft.donor.stop) for graft in advice.grafts]
-    return format_pdb(structure, [f"DecoyLens grafted {span!a}." for span in spans])
-
-
-def _residues(structure: gemmi.Structure) -> list[gemmi.Residue]:
-    return [residue for chain in structure[0] for residue in chain]
+    return format_pdb(to_gemmi(structure), [f"DecoyLens grafted {span!a}." for span in spans])

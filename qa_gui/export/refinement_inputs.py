@@ -5,12 +5,12 @@ import numpy as np
 from qa_gui.arrays import Bools, Floats
 from qa_gui.io import chain_letters, pdb_text, renaming_remarks
 from qa_gui.modelling import runs
-from qa_gui.refine import Action, Advice, Segment
+from qa_gui.refine import LONGEST_LOOP, Action, Advice, Segment
 from qa_gui.structure import Model, close_pairs, expected_error, length
 
 MODEL_FILE = "model.pdb"
 
-_TRUSTED, _TRUSTED_SEGMENT = 0.6, 0.75
+_TRUSTED, _TRUSTED_SEGMENT = 0.6, 0.7
 """The least expected lDDT-CA of a residue, and of a weak segment."""
 _SHORTEST_ISLAND = 4
 _RESTRAINT_REACH = 10.0
@@ -31,7 +31,7 @@ def rosetta_loops(advice: Advice) -> str:
 
 def rosetta_restraints(advice: Advice) -> str:
     """A constraint file that holds the CA distances among trusted residues, each as loosely as it is uncertain."""
-    rows = np.flatnonzero(_trusted(advice))
+    rows = np.flatnonzero(trusted_rows(advice))
     ca, errors = advice.model.ca, expected_error(advice.quality)
     first, second = (rows[part] for part in close_pairs(ca[rows], _RESTRAINT_REACH))
     apart = (second - first >= 3) | (advice.model.chain[first] != advice.model.chain[second])
@@ -85,26 +85,28 @@ def chimerax_selections(advice: Advice) -> str:
     return "\n".join([*lines, *([f"name weak {' '.join(specs)}", "select weak"] if specs else []), ""])
 
 
-def trimmed_model(advice: Advice) -> str:
-    """For molecular replacement: the trusted residues, with B = 8π²/3 times the square of the estimated error."""
-    trusted = _trusted(advice)
-    b_values = 8 * np.pi**2 / 3 * expected_error(advice.quality[trusted]) ** 2
-    return model_text(advice.model.take(trusted), b_values) if trusted.any() else "END\n"
+def trimmed_model(advice: Advice, kept: Bools) -> str:
+    """For molecular replacement: these residues, with B = 8π²/3 times the square of the estimated error."""
+    b_values = 8 * np.pi**2 / 3 * expected_error(advice.quality[kept]) ** 2
+    return model_text(advice.model.take(kept), b_values) if kept.any() else "END\n"
 
 
-def _trusted(advice: Advice) -> Bools:
+def trusted_rows(advice: Advice) -> Bools:
     """(L,). In a poor model, the better half has to serve."""
-    trusted = advice.quality >= min(_TRUSTED, float(np.median(advice.quality)))
+    trusted = np.ones(len(advice.model), bool)
     for segment in advice.segments:
-        trusted[segment.rows] &= not segment.flexible and segment.quality >= _TRUSTED_SEGMENT
+        is_folded = segment.action == Action.MOVE or segment.quality >= _TRUSTED_SEGMENT
+        trusted[segment.rows] &= is_folded and not segment.flexible
+    trusted &= advice.quality >= min(_TRUSTED, float(np.median(advice.quality)))
     for start, stop in runs(trusted):
         trusted[start:stop] = stop - start >= _SHORTEST_ISLAND
     return trusted
 
 
 def _to_rebuild(advice: Advice) -> list[Segment]:
-    """In chain order. A hinge is rebuilt too, which lets its domain move."""
-    segments = (segment for segment in advice.segments if segment.action not in (Action.REPACK, Action.TRIM))
+    """In chain order. What is flexible has no shape to be given, and a long stretch is no loop."""
+    wrong = (segment for segment in advice.segments if segment.action in (Action.REBUILD, Action.GRAFT))
+    segments = (segment for segment in wrong if len(segment.rows) <= LONGEST_LOOP)
     return sorted(segments, key=lambda segment: segment.start)
 
 
@@ -119,7 +121,12 @@ def _pymol_residues(model: Model, segment: Segment) -> str:
 def _residues(model: Model, segment: Segment) -> list[str]:
     """One range where the numbers simply count up, and else every residue."""
     numbers = model.number[segment.rows]
-    if numbers[0] >= 0 and (np.diff(numbers) == 1).all() and not any(model.insertion[np.isin(model.number, numbers)]):
+    if (
+        len(numbers) > 1
+        and numbers[0] >= 0
+        and (np.diff(numbers) == 1).all()
+        and not any(model.insertion[np.isin(model.number, numbers)])
+    ):
         return [f"{numbers[0]}-{numbers[-1]}"]
     return [_number(model, row) for row in segment.rows]
 

@@ -6,12 +6,13 @@ from qa_gui.faces import offer_lazily
 
 if TYPE_CHECKING:
     from qa_gui.io.confidences import Tokens, load_pae, load_whole_pae, protein_iptms
-    from qa_gui.io.entry import EXPERIMENT, GRAFT, Entry, Origin, SharedArrays, copies_marked
+    from qa_gui.io.entry import EXPERIMENT, GRAFT, REFINEMENT, Entry, Origin, SharedArrays, copies_marked
     from qa_gui.io.fasta import read_fasta, split_records
     from qa_gui.io.files import file_errors, is_archive, is_hidden, unpacked_name
     from qa_gui.io.naming import distinct_names, natural_order
     from qa_gui.io.origins import open_origins, unpack_tar_members
     from qa_gui.io.parsing import read_each_entry, read_model, with_file_atoms
+    from qa_gui.io.provenance import provenance_remark
     from qa_gui.io.reading import Contents, input_files, left_out_as_native, read_contents
     from qa_gui.io.recognition import model_stem, named_casp_target
     from qa_gui.io.scan import Mapper, scan_paths

@@ -16,8 +16,8 @@ import numpy as np
 from qa_gui.arrays import Array, Floats
 from qa_gui.structure import BKind, Extras, Model, Structure, b_as_plddt, describe_b_column, join_extras
 
-GRAFT = "DecoyLens graft"
-"""The source of a model that was made of others in its pool."""
+GRAFT, REFINEMENT = "DecoyLens graft", "DecoyLens refinement"
+"""The sources of a model that was made of others in its pool."""
 EXPERIMENT = "Experiment"
 """The source of a structure whose file says that it was measured, or is called the native."""
 _MODEL_LABELS = ("present", "types", "chain", "position", "number", "insertion", "file_index")
@@ -87,6 +87,16 @@ class Entry:
     """The file that `load_whole_pae` and `load_pae` read."""
     extras: Extras | None = None
     """All that the file holds beyond `model`, such as ligands and hydrogens; None if there is nothing."""
+
+    parent: str = ""
+    """For a model that was made here, the name of the one that it was made from."""
+    expected_gain: float = 0.0
+    """Over its parent, in lDDT-CA."""
+
+    @property
+    def is_made(self) -> bool:
+        """Whether DecoyLens made it of other models."""
+        return self.source in (GRAFT, REFINEMENT)
 
     @property
     def structure(self) -> Structure:

@@ -11,9 +11,10 @@ import numpy as np
 
 from qa_gui.errors import InputError
 from qa_gui.io.chains import Break, chain_starts, split_chains
-from qa_gui.io.entry import EXPERIMENT, Entry, Origin, SharedArrays
+from qa_gui.io.entry import EXPERIMENT, REFINEMENT, Entry, Origin, SharedArrays
 from qa_gui.io.extraction import Extracted, extract_model
 from qa_gui.io.files import file_errors, open_file
+from qa_gui.io.provenance import read_provenance
 from qa_gui.io.readers import HEAD_BYTES, OpenFile, ParsedModel
 from qa_gui.io.recognition import find_format
 from qa_gui.problems import Problem
@@ -154,6 +155,9 @@ def _scan_model(chunk: Chunk, parsed: ParsedModel, index: int | None) -> Scanned
     entry = Entry(
         name, model, origin, source=source, casp_target=chunk.casp_target, columns=parsed.columns, extras=extras
     )
+    if source == REFINEMENT:
+        parent, expected_gain = read_provenance(chunk.content)
+        entry = replace(entry, parent=parent, expected_gain=expected_gain)
     if chunk.from_casp:  # Its format puts TER between the domains of one chain, which are often left far apart.
         breaks = tuple(each._replace(suggests_chain=False) for each in breaks)
     return ScannedModel(chunk.root, origin, entry, warning, breaks, renamed)

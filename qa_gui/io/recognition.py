@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from qa_gui.errors import InputError
+from qa_gui.io.entry import REFINEMENT
 from qa_gui.io.files import PACKING
 from qa_gui.io.readers import FormatReader, format_readers, run_readers
 
@@ -18,9 +19,12 @@ _OTHER_FILE = re.compile(
 _OTHER_PACKING = re.compile(r"\.(7z|rar|(pdb\d*|ent|cif|mmcif)\.z)$", re.IGNORECASE)
 _OWN_OUTPUTS = (
     (re.compile(r"(.*/)?(?:chimerax_)?models/rank\d+(?:_\w+)?\.(?:pdb|cif)"), "run.json"),
-    (re.compile(r"(.*/)?(?:model|trimmed|grafted)\.pdb"), "segments.cxc"),
+    (re.compile(r"(.*/)?(?:model|grafted)\.pdb"), "segments.cxc"),
+    (re.compile(r"(.*/)?trimmed(?:_domain_\d+)?\.pdb"), "trimmed_domains.csv"),
+    (re.compile(r"(.*/)?trimmed\.pdb"), "segments.cxc"),
+    (re.compile(r"(.*/)?refined\.(?:pdb|cif)"), "changes.csv"),
 )
-"""The models that `rank` and `advise` write, and a file that marks the folder as their results."""
+"""The models that `rank`, `advise` and `refine` write, and a file that marks the folder as their results."""
 _CASP_NAME = re.compile(r"^T\d{4}(?!\d)|[HR]\d{4}\w*TS\d{3}_\d|_TS\d\b")
 _EXPERIMENT = re.compile(
     rb"^(?:EXPDTA|_exptl\.method)\s+(?:_exptl\S+\s+)*.*(?:X-RAY|NMR|ELECTRON|NEUTRON|FIBER)|^WWPDB +D_\d", re.MULTILINE
@@ -30,6 +34,7 @@ _CASP_ID = r"[A-Z]{1,2}(?!0+\b)\d{3,4}(?:[SV]\d+)*O?"
 _CASP_HEADER = re.compile(rf"^TARGET +({_CASP_ID})\b".encode(), re.MULTILINE | re.IGNORECASE)
 _CASP_FILE = re.compile(rf"({_CASP_ID})(?:TS\d{{3}}|-?D\d_)", re.IGNORECASE)
 _SIGNATURES = {
+    b"REFINED BY DECOYLENS": REFINEMENT,
     b"predicted_by_protenix": "Protenix",
     b"Chai-1": "Chai-1",
     b"alphafold3": "AlphaFold 3",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from qa_gui.io import EXPERIMENT, GRAFT, Entry
+from qa_gui.io import EXPERIMENT, Entry
 from qa_gui.matching.numbering import Numbering, pool_numbering
 from qa_gui.problems import Problem
 from qa_gui.structure import Model, Target
@@ -46,5 +46,5 @@ class Pool:
     @cached_property
     def numbering(self) -> Numbering:
         """The chain names and residue numbers that most of the pool's files use."""
-        files = [entry for entry in self.entries if entry.source not in (GRAFT, EXPERIMENT)]
+        files = [entry for entry in self.entries if entry.source != EXPERIMENT and not entry.is_made]
         return pool_numbering(self.target, [entry.model for entry in files or self.entries])

@@ -1,4 +1,4 @@
-"""Cartesian minimisation of distance, torsion, tether and repulsion terms by L-BFGS (Nocedal 1980)."""
+"""Cartesian minimisation of distance, torsion, tether, well and repulsion terms by L-BFGS (Nocedal 1980)."""
 
 import math
 from typing import NamedTuple
@@ -7,6 +7,10 @@ import numpy as np
 
 from qa_gui.arrays import Floats, Ints
 from qa_gui.kernels import kernel
+from qa_gui.modelling.stereochemistry import SULPHUR_RADIUS
+
+WELL_STEP = 0.25
+"""Å between the distances at which a well is tabulated, from 0."""
 
 _MEMORY = 5
 _SKIN = 1.6
@@ -18,6 +22,8 @@ _HYDROGEN_BOND = 2.7
 """Å: how near a nitrogen and an oxygen may come."""
 _POLAR_RADIUS = 1.6
 """Å. Only nitrogen and oxygen are smaller."""
+_CORE = 2.6
+"""Å. No two heavy atoms that are not bonded come nearer."""
 
 
 class EnergyTerms(NamedTuple):
@@ -36,9 +42,17 @@ class EnergyTerms(NamedTuple):
     radii: Floats
     """(A,)."""
     starts: Ints
-    """(residues + 1,): each residue's first atom, then A."""
+    """(groups + 1,): the first atom of each residue, and of each fixed atom that is in none; then A."""
+    previous: Ints
+    """(residues,): the residue whose C is next to each one's N, which in a ring may come later."""
     depths: Ints
     """(A, 2): bonds from an atom to the previous residue's C (large if not linked), and to its own residue's C."""
+    well_pairs: Ints
+    """(W, 2) atoms."""
+    wells: Floats
+    """(W, cells) float32: the energy at every WELL_STEP of their distance."""
+    core: float
+    """The stiffness of the atoms' hard cores."""
 
 
 def minimise(xyz: Floats, terms: EnergyTerms, steps: int, repulsion: float) -> Floats:
@@ -61,21 +75,26 @@ def _squared_distance(x: Floats, i: int, j: int) -> float:
 def _list_near_pairs(x: Floats, terms: EnergyTerms, pairs: Ints, contacts: Floats, reach: Floats) -> int:
     """List the pairs of atoms, more than three bonds apart, that are nearly touching."""
     starts, radii, depths, tethers = terms.starts, terms.radii, terms.depths, terms.tethers
-    residues, count = len(starts) - 1, 0
-    for a in range(residues):
+    groups, residues, count = len(starts) - 1, len(terms.previous), 0
+    for a in range(groups):
         reach[a] = 0.0
         for i in range(starts[a], starts[a + 1]):
-            reach[a] = max(reach[a], math.sqrt(_squared_distance(x, i, starts[a] + 1)) + radii[i])
-    for b in range(residues):
-        for a in range(b):
-            if _squared_distance(x, starts[a] + 1, starts[b] + 1) > (reach[a] + reach[b] + _SKIN) ** 2:
+            reach[a] = max(reach[a], math.sqrt(_squared_distance(x, i, starts[a] + (a < residues))) + radii[i])
+    for b in range(groups):
+        centre = starts[b] + (b < residues)
+        for a in range(min(b, residues)):
+            if tethers[starts[a], 3] < 0 and tethers[centre, 3] < 0:
+                continue
+            if _squared_distance(x, starts[a] + 1, centre) > (reach[a] + reach[b] + _SKIN) ** 2:
                 continue
             for j in range(starts[b], starts[b + 1]):
                 for i in range(starts[a], starts[a + 1]):
                     contact = radii[i] + radii[j]
-                    if _squared_distance(x, i, j) > (contact + _SKIN) ** 2 or (tethers[i, 3] < 0 and tethers[j, 3] < 0):
+                    if _squared_distance(x, i, j) > (contact + _SKIN) ** 2 or radii[i] * radii[j] == 0:
                         continue
-                    bonds = depths[i, 1] + depths[j, 0] if b == a + 1 else 9
+                    bonds = depths[i, 1] + depths[j, 0] if b < residues and terms.previous[b] == a else 9
+                    if terms.previous[a] == b:
+                        bonds = min(bonds, depths[j, 1] + depths[i, 0])
                     if bonds <= 3 or count == len(contacts):
                         continue
                     if radii[i] < _POLAR_RADIUS and radii[j] < _POLAR_RADIUS and radii[i] != radii[j]:
@@ -129,6 +148,27 @@ def _torsion_energy(x: Floats, gradient: Floats, quads: Ints, torsions: Floats) 
 
 
 @kernel
+def _well_energy(x: Floats, gradient: Floats, pairs: Ints, wells: Floats) -> float:
+    """Read as quadratic B-splines, which are smooth. A well is flat beyond its ends."""
+    energy = 0.0
+    for p in range(len(pairs)):
+        i, j = pairs[p, 0], pairs[p, 1]
+        distance = math.sqrt(_squared_distance(x, i, j)) + 1e-9
+        place = min(max(distance / WELL_STEP, 1.0), wells.shape[1] - 2.0)
+        cell = int(place + 0.5)
+        offset, rise = place - cell, (wells[p, cell + 1] - wells[p, cell - 1]) / 2
+        bend = wells[p, cell + 1] - 2 * wells[p, cell] + wells[p, cell - 1]
+        energy += wells[p, cell] + bend / 8 + offset * (rise + offset * bend / 2)
+        if 1 < place < wells.shape[1] - 2:
+            scale = (rise + offset * bend) / (WELL_STEP * distance)
+            for axis in range(3):
+                push = scale * (x[3 * i + axis] - x[3 * j + axis])
+                gradient[3 * i + axis] += push
+                gradient[3 * j + axis] -= push
+    return energy
+
+
+@kernel
 def _energy(
     x: Floats, gradient: Floats, terms: EnergyTerms, near: Ints, contacts: Floats, count: int, repulsion: float
 ) -> float:
@@ -136,11 +176,16 @@ def _energy(
     for i in range(len(x)):
         gradient[i] = 0.0
     energy = _torsion_energy(x, gradient, terms.quads, terms.torsions)
+    energy += _well_energy(x, gradient, terms.well_pairs, terms.wells)
     for p in range(len(pairs)):
         energy += _spring(x, gradient, pairs[p, 0], pairs[p, 1], limits[p, 0], limits[p, 1], limits[p, 2])
     for p in range(count):
-        if _squared_distance(x, near[p, 0], near[p, 1]) < contacts[p] * contacts[p]:
-            energy += _spring(x, gradient, near[p, 0], near[p, 1], contacts[p], 1e9, repulsion)
+        i, j = near[p, 0], near[p, 1]
+        square = _squared_distance(x, i, j)
+        if square < contacts[p] * contacts[p]:
+            energy += _spring(x, gradient, i, j, contacts[p], 1e9, repulsion)
+            if square < _CORE * _CORE and not terms.radii[i] == terms.radii[j] == SULPHUR_RADIUS:
+                energy += _spring(x, gradient, i, j, _CORE, 1e9, terms.core)
     for i in range(len(tethers)):
         if tethers[i, 3] < 0:
             gradient[3 * i] = gradient[3 * i + 1] = gradient[3 * i + 2] = 0.0

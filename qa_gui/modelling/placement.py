@@ -6,10 +6,10 @@ from qa_gui.arrays import Floats
 from qa_gui.structure import cross, frames, unit
 
 
-def place_atom(a: Floats, b: Floats, c: Floats, length: float, angle: float, torsion: float) -> Floats:
-    """(3,): the atom d at `length` Å from c, with the angle b-c-d and the torsion a-b-c-d."""
-    local = length * np.array([np.cos(angle), np.sin(angle) * np.cos(torsion), -np.sin(angle) * np.sin(torsion)])
-    return c + local @ frames(b - c, a - c)
+def place_atom(a: Floats, b: Floats, c: Floats, length: float, angle: float, torsion: Floats | float) -> Floats:
+    """(..., 3): the atom d at `length` Å from c, with the angle b-c-d and the torsion a-b-c-d."""
+    parts = np.broadcast_arrays(np.cos(angle), np.sin(angle) * np.cos(torsion), -np.sin(angle) * np.sin(torsion))
+    return c + np.vecmat(length * np.stack(parts, axis=-1), frames(b - c, a - c))
 
 
 def rotations(axes: Floats, angles: Floats) -> Floats:

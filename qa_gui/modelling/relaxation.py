@@ -1,20 +1,20 @@
 """Restoring bonds, angles, planes and chirality, and relieving clashes, while keeping a model's shape."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.spatial import cKDTree
 
 from qa_gui.arrays import Bools, Floats, Ints
 from qa_gui.modelling.minimiser import EnergyTerms, minimise
-from qa_gui.modelling.stereochemistry import RADII, stereochemistry, torsion_cells
+from qa_gui.modelling.stereochemistry import RADII, mirroring, stereochemistry, torsion_cells
 from qa_gui.structure import AMINO_ACIDS, CA, CB, PRO, C, Model, N, O, dihedral
 
 FIXED = -1.0
 """The `hold` of a residue that must not move at all."""
 
 _BOND, _ANGLE, _PLANE, _PEPTIDE, _BACKBONE_TORSION, _CHI = 100.0, 60.0, 60.0, 70.0, 12.0, 8.0
-_HYDROGEN_BOND, _REPULSION = 3.0, 5.0
+_HYDROGEN_BOND, _REPULSION, _BOUND = 3.0, 5.0, 4.0
 _CYS, _ALA = AMINO_ACIDS.index("C"), AMINO_ACIDS.index("A")
 _SG, _PROLINE_CD = 5, 6
 _PEPTIDE_DISTANCES = ((C, N, 1.33, _BOND), (CA, N, 2.43, _ANGLE), (O, N, 2.25, _ANGLE), (C, CA, 2.435, _ANGLE))
@@ -24,6 +24,32 @@ Distances = tuple[Ints, Floats]
 Torsions = tuple[Ints, Floats]
 
 
+@dataclass(frozen=True, eq=False)
+class Forces:
+    """What acts on a model of L residues besides its own geometry. By default, nothing."""
+
+    well_pairs: Ints = field(default_factory=lambda: np.zeros((0, 2), int))
+    """(W, 2) rows."""
+    wells: Floats = field(default_factory=lambda: np.zeros((0, 3), np.float32))
+    """(W, cells) float32: the energy at every WELL_STEP of the distance between their CA atoms."""
+    bound_pairs: Ints = field(default_factory=lambda: np.zeros((0, 2), int))
+    """(B, 2) rows."""
+    bounds: Floats = field(default_factory=lambda: np.zeros(0))
+    """(B,), Å: the greatest distance between their CA atoms."""
+    obstacles: Floats = field(default_factory=lambda: np.zeros((0, 4)))
+    """(n, 4): the place and radius of atoms that are not the model's, and do not move."""
+    torsions: Floats | None = None
+    """(L, 2): the phi and psi to aim at; NaN for those that a residue has."""
+    strictness: Floats | float = 1.0
+    """(L,) or one for all: it multiplies the stiffness of phi, psi and the peptide before the residue."""
+    core: float = 0.0
+    """The stiffness of a hard core in every atom."""
+    side_chain_hold: float = 0.0
+    """How stiffly the atoms beyond CB are tied to where they are."""
+    ghost_side_chains: bool = False
+    """Whether the atoms beyond CB pass through others, so that the backbone can travel."""
+
+
 def relax(
     model: Model,
     *,
@@ -31,42 +57,85 @@ def relax(
     towards: Floats | None = None,
     linked: Bools | None = None,
     steps: int = 100,
+    forces: Forces | None = None,
 ) -> Model:
     """A model with sound local geometry, near to this one. Every residue needs N, CA and C.
 
     hold: (L,) or one for all; how stiffly a CA is tied, from 0 (free) to about 3, or FIXED.
     towards: (L, 3), the points that the CA atoms are tied to; by default where they are.
     linked: (L,), whether to bond a residue to the row before it; by default where it already is bonded.
+    For the first row of a chain, that is the chain's last, which makes a ring.
     Torsions and hydrogen bonds are kept as they are, but phi and psi are drawn out of forbidden regions.
     """
     linked = model.linked if linked is None else linked
+    forces = forces or Forces()
     holds = np.broadcast_to(hold, len(model))
     xyz = model.xyz[model.present].astype(np.float64)
     atom = np.where(model.present, model.present.cumsum().reshape(model.present.shape) - 1, -1)
     rows, slots = np.nonzero(model.present)
     types = model.types[rows]
 
-    stiffness = np.where((slots == CA) | (holds[rows] < 0), holds[rows], 0.0)
+    stiffness = np.where((slots == CA) | (holds[rows] < 0), holds[rows], forces.side_chain_hold * (slots > CB))
     radii = RADII[types, slots]
     # A bare CB stands for the side chain that will need the room.
     radii[(slots == CB) & (types != _ALA) & ~model.present[rows, CB + 1]] += 0.25
+    if forces.ghost_side_chains:
+        radii[slots > CB] = 0
     separation = stereochemistry().separation
     depths = np.column_stack([np.where(linked[rows], separation[types, slots, N] + 1, 9), separation[types, slots, C]])
-    distances = _concatenate(_covalent(model, atom, linked), _hydrogen_bonds(model, atom), _disulphides(model, atom))
-    torsions = _concatenate(_side_chain_torsions(model, atom, xyz), _backbone_torsions(model, atom, xyz, linked))
-    starts = np.append(atom[:, N], len(xyz))
-    tethers = np.column_stack([(model.ca if towards is None else towards)[rows], stiffness])
-    terms = EnergyTerms(*distances, *torsions, tethers, radii, starts, depths)
+    first, second = atom[forces.bound_pairs.T, CA]
+    bounds = _distance_terms(first, second, 0, forces.bounds, _BOUND)
+    fixed = np.append(stiffness < 0, True)
+    distances = _concatenate(
+        _covalent(model, atom, linked), _hydrogen_bonds(model, atom), _disulphides(model, atom), bounds, fixed=fixed
+    )
+    torsions = _concatenate(
+        _side_chain_torsions(model, atom, xyz), _backbone_torsions(model, atom, xyz, linked, forces), fixed=fixed
+    )
+    points = xyz if towards is None else np.where((slots == CA)[:, None], towards[rows], xyz)
+    tethers = np.column_stack([points, stiffness])
 
+    obstacles = forces.obstacles
+    terms = EnergyTerms(
+        *distances,
+        *torsions,
+        tethers=np.concatenate([tethers, np.full(obstacles.shape, FIXED)]),
+        radii=np.append(radii, obstacles[:, 3]),
+        starts=np.append(atom[:, N], len(xyz) + np.arange(len(obstacles) + 1)),
+        previous=previous_rows(model),
+        depths=depths,
+        well_pairs=np.ascontiguousarray(atom[forces.well_pairs, CA]),
+        wells=forces.wells,
+        core=forces.core,
+    )
     relaxed = np.zeros_like(model.xyz)
-    relaxed[model.present] = minimise(xyz, terms, steps, _REPULSION)
+    relaxed[model.present] = minimise(np.concatenate([xyz, obstacles[:, :3]]), terms, steps, _REPULSION)[: len(xyz)]
     return replace(model, xyz=relaxed)
 
 
-def _concatenate(*groups: tuple[Ints, Floats]) -> tuple[Ints, Floats]:
-    """One list of terms, without those that name an absent atom."""
+def previous_rows(model: Model) -> Ints:
+    """(L,): the row before each in its chain. Before the chain's first comes its last."""
+    rows = np.arange(len(model))
+    is_first = np.searchsorted(model.chain, model.chain) == rows
+    return np.where(is_first, np.searchsorted(model.chain, model.chain, "right"), rows) - 1
+
+
+def disulphide_rows(model: Model) -> Ints:
+    """(n, 2): the cysteines whose sulphurs are near enough to be bonded. Each is in one pair at most."""
+    rows = np.flatnonzero((model.types == _CYS) & model.present[:, _SG])
+    if len(rows) < 2:
+        return np.zeros((0, 2), int)
+    distances, nearest = (each[:, 1] for each in cKDTree(model.xyz[rows, _SG]).query(model.xyz[rows, _SG], 2))
+    own = np.arange(len(rows))
+    return np.column_stack([rows, rows[nearest]])[(distances < 2.6) & (own < nearest) & (nearest[nearest] == own)]
+
+
+def _concatenate(*groups: tuple[Ints, Floats], fixed: Bools | None = None) -> tuple[Ints, Floats]:
+    """One list of terms, without those that name an absent atom or only `fixed` ones."""
     atoms, values = (np.concatenate(parts) for parts in zip(*groups, strict=True))
     whole = (atoms >= 0).all(axis=1)
+    if fixed is not None:
+        whole &= ~fixed[atoms].all(axis=1)
     return np.ascontiguousarray(atoms[whole]), np.ascontiguousarray(values[whole])
 
 
@@ -91,10 +160,9 @@ def _covalent(model: Model, atom: Ints, linked: Bools) -> Distances:
     types = model.types[rows]
     ideal = tables.distances[types, a, b]
     groups = [_distance_terms(atom[rows, a], atom[rows, b], ideal, ideal, np.where(ideal < 2, _BOND, _ANGLE))]
-    after = np.flatnonzero(linked)
-    groups += [_distance_terms(atom[after - 1, a], atom[after, b], d, d, k) for a, b, d, k in _PEPTIDE_DISTANCES]
-    prolines = after[model.types[after] == PRO]
-    return _concatenate(*groups, _distance_terms(atom[prolines - 1, C], atom[prolines, _PROLINE_CD], 2.5, 2.5, _ANGLE))
+    left, right, proline = atom[previous_rows(model)[linked]], atom[linked], model.types[linked] == PRO
+    groups += [_distance_terms(left[:, a], right[:, b], d, d, k) for a, b, d, k in _PEPTIDE_DISTANCES]
+    return _concatenate(*groups, _distance_terms(left[proline, C], right[proline, _PROLINE_CD], 2.5, 2.5, _ANGLE))
 
 
 def _hydrogen_bonds(model: Model, atom: Ints) -> Distances:
@@ -112,8 +180,7 @@ def _hydrogen_bonds(model: Model, atom: Ints) -> Distances:
 
 
 def _disulphides(model: Model, atom: Ints) -> Distances:
-    rows = np.flatnonzero((model.types == _CYS) & model.present[:, _SG])
-    i, j = rows[cKDTree(model.xyz[rows, _SG]).query_pairs(2.6, output_type="ndarray").T]
+    i, j = disulphide_rows(model).T
     # The lengths are short of the ideal 2.04 and 3.05 Å by what the repulsion of the same atoms adds.
     return _concatenate(
         _distance_terms(atom[i, _SG], atom[j, _SG], 1.97, 1.97, _BOND),
@@ -126,15 +193,18 @@ def _side_chain_torsions(model: Model, atom: Ints, xyz: Floats) -> Torsions:
     tables = stereochemistry()
     rows, slots = np.nonzero(model.present[:, CB:])
     types, slots = model.types[rows], slots + CB
-    quads, ideal = atom[rows[:, None], tables.quads[types, slots]], tables.torsions[types, slots]
+    quads, ideal = (
+        atom[rows[:, None], tables.quads[types, slots]],
+        tables.torsions[types, slots] * mirroring(model)[rows],
+    )
     free = np.isnan(ideal)
     ideal[free] = dihedral(*xyz[quads[free].T])
     return _torsion_terms(quads, np.nan_to_num(ideal), np.where(free, _CHI, _PLANE))
 
 
-def _backbone_torsions(model: Model, atom: Ints, xyz: Floats, linked: Bools) -> Torsions:
-    after = np.flatnonzero(linked)
-    left, right = atom[after - 1], atom[after]
+def _backbone_torsions(model: Model, atom: Ints, xyz: Floats, linked: Bools, forces: Forces) -> Torsions:
+    before, after = previous_rows(model)[linked], np.flatnonzero(linked)
+    left, right = atom[before], atom[after]
     phi = np.column_stack([left[:, C], right[:, N], right[:, CA], right[:, C]])
     psi = np.column_stack([left[:, N], left[:, CA], left[:, C], right[:, N]])
     omega = np.column_stack([left[:, CA], left[:, C], right[:, N], right[:, CA]])
@@ -142,15 +212,18 @@ def _backbone_torsions(model: Model, atom: Ints, xyz: Floats, linked: Bools) -> 
     proline = model.types[after] == PRO
     imide = np.column_stack([left[:, C], right[:, CA], right[:, N], right[:, _PROLINE_CD]])[proline]
 
-    angles = np.tile(np.radians([-70.0, 140.0]), (len(model), 1))
-    angles[after, 0], angles[after - 1, 1] = (np.nan_to_num(dihedral(*xyz[quads.T])) for quads in (phi, psi))
-    nearest = stereochemistry().allowed[model.types, *torsion_cells(angles).T]
+    mirror, strictness = mirroring(model)[:, None], np.broadcast_to(forces.strictness, len(model))
+    angles: Floats = np.radians([-70.0, 140.0]) * mirror.astype(float)
+    angles[after, 0], angles[before, 1] = (np.nan_to_num(dihedral(*xyz[quads.T])) for quads in (phi, psi))
+    nearest = stereochemistry().allowed[model.types, *torsion_cells(angles * mirror).T] * mirror
     angles = np.where(np.isnan(nearest), angles, nearest)
+    if forces.torsions is not None:
+        angles = np.where(np.isnan(forces.torsions), angles, forces.torsions)
     # A cis peptide is so rare before other residues that only a flat one is believed.
     cis = np.cos(dihedral(*xyz[omega.T])) > np.where(proline, 0.0, 0.95)
     return _concatenate(
-        _torsion_terms(phi, angles[after, 0], _BACKBONE_TORSION),
-        _torsion_terms(psi, angles[after - 1, 1], _BACKBONE_TORSION),
-        _torsion_terms(omega, np.where(cis, 0.0, np.pi), _PEPTIDE),
+        _torsion_terms(phi, angles[after, 0], _BACKBONE_TORSION * strictness[after]),
+        _torsion_terms(psi, angles[before, 1], _BACKBONE_TORSION * strictness[before]),
+        _torsion_terms(omega, np.where(cis, 0.0, np.pi), _PEPTIDE * strictness[after]),
         _torsion_terms(np.concatenate([carbonyl, imide]), np.pi, _PLANE),
     )

@@ -6,7 +6,7 @@ import numpy as np
 
 from qa_gui.arrays import Bools, Floats, Ints
 from qa_gui.kernels import kernel
-from qa_gui.modelling.stereochemistry import RADII, backbone_cells, stereochemistry
+from qa_gui.modelling.stereochemistry import RADII, backbone_cells, mirroring, stereochemistry
 from qa_gui.structure import CA, CB, HAS_SLOT, SLOTS, C, Model, N, residue_frames
 
 _SWEEPS = 3
@@ -14,16 +14,17 @@ _REACH = 8.0
 """Å from CA that no side chain exceeds."""
 
 
-def pack_side_chains(model: Model, chosen: Bools | None = None) -> Model:
+def pack_side_chains(model: Model, chosen: Bools | None = None, obstacles: Floats | None = None) -> Model:
     """The model with complete, newly packed side chains on the (L,) chosen residues (all by default).
 
-    A residue that lacks N or C is left as it is.
+    A residue that lacks N or C is left as it is. obstacles: (n, 4), the place and radius of other atoms to avoid.
     """
     library = stereochemistry()
     chosen = model.present[:, N] & model.present[:, C] & (np.ones(len(model), bool) if chosen is None else chosen)
     xyz, present = model.xyz.astype(np.float64), model.present.copy()
     present[chosen, CB:] = HAS_SLOT[model.types[chosen], CB:]
     axes = np.ascontiguousarray(residue_frames(xyz))
+    axes[:, 2] *= mirroring(model)[:, None]
     first, last = library.first_rotamer[model.types], library.first_rotamer[model.types + 1]
     xyz[chosen, CB] = xyz[chosen, CA] + np.einsum("la,lab->lb", library.rotamers[first[chosen], CB], axes[chosen])
     radii = np.where(present, RADII[model.types], 0.0)
@@ -32,8 +33,13 @@ def pack_side_chains(model: Model, chosen: Bools | None = None) -> Model:
     order = np.flatnonzero(chosen & present[:, CB + 1])
     order = order[np.argsort((last - first)[order], kind="stable")]
     choices = np.column_stack([order, first[order], last[order], backbone_cells(model)[order] // 3 @ [12, 1]])
+    if obstacles is not None:
+        # Each is a residue of one atom.
+        alone = np.tile(np.arange(SLOTS) == CA, (len(obstacles), 1))
+        xyz = np.concatenate([xyz, obstacles[:, None, :3] * alone[..., None]])
+        placed, radii = np.concatenate([placed, alone]), np.concatenate([radii, obstacles[:, 3:] * alone])
     _pack(xyz, placed, radii, axes, choices, library.rotamers, library.rotamer_cost, np.empty((4, 2000)))
-    return replace(model, xyz=np.where(present[..., None], xyz, 0).astype(np.float32), present=present)
+    return replace(model, xyz=np.where(present[..., None], xyz[: len(model)], 0).astype(np.float32), present=present)
 
 
 @kernel

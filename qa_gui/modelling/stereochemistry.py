@@ -9,8 +9,9 @@ from qa_gui.arrays import Array, Floats, Ints
 from qa_gui.storage import load_parameters
 from qa_gui.structure import ATOM_NAMES, SLOTS, Model, backbone_torsions
 
-_ELEMENT_RADII = {"C": 1.82, "N": 1.52, "O": 1.45, "S": 1.7}
-RADII = np.array([[_ELEMENT_RADII[name[0]] for name in names] + [0] * (SLOTS - len(names)) for names in ATOM_NAMES])
+SULPHUR_RADIUS = 1.7
+ELEMENT_RADII = {"C": 1.82, "N": 1.52, "O": 1.45, "S": SULPHUR_RADIUS}
+RADII = np.array([[ELEMENT_RADII[name[0]] for name in names] + [0] * (SLOTS - len(names)) for names in ATOM_NAMES])
 """(20, 14) Å at which repulsion starts. Carbon's allows for its hydrogens."""
 
 CELLS = 36
@@ -48,9 +49,14 @@ def stereochemistry() -> Stereochemistry:
     return Stereochemistry(**arrays)
 
 
+def mirroring(model: Model) -> Ints:
+    """(L,): -1 for a D residue, to which the tables apply in a mirror, and 1 for any other."""
+    return np.where(model.handedness < 0, -1, 1).astype(np.int8)
+
+
 def backbone_cells(model: Model) -> Ints:
-    """(L, 2): the Ramachandran cell of each residue. A chain's end counts as extended."""
-    angles = backbone_torsions(model)[:, :2]
+    """(L, 2): the Ramachandran cell of each residue. A chain's end counts as extended, and D as its mirror image."""
+    angles = backbone_torsions(model)[:, :2] * mirroring(model)[:, None]
     return torsion_cells(np.where(np.isnan(angles), np.radians([-90, 140]), angles))
 
 

@@ -9,11 +9,11 @@ if TYPE_CHECKING:
     from qa_gui.pipeline.batch import BATCH_RECORD, Outcome, Written, plan_batch, run_here, run_on_cluster, settings_of
     from qa_gui.pipeline.demo import demo_models, demo_settings
     from qa_gui.pipeline.executors import LocalExecutor
-    from qa_gui.pipeline.explaining import OUTDATED, explain_model, panel_of
+    from qa_gui.pipeline.explaining import OUTDATED, explain_model
     from qa_gui.pipeline.groups import GroupSummary, check_predictor, group_overview
     from qa_gui.pipeline.headline import verdict
     from qa_gui.pipeline.intake import read_paths
-    from qa_gui.pipeline.members import compared_with, updated, with_models, with_paths, without_models
+    from qa_gui.pipeline.members import compared_with, updated, with_entries, with_models, with_paths, without_models
     from qa_gui.pipeline.plan import check_scores_apply, make_plan, planned_columns, with_needs
     from qa_gui.pipeline.release import digest_of, version
     from qa_gui.pipeline.results import Result

@@ -234,7 +234,8 @@ class Assessment:
             return tuple(replace(each, name=new.get(each.name) or other(each.name)) for each in problems)
 
         entries = [
-            replace(e, name=name, copy_of=new.get(e.copy_of, "")) for e, name in zip(self.entries, names, strict=True)
+            replace(e, name=name, copy_of=new.get(e.copy_of, ""), parent=new.get(e.parent, e.parent))
+            for e, name in zip(self.entries, names, strict=True)
         ]
         texts = {"model": np.array(names), "copy_of": np.array([entry.copy_of for entry in entries])}
         results = {}

@@ -49,7 +49,11 @@ def explain_model(assessment: Assessment, index: int, position: int | None = Non
     explanation = breakdown_of(assessment, index).explain(position)
     sets_ranks = len(assessment.target.sequences) == 1 or is_residue_region(assessment.settings.region)
     factor = _partner_factor(assessment, index) if sets_ranks and position is None else 1
-    if position is not None and "lost_across" in assessment.local:
+    if parent := assessment.entries[index].parent:
+        own = assessment.values["quality"][index] if position is None else assessment.local["quality"][index, position]
+        value = float(own) / factor
+        key, label, sentence = "parent", "Parent", f"It has the value of {parent}, plus the expected gain."
+    elif position is not None and "lost_across" in assessment.local:
         value = float(assessment.local["quality"][index, position])
         key, label, sentence = "interface", "Interfaces", "Its distances to other chains may be wrong."
     elif position is None and assessment.settings.region and assessment.ranked_by == "quality":

@@ -8,7 +8,7 @@ import numpy as np
 
 from qa_gui.arrays import Bools
 from qa_gui.errors import InputError
-from qa_gui.io import GRAFT, Entry, copies_marked, join_columns, left_out_as_native
+from qa_gui.io import Entry, copies_marked, join_columns, left_out_as_native
 from qa_gui.matching import Pool, copies_of_native
 from qa_gui.pipeline.assessment import Assessment
 from qa_gui.pipeline.executors import LocalExecutor
@@ -67,14 +67,13 @@ def with_paths(assessment: Assessment, paths: Sequence[Path], progress: Progress
     return updated(widened, progress)
 
 
-def with_models(
-    assessment: Assessment, models: Mapping[str, Model], progress: Progress = silent, parent: int | None = None
-) -> Assessment:
-    """With placed models appended. They are grafts on the model `parent` if that is given."""
-    entries = [Entry(name, model) for name, model in models.items()]
-    if parent is not None:
-        entries = [replace(entry, b_kind=assessment.entries[parent].b_kind, source=GRAFT) for entry in entries]
+def with_entries(assessment: Assessment, entries: Sequence[Entry], progress: Progress = silent) -> Assessment:
+    """With entries appended whose models are placed."""
     return updated(_appended(assessment, entries), progress)
+
+
+def with_models(assessment: Assessment, models: Mapping[str, Model], progress: Progress = silent) -> Assessment:
+    return with_entries(assessment, [Entry(name, model) for name, model in models.items()], progress)
 
 
 def without_models(assessment: Assessment, indices: Collection[int], progress: Progress = silent) -> Assessment:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from qa_gui.errors import InputError, OptionError
-from qa_gui.io import GRAFT
 from qa_gui.matching import place_native, read_assembly, read_native
 from qa_gui.pipeline.assessment import Assessment
 from qa_gui.pipeline.executors import LocalExecutor
@@ -37,8 +36,11 @@ def with_settings(
         return revised
     check_settings(settings)
     if "sequence" in changed:
-        grafts = [entry.name for entry in assessment.entries if entry.source == GRAFT]
-        lost = [Problem("graft_lost", name, "a graft is not kept when the sequence changes") for name in grafts]
+        grafts = [entry.name for entry in assessment.entries if entry.is_made and not entry.origin]
+        lost = [
+            Problem("graft_lost", name, "a graft or a refined model is not kept when the sequence changes")
+            for name in grafts
+        ]
         return assess(assessment.pool.paths, settings, progress).with_problems(*lost)
 
     # These three options change the pool itself.

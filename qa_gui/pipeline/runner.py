@@ -13,6 +13,7 @@ from qa_gui.errors import Cancelled, InputError
 from qa_gui.pipeline.assessment import Assessment
 from qa_gui.pipeline.cache import files_digest, load_shared, store_shared
 from qa_gui.pipeline.executors import Executor
+from qa_gui.pipeline.made_models import held_to_parents
 from qa_gui.pipeline.model_steps import SECONDS_A_RESIDUE, run_on_models
 from qa_gui.pipeline.plan import Plan, make_plan, steps_after, with_needs
 from qa_gui.pipeline.release import digest_of, edition_of
@@ -52,7 +53,7 @@ class Runner:
     def run(self, assessment: Assessment, plan: Plan, changed: Collection[str] = ()) -> Assessment:
         """Finished, with the results of these steps beside any others that it has."""
         assessment = replace(self.complete(assessment, plan, changed), stage="finished", waiting=None)
-        return assessment.ranked()
+        return held_to_parents(assessment).ranked()
 
     def complete(self, assessment: Assessment, plan: Plan, changed: Collection[str] = ()) -> Assessment:
         """With the results of these steps, but not ranked by them."""

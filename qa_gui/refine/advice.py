@@ -6,7 +6,8 @@ from enum import StrEnum
 import numpy as np
 
 from qa_gui.arrays import Floats, Ints
-from qa_gui.structure import Model
+from qa_gui.modelling import runs
+from qa_gui.structure import Model, Transform
 
 
 class Action(StrEnum):
@@ -15,6 +16,8 @@ class Action(StrEnum):
     TRIM = "trim the terminus"
     MOVE = "move the domain"
     GRAFT = "take the segment from another model"
+    REFINE = "refine the whole model"
+    LEAVE = "leave it as it is"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +47,21 @@ class Graft:
 
 
 @dataclass(frozen=True, eq=False)
+class DisplacedDomain:
+    """A part that a better model folds alike, but puts elsewhere."""
+
+    rows: Ints
+    distance: float
+    """Å: the median distance of its CA atoms from that place."""
+    guide: int
+    """The better model, in the assessment."""
+    transform: Transform
+    """Takes it there."""
+
+
+@dataclass(frozen=True, eq=False)
 class Segment:
-    """Consecutive weak residues of one chain."""
+    """Consecutive residues of one chain that are weak, flexible, misplaced or clashing."""
 
     start: int
     stop: int
@@ -62,6 +78,8 @@ class Segment:
     """The best first."""
     graft: Graft | None
     """From the first donor, and only where a gain is expected."""
+    domain: DisplacedDomain | None = None
+    """What is to be moved."""
 
     @property
     def rows(self) -> Ints:
@@ -79,15 +97,14 @@ class Advice:
     """The most urgent first."""
     hybrid: Model | None
     """The model with every offered graft; None if there is none."""
+    expected_gain: float = 0.0
+    """Of the hybrid, in lDDT-CA."""
+    verdict: str = ""
+    """A sentence on the model as a whole."""
 
     @property
     def grafts(self) -> tuple[Graft, ...]:
         return tuple(segment.graft for segment in self.segments if segment.graft)
-
-    @property
-    def expected_gain(self) -> float:
-        """Of the hybrid, in lDDT-CA."""
-        return sum(graft.expected_gain for graft in self.grafts)
 
 
 def span_label(model: Model, start: int, stop: int) -> str:
@@ -96,4 +113,12 @@ def span_label(model: Model, start: int, stop: int) -> str:
     first, last = (f"{model.number[row]}{model.insertion[row]}" for row in (start, stop - 1))
     if first_chain:
         first = f"{first_chain}:{first}"
+    if stop == start + 1:
+        return first
     return f"{first}-{last}" if last_chain == first_chain else f"{first}-{last_chain}:{last}"
+
+
+def rows_label(model: Model, rows: Ints) -> str:
+    """As in "A:10-17,A:40-52", for ascending rows."""
+    spans = runs(np.isin(np.arange(len(model)), rows))
+    return ",".join(span_label(model, start, stop) for start, stop in spans)

@@ -44,7 +44,7 @@ class GraftCandidate:
 
     def piece(self, pool: AlignedPool) -> Model:
         """Laid over the advised model, with its anchors."""
-        rows = pool.rows[self.member, _with_anchors(follows_previous(pool.models[0]), self.start, self.stop)]
+        rows = pool.rows[self.member, with_anchors(follows_previous(pool.models[0]), self.start, self.stop)]
         return self.transform.move(pool.models[self.member].take(rows))
 
 
@@ -64,7 +64,7 @@ def find_candidates(
     merit = pool.quality[1:, start:stop].mean(axis=1) + pool.quality[1:].mean(axis=1)
     best_first = (1 + np.argsort(-merit, kind="stable")).tolist()
     donors = [member for member in best_first if _is_unbroken(pool, member, joined, start, stop)][:_DONORS]
-    superpositions = {member: _fit_by_surroundings(pool, member, start, stop) for member in donors}
+    superpositions = {member: fit_by_surroundings(pool, member, start, stop) for member in donors}
     firsts = sorted({max(start - flank, limits[0]) for flank in _FLANKS})
     lasts = sorted({min(stop + flank, limits[1]) for flank in _FLANKS})
     candidates = []
@@ -81,13 +81,13 @@ def find_candidates(
     return sorted(candidates, key=lambda candidate: -candidate.gain)
 
 
-def _with_anchors(joined: Bools, start: int, stop: int) -> slice:
+def with_anchors(joined: Bools, start: int, stop: int) -> slice:
     return slice(start - int(joined[start]), stop + int(joined[stop]))
 
 
 def _is_unbroken(pool: AlignedPool, member: int, joined: Bools, start: int, stop: int) -> bool:
     """Whether a member has these rows and their anchors, with no break."""
-    steps = length(np.diff(pool.ca[member, _with_anchors(joined, start, stop)], axis=0))
+    steps = length(np.diff(pool.ca[member, with_anchors(joined, start, stop)], axis=0))
     return bool((steps < LONGEST_CA_STEP).all())
 
 
@@ -95,7 +95,7 @@ def _closable_placements(
     pool: AlignedPool, superpositions: dict[int, Transform], joined: Bools, start: int, stop: int
 ) -> Iterator[tuple[int, Transform, Floats]]:
     """Each member, placement and resulting CA trace for which the chain can be closed."""
-    host, span = pool.models[0], _with_anchors(joined, start, stop)
+    host, span = pool.models[0], with_anchors(joined, start, stop)
     before, after = host.xyz[start - 1] if joined[start] else None, host.xyz[stop] if joined[stop] else None
     ends = [end for end, anchor in ((0, before), (-1, after)) if anchor is not None]
     stems = np.r_[start - _STEM * joined[start] : start, stop : stop + _STEM * joined[stop]]
@@ -114,9 +114,9 @@ def _closable_placements(
                 yield member, move, close_chain(piece, before, after)[:, CA]
 
 
-def _fit_by_surroundings(pool: AlignedPool, member: int, start: int, stop: int) -> Transform:
+def fit_by_surroundings(pool: AlignedPool, member: int, start: int, stop: int) -> Transform:
     """Superposes the residues that the donor's segment packs against, trusting those on which both models agree."""
-    rows = np.flatnonzero(pool.rows[member] >= 0)
+    rows = np.flatnonzero((pool.rows[[0, member]] >= 0).all(axis=0))
     theirs, ours = pool.ca[member, rows], pool.ca[0, rows]
     contacts = (squared_distances(theirs, pool.ca[member, start:stop]) < _SURROUNDINGS**2).sum(axis=1)
     outside = (rows < start) | (rows >= stop)

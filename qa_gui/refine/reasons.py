@@ -15,6 +15,8 @@ _SHAPES = ("a helix", "a strand", "a loop")
 _CHARGED, _HYDROPHOBIC = encode("DEKR"), encode("FILMVWY")
 _CONTACT, _LOST_CONTACT = 9.0, 12.0
 """Å between CA atoms."""
+_DEEP_CLASH = 0.6
+"""Å beyond the least overlap that counts: two carbons about 2.3 Å apart."""
 _PEERS = 10
 _REPORTED_CHECKS = ("chain_breaks", "clashes", "wrong_chirality", "twisted_peptides", "rama_outliers")
 
@@ -42,9 +44,11 @@ class ModelEvidence:
 
     @cached_property
     def side_chain_clashes(self) -> Ints:
-        """The rows of side chains that run into something."""
+        """The row of one side chain in each deep clash, the worst first."""
         clashes = find_clashes(self.model)
-        return clashes.rows[clashes.slots > CB]
+        deep = np.flatnonzero((clashes.depths > _DEEP_CLASH) & (clashes.slots.max(axis=1) > CB))
+        deep = deep[np.argsort(-clashes.depths[deep], kind="stable")]
+        return np.array(list(dict.fromkeys(clashes.rows[deep, clashes.slots[deep].argmax(axis=1)].tolist())), int)
 
 
 def backbone_reasons(evidence: ModelEvidence, rows: Ints) -> list[str]:
@@ -56,7 +60,7 @@ def backbone_reasons(evidence: ModelEvidence, rows: Ints) -> list[str]:
 def other_reasons(evidence: ModelEvidence, rows: Ints) -> list[str]:
     """Faults of geometry, burial and packing, and the predictor's own doubt."""
     finders = (_buried_charge, _exposed_core, _poor_packing, _low_confidence)
-    return _geometry(evidence, rows) + [sentence for find in finders if (sentence := find(evidence, rows))]
+    return geometry_reasons(evidence, rows) + [sentence for find in finders if (sentence := find(evidence, rows))]
 
 
 def _secondary_structure(evidence: ModelEvidence, rows: Ints) -> str | None:
@@ -109,7 +113,7 @@ def _disagreement(evidence: ModelEvidence, rows: Ints) -> str | None:
     return f"It disagrees with the pool: consensus is {here:.2f} here and {overall:.2f} over the whole model."
 
 
-def _geometry(evidence: ModelEvidence, rows: Ints) -> list[str]:
+def geometry_reasons(evidence: ModelEvidence, rows: Ints) -> list[str]:
     """The worst problem of each kind."""
     sentences, span = [], set(range(rows[0], rows[-1] + 1))
     for name in _REPORTED_CHECKS:

@@ -26,6 +26,10 @@ class PairPriors:
     pairing: Floats
     """(L, L) float32: the chance that two residues are bridge partners in a sheet."""
 
+    def distances_of(self, first: Ints, second: Ints) -> Floats:
+        """(n, DISTANCE_BINS) for these pairs of positions; NaN for a pair that has no prediction."""
+        return self.distances[first, second]
+
     def closer_than(self, distance: float, rows: Ints | slice = slice(None)) -> Floats:
         """(rows, L): the chance that two CA atoms lie within `distance` Å, which is between 4.5 and 40."""
         place = np.interp(distance, DISTANCE_EDGES, np.arange(1, DISTANCE_BINS))

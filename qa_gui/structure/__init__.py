@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from qa_gui.structure.accessibility import LARGEST_AREA, accessible_areas, relative_accessibility
     from qa_gui.structure.alphabet import LETTERS, MEANS, WEIGHTS, log_densities, nearest_letters
     from qa_gui.structure.angles import angle_triplets, backbone_torsions, dihedral
-    from qa_gui.structure.atom_contacts import find_clashes, residue_clashes
+    from qa_gui.structure.atom_contacts import find_clashes, find_links, residue_clashes
     from qa_gui.structure.atoms import (
         ATOM_RECORD,
         BOND_RECORD,
@@ -21,7 +21,14 @@ if TYPE_CHECKING:
     )
     from qa_gui.structure.b_column import BKind, b_as_plddt, describe_b_column, detect_kind, expected_error
     from qa_gui.structure.backbone import ideal_cb, residue_frames, trace_peptides, with_backbone
-    from qa_gui.structure.checks import CHECKS, GeometryProblem, check_geometry, count_problems, residue_label
+    from qa_gui.structure.checks import (
+        BOND_TOLERANCE,
+        CHECKS,
+        GeometryProblem,
+        check_geometry,
+        count_problems,
+        residue_label,
+    )
     from qa_gui.structure.comparison import LDDT_RADIUS, LDDT_THRESHOLDS, compare, lddt
     from qa_gui.structure.docking import (
         ACCEPTABLE_DOCKQ,
@@ -31,7 +38,9 @@ if TYPE_CHECKING:
         interface_dockq,
         weakest_dockq,
     )
+    from qa_gui.structure.domains import SMALLEST_DOMAIN, split_domains
     from qa_gui.structure.dssp import BOND_ENERGY, COIL, HELIX, STRAND, SecondaryStructure, assign_secondary
+    from qa_gui.structure.elements import describe_elements
     from qa_gui.structure.extras import Extras, extras_from_arrays, extras_to_arrays, join_extras, split_extras
     from qa_gui.structure.gdt import GDT_THRESHOLDS, best_fits, solve_fit
     from qa_gui.structure.interface_atoms import buried_area, interface_bonds
@@ -65,6 +74,7 @@ if TYPE_CHECKING:
         Ramachandran,
         background,
         interpolate,
+        nearest_favoured,
         ramachandran,
         residue_classes,
     )

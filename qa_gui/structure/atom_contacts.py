@@ -58,17 +58,27 @@ class AtomContacts:
     depths: Floats
     """(pairs,), Å: by how much."""
 
+    def take(self, kept: Bools) -> "AtomContacts":
+        return AtomContacts(self.rows[kept], self.slots[kept], self.depths[kept])
 
-@cached_per_model
+
 def find_clashes(model: Model) -> AtomContacts:
     """Residues with atoms that overlap by more than CLASH_OVERLAP, allowing for hydrogen bonds and cross-links."""
+    return _clashes_and_links(model)[0]
+
+
+def find_links(model: Model) -> AtomContacts:
+    """The bonds that close a ring or join two chains, other than disulphides."""
+    return _clashes_and_links(model)[1]
+
+
+@cached_per_model
+def _clashes_and_links(model: Model) -> tuple[AtomContacts, AtomContacts]:
     found = _within(model, *residue_pairs(model, float(_CLASH_DISTANCES.max())), _CLASH_DISTANCES)
-    deep = np.flatnonzero(found.depths > _CLASH_DISTANCES[0, 1] - _LONGEST_LINK)
-    if not len(deep):
-        return found
-    kept = np.ones(len(found.depths), bool)
-    kept[deep] = ~_are_linked(model, found.rows[deep], found.slots[deep])
-    return AtomContacts(found.rows[kept], found.slots[kept], found.depths[kept])
+    links = found.depths > _CLASH_DISTANCES[0, 1] - _LONGEST_LINK
+    if links.any():
+        links[links] = _are_linked(model, found.rows[links], found.slots[links])
+    return found.take(~links), found.take(links)
 
 
 def residue_clashes(model: Model) -> Floats:

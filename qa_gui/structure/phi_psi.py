@@ -56,6 +56,17 @@ def background(residue_class: int) -> tuple[Floats, Floats]:
     return parameters["log_density"][residue_class], parameters["levels"][residue_class]
 
 
+def nearest_favoured(model: Model, rows: Ints) -> Floats:
+    """(n, 2): the favoured phi and psi that lie nearest to those of these residues."""
+    plot, parameters = ramachandran(model), load_parameters("ramachandran")
+    angles, classes = plot.torsions[rows, :2] * model.handedness[rows, None], plot.classes[rows]
+    grid = np.arange(CELLS) * (2 * np.pi / CELLS) - np.pi
+    along = np.cos(grid - angles[..., None])
+    favoured = parameters["log_density"][classes] >= parameters["levels"][classes, 0, None, None]
+    closeness = np.where(favoured, along[:, 0, :, None] + along[:, 1, None], -np.inf).reshape(-1, CELLS**2)
+    return grid[np.column_stack(np.divmod(closeness.argmax(axis=1), CELLS))] * model.handedness[rows, None]
+
+
 def residue_classes(model: Model) -> Ints:
     """(L,) indices into CLASSES."""
     types = model.types

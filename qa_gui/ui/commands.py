@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
 from qa_gui.ui.dialogs import ask, ask_for_files, ask_for_folder, ask_where_to_save, open_dialog
+from qa_gui.ui.open_pool import PoolState
 from qa_gui.ui.settings_dialog import SettingsDialog
 from qa_gui.ui.workbench import Workbench
 from qa_gui.wording import format_count
@@ -77,6 +78,12 @@ class Commands:
         done = f"Removed {format_count(len(models), 'model')} from the pool. No file was changed."
         self._workbench.revise("Remove models", revision, lambda _: self._workbench.message.emit(done))
 
+    def undo(self) -> None:
+        self._ask_about_marks(self._workbench.pool.history, self._workbench.undo, "Undo", "Redo")
+
+    def redo(self) -> None:
+        self._ask_about_marks(self._workbench.pool.future, self._workbench.redo, "Redo", "Undo")
+
     def show_settings(self) -> None:
         dialog = SettingsDialog(self._window, self._workbench)
         dialog.accepted.connect(self._workbench.state_changed)
@@ -142,11 +149,19 @@ class Commands:
         if not self._workbench.pool.unsaved:
             action()
         elif self._workbench.pool.groups:
-            question = f"Your stars, notes or grafts in {self._workbench.pool.title} are not saved."
+            question = f"Your stars, notes or changes in {self._workbench.pool.title} are not saved."
             ask(self._window, question, {"Save project…": partial(self.save, action), "Discard": action})
         else:
             question = "Your stars and notes are not saved, and can be saved only when the pool has been scored."
             ask(self._window, question, {"Finish scoring": self._finish_scoring, "Discard": action})
+
+    def _ask_about_marks(self, states: list[PoolState], step: Callable[[], object], word: str, opposite: str) -> None:
+        if not (lost := self._workbench.pool.marks_lost_in(states[-1]) if states else []):
+            step()
+            return
+        models = lost[0] if len(lost) == 1 else f"{lost[0]} and {format_count(len(lost) - 1, 'more model')}"
+        question = f"This takes {models} out of the pool, with your star or note. {opposite} brings it all back"
+        ask(self._window, f"{question}{', until you make another change' * (word == 'Undo')}.", {word: step})
 
     def _finish_scoring(self) -> None:
         if not self._workbench.scoring:

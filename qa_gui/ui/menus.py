@@ -93,7 +93,10 @@ class Menus:
     def _pool_menu(self, menu: QMenu) -> None:
         commands, workbench, selection = self._commands, self._workbench, self._workbench.selection
         self._undo = self._add(
-            menu, "&Undo", workbench.undo, _Key.Undo, lambda: workbench.pool.history and self._is_scored()
+            menu, "&Undo", commands.undo, _Key.Undo, lambda: workbench.pool.history and self._is_scored()
+        )
+        self._redo = self._add(
+            menu, "Re&do", commands.redo, _Key.Redo, lambda: workbench.pool.future and self._is_scored()
         )
         self._add(
             menu,
@@ -101,6 +104,8 @@ class Menus:
             lambda: workbench.revise("Score again", updated),
             when=lambda: self._is_scored() and selection.assessment and is_outdated(selection.assessment),
         )
+        menu.addSeparator()
+        self._add(menu, "R&efine the Selected Model", self._refine, "Ctrl+R", self._is_scored)
         menu.addSeparator()
         self._add(menu, "Add a &Run's Folder…", commands.add_folder, when=self._is_scored)
         self._add(menu, "Add &Files…", commands.add_files, when=self._is_scored)
@@ -135,8 +140,9 @@ class Menus:
     def _enable(self) -> None:
         for action, when in self._conditions:
             action.setEnabled(bool(when()))
-        history = self._workbench.pool.history
-        self._undo.setText(f"&Undo {escape_ampersands(history[-1][0])}" if history else "&Undo")
+        pool = self._workbench.pool
+        for action, word, states in ((self._undo, "&Undo", pool.history), (self._redo, "Re&do", pool.future)):
+            action.setText(f"{word} {escape_ampersands(states[-1].title)}" if states else word)
 
     def _list_recent(self) -> None:
         self.recent.clear()
@@ -161,6 +167,10 @@ class Menus:
     def _save_view(self) -> None:
         self._docks.show_pane("structure")
         self._window.pane("structure").ask_for_picture()
+
+    def _refine(self) -> None:
+        self._docks.show_pane("refine")
+        self._window.pane("refine").refine()
 
     def _focus_filter(self) -> None:
         self._docks.show_pane("table")

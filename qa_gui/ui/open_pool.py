@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from qa_gui.pipeline import Assessment
 from qa_gui.project import Mark
@@ -11,6 +11,15 @@ from qa_gui.project import Mark
 Groups = tuple[Assessment, ...]
 
 _MOST_UNDONE = 5
+
+
+class PoolState(NamedTuple):
+    """A state that Undo or Redo leads to."""
+
+    title: str
+    """Of the change that lies between it and the next."""
+    groups: Groups
+    shown: int
 
 
 @dataclass(eq=False)
@@ -21,8 +30,11 @@ class OpenPool:
     """One for each sequence in what was opened. Empty until scoring ends."""
     marks: dict[str, Mark] = field(default_factory=dict)
     project_path: Path | None = None
-    history: list[tuple[str, Groups, int]] = field(default_factory=list)
-    """What can be undone, latest last: its title, the groups before it, and which of them was shown."""
+    history: list[PoolState] = field(default_factory=list)
+    """Where Undo leads, the nearest last."""
+    future: list[PoolState] = field(default_factory=list)
+    """The same for Redo."""
+    _saved_groups: Groups = ()
     _saved_marks: Mapping[str, Mark] = field(default_factory=dict)
     _fileless: frozenset[str] = frozenset()
     """The names of the models that no file holds, such as grafts."""
@@ -30,7 +42,9 @@ class OpenPool:
 
     @property
     def unsaved(self) -> bool:
-        """Whether closing would lose marks, or models that were made here."""
+        """Whether closing would lose marks, models that were made here, or any change to a project."""
+        if self.project_path is not None and self.groups != self._saved_groups:
+            return True
         return self.marks != self._saved_marks or not (self.is_demo or self._fileless <= self._saved_fileless)
 
     def set_groups(self, groups: Groups) -> None:
@@ -40,12 +54,25 @@ class OpenPool:
         """Take what has been read. Marks that were made meanwhile stay."""
         self.set_groups(groups)
         self.marks, self._saved_marks, self._saved_fileless = {**marks, **self.marks}, marks, self._fileless
+        self._saved_groups = groups
 
     def record_save(self, path: Path, groups: Groups, marks: Mapping[str, Mark]) -> None:
         self.project_path, self._saved_marks, self._saved_fileless = path, marks, _fileless_models(groups)
+        self._saved_groups = groups
 
     def record_revision(self, title: str, before: Groups, shown: int) -> None:
-        self.history = [*self.history, (title, before, shown)][-_MOST_UNDONE:]
+        """The marks of models that only Redo could bring back go now, lest a new model of that name take them."""
+        self.history = [*self.history, PoolState(title, before, shown)][-_MOST_UNDONE:]
+        if self.future:
+            for name in _names(*(each.groups for each in self.future)) - _names(
+                *(each.groups for each in self.history)
+            ):
+                self.marks.pop(name, None)
+        self.future = []
+
+    def marks_lost_in(self, state: PoolState) -> list[str]:
+        """The names of the starred or noted models that the pool has now, and has not in that state."""
+        return sorted(self.marks.keys() & _names(self.groups) - _names(state.groups)) if self.marks else []
 
     def mark(self, name: str, **changes: Any) -> None:
         if (mark := replace(self.marks.get(name, Mark()), **changes)) == Mark():
@@ -59,6 +86,10 @@ def pool_title(paths: Sequence[Path]) -> str:
     # Many folders are called just "models", so the folder above names them.
     name = f"{first.parent.name}/{first.name}" if first.name.lower() in ("models", "decoys", "output") else first.name
     return name if len(paths) == 1 else f"{name} and {len(paths) - 1:,} more"
+
+
+def _names(*states: Groups) -> set[str]:
+    return {entry.name for groups in states for group in groups for entry in group.entries}
 
 
 def _fileless_models(groups: Groups) -> frozenset[str]:

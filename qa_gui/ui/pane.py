@@ -102,7 +102,7 @@ class Pane(QWidget):
         if changes & (Change.POOL | Change.SCORES):
             self.workbench.jobs.cancel(self)
         if not self._in_front:
-            self._pending &= ~Change.ZOOM
+            self._pending &= EVERYTHING
         elif self._pending:
             self._refresh_pending()
 

@@ -29,6 +29,8 @@ class Change(Flag):
     RESIDUES = auto()
     ZOOM = auto()
     """The picked residues are to be brought into view."""
+    MORPH = auto()
+    """The second model's change into the first is to be played."""
     HOVER = auto()
     COLOURING = auto()
     PREVIEWS = auto()
@@ -37,7 +39,7 @@ class Change(Flag):
 
 
 NOTHING = Change(0)
-EVERYTHING = ~Change.ZOOM
+EVERYTHING = ~(Change.ZOOM | Change.MORPH)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +89,10 @@ class Selection(QObject):
         return self.assessment.main_track or BY_CHAIN
 
     def show(self, assessment: Assessment | None, *, same_pool: bool = False) -> None:
-        """Put another result in every pane. Within one pool the selected models stay selected, by name."""
+        """Put another result in every pane. Within one pool the selected models stay selected, by name.
+
+        One that was made here, and is gone, gives way to its parent.
+        """
         before, self.assessment = self.assessment, assessment
         if before is None or assessment is None or not same_pool or before.target != assessment.target:
             self.models = () if assessment is None else _best(assessment)
@@ -103,7 +108,8 @@ class Selection(QObject):
         elif before.entries is not assessment.entries:
             names = assessment.values["model"].tolist()
             indices = dict(zip(names, range(len(names)), strict=True))
-            kept = (indices.get(before.entries[index].name) for index in self.models)
+            entries = [before.entries[index] for index in self.models]
+            kept = dict.fromkeys(indices.get(entry.name, indices.get(entry.parent)) for entry in entries)
             self.models = tuple(index for index in kept if index is not None) or _best(assessment)
         self.changed.emit(Change.SCORES)
 
@@ -126,6 +132,9 @@ class Selection(QObject):
     def pick_residues(self, positions: Iterable[int] | Ints, *, zoom: bool = False) -> None:
         self.residues = np.unique(np.fromiter(positions, int))
         self.changed.emit(Change.RESIDUES | Change.ZOOM if zoom else Change.RESIDUES)
+
+    def morph(self) -> None:
+        self.changed.emit(Change.MORPH)
 
     def point_at(self, position: int | None) -> None:
         if position != self.hover:

@@ -65,6 +65,7 @@ QPushButton:flat:hover, QPushButton:flat:focus {{ border-color: {line}; }}
 QPushButton:disabled, QComboBox:disabled {{ color: {muted}; }}
 QPushButton[role="large"] {{ padding: 9px 20px; }}
 QPushButton[role="primary"] {{ padding: 9px 20px; background: {accent}; color: {base}; border-color: {accent}; }}
+QPushButton[role="main"]:enabled {{ background: {accent}; color: {base}; border-color: {accent}; }}
 QPushButton[role="menu"] {{ padding-right: 22px; }}
 QComboBox {{ padding-right: 4px; }}
 QComboBox::drop-down {{ border: none; width: 18px; }}

@@ -12,7 +12,7 @@ from qa_gui.pipeline import Assessment, Settings, demo_models, demo_settings
 from qa_gui.progress import Progress
 from qa_gui.project import Mark
 from qa_gui.ui.jobs import Jobs
-from qa_gui.ui.open_pool import Groups, OpenPool, pool_title
+from qa_gui.ui.open_pool import Groups, OpenPool, PoolState, pool_title
 from qa_gui.ui.preferences import lasting_settings
 from qa_gui.ui.selection import Change, Selection
 from qa_gui.wording import format_count
@@ -143,7 +143,7 @@ class Workbench(QObject):
 
     def show_group(self, group: Assessment) -> None:
         if group is not self.selection.assessment and not self.scoring:
-            self.pool.history.clear()
+            self.pool.history, self.pool.future = [], []
             self.selection.show(group)
             self.state_changed.emit()
 
@@ -164,8 +164,10 @@ class Workbench(QObject):
         self._revise_groups(title, work)
 
     def undo(self) -> None:
-        if self.pool.history and not self.scoring:
-            self._replace(*self.pool.history.pop()[1:])
+        self._step(self.pool.history, self.pool.future)
+
+    def redo(self) -> None:
+        self._step(self.pool.future, self.pool.history)
 
     def mark_of(self, index: int) -> Mark:
         assert self.selection.assessment is not None
@@ -205,6 +207,12 @@ class Workbench(QObject):
                 then()
 
         self.run("Saving", work, done)
+
+    def _step(self, ahead: list[PoolState], behind: list[PoolState]) -> None:
+        if ahead and not self.scoring and (shown := self.selection.assessment) is not None:
+            state, groups = ahead.pop(), self.pool.groups if shown in self.pool.groups else (shown,)
+            behind.append(PoolState(state.title, groups, groups.index(shown)))
+            self._replace(state.groups, state.shown)
 
     def _revise_groups(
         self,

@@ -35,7 +35,7 @@ def test_a_model_may_be_named_by_its_path_or_without_its_extension_unless_that_f
     copy_models(pool / "again", MODELS[1:2])
     for typed in (pool / "model_01.pdb.gz", "model_01"):
         assert run(pool, pool / "advice", "--model", str(typed)) == 0
-        assert "Weak segments of model_01.pdb.gz" in capsys.readouterr().out
+        assert "Advice on model_01.pdb.gz" in capsys.readouterr().out
     assert run(pool, pool / "advice", "--model", "model_06") == 1
     assert "any of 2 models" in capsys.readouterr().err
 
@@ -52,4 +52,4 @@ def test_a_projects_model_may_be_named_by_its_path(tmp_path, capsys):
     copy_models(pool / "again", MODELS[1:2])
     project = api.save(assess([pool], OFFLINE), tmp_path / "work")
     assert run(project, tmp_path / "advice", "--model", str(pool / "again" / MODELS[1].name)) == 0
-    assert "Weak segments of again/model_06.pdb.gz" in capsys.readouterr().out
+    assert "Advice on again/model_06.pdb.gz" in capsys.readouterr().out

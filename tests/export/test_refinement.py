@@ -105,6 +105,7 @@ def test_pymol_selects_exactly_the_segments(tmp_path, shift):
 def test_the_trimmed_model_drops_weak_residues_and_its_b_factors_grow_with_the_error():
     advice = protease_advice()
     advice = replace(advice, quality=np.where(np.arange(len(advice.quality)) > 200, 0.7, advice.quality))
-    residues = [r for chain in gemmi.read_pdb_string(refinement_inputs.trimmed_model(advice))[0] for r in chain]
+    text = refinement_inputs.trimmed_model(advice, refinement_inputs.trusted_rows(advice))
+    residues = [residue for chain in gemmi.read_pdb_string(text)[0] for residue in chain]
     assert len(residues) == len(advice.model) - 20
     assert 10 < residues[0][0].b_iso < 40 < residues[-1][0].b_iso

@@ -3,11 +3,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from qa_gui.modelling.grafting import graft
+from qa_gui.modelling import grafting
+from qa_gui.modelling.surroundings import find_surroundings
 from qa_gui.modelling.torsions import set_torsions
+from qa_gui.structure.atoms import Structure
 from qa_gui.structure.checks import count_problems
 from qa_gui.structure.residues import CA, SLOTS
 from qa_gui.structure.superposition import Transform, rmsd
+
+
+def graft(host, start, stop, piece):
+    return grafting.graft(host, find_surroundings(host, Structure.of_model(host)), slice(start, stop), piece)
 
 
 def shifted(model, start, stop, distance):

@@ -7,11 +7,11 @@ import pytest
 
 from qa_gui import api
 from qa_gui.errors import InputError
-from qa_gui.io.entry import GRAFT
+from qa_gui.io.entry import GRAFT, Entry
 from qa_gui.io.parsing import read_model
 from qa_gui.io.writing import pdb_text
 from qa_gui.pipeline.explaining import explain_model, panel_of
-from qa_gui.pipeline.members import with_models, with_paths, without_models
+from qa_gui.pipeline.members import with_entries, with_models, with_paths, without_models
 from qa_gui.pipeline.revise import revised_groups, with_settings
 from qa_gui.pipeline.run import assess, assess_groups
 from qa_gui.project.project import Project, open_project, save_project
@@ -59,10 +59,14 @@ def compared(monkeypatch):
     return calls
 
 
+def with_graft(pool, model):
+    return with_entries(pool, [Entry("graft", model, source=GRAFT)])
+
+
 def test_a_graft_is_judged_by_the_pool_and_changes_no_other_models_quality(compared, tmp_path):
     saved = reopened(demo(), tmp_path)
     graft = read_model(NATIVE)
-    widened = with_models(saved, {"graft": graft}, parent=0)
+    widened = with_graft(saved, graft)
     assert len(compared) == 1
     assert widened.values["source"].tolist() == [""] * 6 + [GRAFT]
     for name in ("quality", "consensus"):
@@ -80,9 +84,7 @@ def test_a_graft_has_no_vote_on_consensus_alone_or_on_interfaces(tmp_path):
     ):
         model = pool.entries[0].model
         graft = replace(model, xyz=model.xyz * np.float32(1.05))
-        np.testing.assert_array_equal(
-            with_models(pool, {"graft": graft}, parent=0).values[name][:-1], pool.values[name]
-        )
+        np.testing.assert_array_equal(with_graft(pool, graft).values[name][:-1], pool.values[name])
 
 
 def test_a_region_of_a_reopened_project_needs_no_comparison(compared, tmp_path):
@@ -249,7 +251,7 @@ def test_a_graft_has_no_say_in_the_numbering_and_is_named_when_a_new_sequence_dr
     for name in "AB":
         (tmp_path / f"{name}.pdb").write_text(pdb_text(replace(model, chain_names=(name,))))
     pool = assess([tmp_path], QUICK.replace(region="A:5-20"))
-    widened = with_models(pool, {"graft": pool.entries[1].model}, parent=1)
+    widened = with_graft(pool, pool.entries[1].model)
     assert widened.numbering.chain_names == ("A",)
     (fasta := tmp_path / "target.fasta").write_text(model.sequence)
     assert [p.name for p in with_settings(widened, pool.settings.replace(sequence=fasta)).problems] == ["graft"]

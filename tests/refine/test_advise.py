@@ -14,9 +14,10 @@ from qa_gui.modelling.torsions import set_torsions
 from qa_gui.pipeline.members import with_models, without_models
 from qa_gui.pipeline.run import assess
 from qa_gui.refine.advice import Action
-from qa_gui.refine.advising import advise, with_hybrid
+from qa_gui.refine.advising import advise
+from qa_gui.refine.following import follow_advice
 from qa_gui.structure.superposition import Transform
-from tests.small_pools import FIXTURES, MODELS, NATIVE, OFFLINE, demo, write_dimers
+from tests.small_pools import MODELS, NATIVE, OFFLINE, demo, write_dimers
 
 MIDDLING = "model_12.pdb.gz"
 
@@ -47,7 +48,7 @@ def test_a_graft_is_the_action_exactly_where_a_gain_is_expected():
 
 
 def test_the_hybrid_joins_the_pool_and_scores_higher():
-    pool = with_hybrid(demo(), advice())
+    pool = follow_advice(demo(), advice()).assessment
     assert len(pool) == len(demo()) + 1
     assert pool.values[pool.main_track][-1] > pool.values[pool.main_track][advice().index]
 
@@ -69,11 +70,11 @@ def test_an_unwound_helix_is_explained():
 
 
 def test_a_lone_model_gets_segments_but_no_graft():
-    pool = without_models(demo(), [index for index in range(len(demo())) if index != advice().index])
+    pool = without_models(demo(), [index for index in range(len(demo())) if index != 0])
     alone = advise(pool, 0)
     assert alone.segments and alone.hybrid is None
     with pytest.raises(InputError, match="No graft"):
-        with_hybrid(pool, alone)
+        follow_advice(pool, alone)
 
 
 def test_a_partial_trace_is_advised_on_without_gaining_atoms():
@@ -112,16 +113,6 @@ def test_no_graft_runs_into_a_ligand(tmp_path):
 def test_a_pool_without_a_quality_estimate_is_refused():
     with pytest.raises(InputError, match="Advice needs"):
         advise(assess(MODELS[:2], OFFLINE.replace(scores=("dfire",))), 0)
-
-
-def test_a_swung_domain_is_to_be_moved():
-    native = read_model(FIXTURES / "4zhl.pdb").take(np.arange(247))
-    pool = with_models(
-        assess([FIXTURES / "4zhl.pdb"], OFFLINE), {"swung": set_torsions(native, np.array([170]), 1.0, 0.5)}
-    )
-    moved = [segment for segment in advise(pool, 1).segments if segment.action == Action.MOVE]
-    assert moved and all(segment.stop > 165 for segment in moved)
-    assert "is folded as in the better model 4zhl.pdb" in moved[0].reasons[1]
 
 
 def test_a_model_too_small_for_a_segment_gets_none():

@@ -2,18 +2,30 @@ import numpy as np
 import pytest
 
 from qa_gui.io.parsing import read_model
-from qa_gui.modelling.torsions import set_torsions
-from qa_gui.refine.aligned_pool import AlignedPool
+from qa_gui.refine.aligned_pool import align_pool
 from qa_gui.refine.expected_lddt import ExpectedLddt
 from qa_gui.structure.comparison import lddt
-from tests.small_pools import NATIVE
+from tests.small_pools import NATIVE, demo
 
 
-def test_with_the_native_as_the_only_other_model_the_expected_gain_is_near_the_true_one():
-    native = read_model(NATIVE)
-    model = set_torsions(native, np.array([62]), -2.0, 2.5)
-    rows, ones = np.tile(np.arange(72), (2, 1)), np.ones((2, 72), np.float32)
-    pool = AlignedPool(np.arange(2), [model, native], rows, np.stack([model.ca, native.ca]), ones, np.array([0, 1.0]))
-    restored, unchanged = ExpectedLddt(pool, ones[0]).gains(60, 72, np.stack([native.ca[60:], model.ca[60:]]))
+@pytest.fixture(scope="module")
+def pool():
+    return align_pool(demo(), int(demo().order[0]))
+
+
+def test_it_orders_the_pool_as_the_truth_does(pool):
+    expected, native = ExpectedLddt(pool), read_model(NATIVE)
+    totals = [(expected.total(model), lddt(model, native).total) for model in pool.models]
+    assert np.corrcoef(np.transpose(totals))[0, 1] > 0.8
+
+
+def test_the_gain_of_some_rows_is_the_change_in_the_total(pool):
+    expected, other = ExpectedLddt(pool), pool.models[1]
+    changed, unchanged = expected.gains(0, len(other), np.stack([other.ca, pool.model.ca]))
     assert unchanged == 0
-    assert restored == pytest.approx(1 - lddt(model, native).total, rel=0.25)
+    assert changed == pytest.approx(expected.total(other) - expected.total(pool.model), abs=1e-5)
+
+
+def test_leaving_residues_out_never_gains(pool):
+    expected = ExpectedLddt(pool)
+    assert expected.total(pool.model.take(np.arange(60))) < expected.total(pool.model)

@@ -15,18 +15,21 @@ def model():
 def test_dips_are_found_and_the_deeper_comes_first(model):
     quality = np.full(len(model), 0.95)
     quality[20:28], quality[50:58] = 0.6, 0.3
-    (first, second) = weak_segments(model, quality, np.ones(len(model)))
+    (first, second) = weak_segments(model, quality, np.zeros(len(model), bool))
     assert first[0] <= 50 < 58 <= first[1] and second[0] <= 20 < 28 <= second[1]
 
 
-def test_a_disordered_dip_is_less_urgent_than_an_ordered_one(model):
-    quality, ordered = np.full(len(model), 0.95), np.ones(len(model))
-    quality[20:28], quality[-8:], ordered[-12:] = 0.6, 0.3, 0.1
-    assert weak_segments(model, quality, ordered)[0][1] < 40
+def test_a_flexible_dip_is_not_weak(model):
+    quality = np.full(len(model), 0.95)
+    quality[20:28], quality[-8:] = 0.6, 0.3
+    ((start, stop),) = weak_segments(model, quality, np.arange(len(model)) >= len(model) - 12)
+    assert start <= 20 < 28 <= stop < 40
 
 
-def test_an_excellent_model_has_no_weak_segment(model):
-    assert weak_segments(model, np.linspace(0.96, 0.99, len(model)), np.ones(len(model))) == []
+def test_the_worst_part_of_a_good_model_is_not_weak(model):
+    quality = np.full(len(model), 0.98)
+    quality[20:28], quality[50:58] = 0.92, 0.8
+    assert weak_segments(model, quality, np.zeros(len(model), bool)) == []
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -36,7 +39,7 @@ def test_segments_are_long_enough_apart_and_within_the_allowance(seed):
     dimer = dimer.take(np.r_[0 : rng.integers(20, 60), 64 : len(dimer)])
     quality = 0.5 + gaussian_filter1d(rng.normal(0, 0.3, len(dimer)), 2)
     flags = np.zeros(len(dimer), int)
-    for start, stop in weak_segments(dimer, quality, np.ones(len(dimer))):
+    for start, stop in weak_segments(dimer, quality, np.zeros(len(dimer), bool)):
         assert stop - start >= 4
         assert dimer.linked[start + 1 : stop].all()
         flags[start:stop] += 1

@@ -130,7 +130,7 @@ def _features(window: MainWindow, model: str, templates: str) -> Steps:
     yield "", partial(window.docks.show_pane, "ranks")
     yield "Guidance", partial(window.docks.show_pane, "refine")
     if window.pane("refine").advice.grafts:
-        yield "Graft", partial(window.pane("refine").graft, None)
+        yield "Graft", partial(window.pane("refine").follow, None)
     yield "", partial(window.docks.show_pane, "residues")
     for name, kind in FORMATS.items():
         yield kind.title, partial(window.commands.exporter(name), project.with_name(name + kind.suffix))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from qa_gui.faces import offer_lazily
 
 if TYPE_CHECKING:
+    from qa_gui.dev.networks.distances import DistanceNetwork
     from qa_gui.dev.networks.esm import save_esm_graphs
     from qa_gui.dev.networks.export import save_network
     from qa_gui.dev.networks.interfaces import InterfaceNetwork, ResidueTypeNetwork

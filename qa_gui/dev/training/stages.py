@@ -33,6 +33,7 @@ STAGES = (
     "order",
     "single",
     "quality",
+    "refinement",
     "demo",
     "interface_residues",
     "interfaces",

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
         distinct_models,
         distinct_voters,
         evenly,
+        has_vote,
         sample_poses,
     )
     from qa_gui.scores.agreement.steps import choose_references, compare_with_references

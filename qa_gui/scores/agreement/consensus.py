@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qa_gui.arrays import Bools, Floats, Ints
-from qa_gui.io import EXPERIMENT, GRAFT, Entry
+from qa_gui.io import EXPERIMENT, Entry
 from qa_gui.kernels import kernel
 from qa_gui.structure import LDDT_RADIUS, Model, Target, close_pairs, solve_fit
 from qa_gui.structure import length as vector_length
@@ -128,9 +128,13 @@ def sample_poses(entries: Sequence[Entry]) -> tuple[list[Entry], int]:
     return [voters[index] for index in evenly(np.arange(len(voters)), _MOST_POSES)], len(voters)
 
 
+def has_vote(entry: Entry) -> bool:
+    """A graft or a refined model is made of the others, and an experimental structure is no prediction."""
+    return not entry.is_made and entry.source != EXPERIMENT
+
+
 def _voters(entries: Sequence[Entry]) -> Ints:
-    """A graft is made of the others, and an experimental structure is no prediction, so neither has a vote."""
-    voters = np.flatnonzero([entry.source not in (GRAFT, EXPERIMENT) for entry in entries])
+    voters = np.flatnonzero([has_vote(entry) for entry in entries])
     return voters if len(voters) else np.arange(len(entries))
 
 

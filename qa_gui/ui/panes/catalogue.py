@@ -58,7 +58,7 @@ PANES = (
              Corner.BOTTOM_LEFT, "panes.reasons:ReasonsPane"),
     PaneKind("notes", "Notes", "Your star and note on the selected model", Corner.BOTTOM_LEFT,
              "panes.notes:NotesPane"),
-    PaneKind("refine", "Refine", "The selected model's weak segments, and how to repair them", Corner.BOTTOM_RIGHT,
+    PaneKind("refine", "Refine", "Refine the selected model, or repair its weak segments", Corner.BOTTOM_RIGHT,
              "refine.pane:RefinePane"),
     PaneKind("geometry", "Geometry", "The Ramachandran plot, clashes and other faults", Corner.BOTTOM_RIGHT,
              "panes.geometry:GeometryPane"),

@@ -1,20 +1,26 @@
-"""One weak segment: why it is weak, what to do, and its donors."""
+"""One segment: what is the matter with it, the button that acts on it, and its donors."""
 
 from collections.abc import Callable
 from html import escape
 
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
-from qa_gui.refine import Donor, Segment, span_label
+from qa_gui.refine import Action, Donor, Segment, span_label
 from qa_gui.structure import Model
-from qa_gui.ui.widgets import Listing, button, column, label, row
+from qa_gui.ui.widgets import ElidedLabel, Listing, button, column, row
 
-_NO_DONOR = "<p>No other model has a better version of this segment that fits.</p>"
-_NO_GAIN = "No graft is offered: none of these is expected to improve the model as a whole."
+_EFFECTS = {
+    Action.REBUILD: "Samples new paths for it, and keeps the best.",
+    Action.REPACK: "Chooses new side chains there, and relaxes them.",
+    Action.TRIM: "Cuts these residues off.",
+    Action.MOVE: "Moves the domain to its place, and bends the hinge.",
+    Action.REFINE: "It is no loop that could be rebuilt by itself.",
+    Action.LEAVE: "No repair would make it more right.",
+}
 
 
 class SegmentDetails(QWidget):
-    def __init__(self, preview: Callable[[Donor | None], object], graft: Callable[[Segment], object]) -> None:
+    def __init__(self, preview: Callable[[Donor | None], object], follow: Callable[[Segment], object]) -> None:
         super().__init__()
         self._preview = preview
         self._segment: Segment | None = None
@@ -27,18 +33,16 @@ class SegmentDetails(QWidget):
         self.donors.setToolTip(
             "Other models' versions of this segment, and its quality in each. Click one to see it in 3D."
         )
-        self.offer = label(role="muted", wrap=True)
-        self.graft = button(
-            "Graft",
-            lambda: self._segment and graft(self._segment),
-            "Add a copy of the model with this segment replaced. No file is changed, and Undo takes it back.",
+        self.effect = ElidedLabel("muted")
+        self.act = button(
+            "",
+            lambda: self._segment and follow(self._segment),
+            "Add a copy of the model with this done. No file is changed, and Undo takes it back.",
         )
-        self._donor_box = QWidget()
-        self._donor_box.setLayout(column(self.donors, self.offer, self.graft))
-        layout = row(self.reasons, self._donor_box, spacing=14)
-        layout.setStretch(0, 4)
-        layout.setStretch(1, 3)
-        self.setLayout(layout)
+        evidence = row(self.reasons, self.donors, spacing=14)
+        evidence.setStretch(0, 5)
+        evidence.setStretch(1, 3)
+        self.setLayout(column(evidence, row(self.act, self.effect, spacing=8)))
 
     def show_segment(self, segment: Segment, model: Model) -> None:
         """Its best donor is previewed."""
@@ -46,21 +50,23 @@ class SegmentDetails(QWidget):
         verdict, *reasons = map(escape, segment.reasons)
         self.reasons.setHtml(
             f"<p><b>{escape(segment.label)}: {segment.action.value}.</b></p><p>{verdict}</p>"
-            f"<ul>{''.join(f'<li>{reason}</li>' for reason in reasons)}</ul>{'' if segment.donors else _NO_DONOR}"
+            f"<ul>{''.join(f'<li>{reason}</li>' for reason in reasons)}</ul>"
         )
         donors, graft = segment.donors, segment.graft
         self.donors.fill(((donor.name, f"{donor.quality:.2f}") for donor in donors), 0 if donors else None)
-        self.graft.setVisible(graft is not None)
-        self._donor_box.setVisible(bool(donors))
+        self.donors.setVisible(bool(donors))
+        self.act.setText(segment.action.name.title())
+        self.act.setVisible(segment.action != Action.LEAVE)
         if graft is None:
-            self.offer.setText(_NO_GAIN)
+            self.effect.setText(_EFFECTS[segment.action])
         else:
             span = span_label(model, graft.donor.start, graft.donor.stop)
-            self.offer.setText(f"Replacing {span} should add {graft.expected_gain:.3f} to the model's lDDT-CA.")
+            self.effect.setText(
+                f"Takes {span} from the first donor, for an expected {graft.expected_gain:+.3f} in lDDT-CA."
+            )
         self._choose_donor(0)
 
     def _choose_donor(self, place: int) -> None:
         assert self._segment is not None
         self._preview(self._segment.donors[place] if self._segment.donors else None)
-        self.graft.setEnabled(place == 0)
-        self.graft.setText("Graft the first donor" if len(self._segment.donors) > 1 else "Graft")
+        self.act.setEnabled(place == 0 or self._segment.graft is None)

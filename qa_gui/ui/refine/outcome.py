@@ -1,90 +1,86 @@
-"""A graft's before and after."""
+"""A repair's before and after."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtWidgets import QWidget
 
-from qa_gui.arrays import Ints
-from qa_gui.pipeline import Assessment
-from qa_gui.refine import Advice, Graft, span_label
-from qa_gui.ui.plots import Figure
-from qa_gui.ui.theme import current_theme, model_colour, translucent
-from qa_gui.ui.widgets import ElidedLabel, Listing, button, column, row
+from qa_gui.arrays import Floats
+from qa_gui.ui.plots import Figure, line_pen, padded_range
+from qa_gui.ui.theme import current_theme, model_colour
+from qa_gui.ui.widgets import STRETCH, Choice, Listing, button, column, label, row
 from qa_gui.ui.workbench import Workbench
 
-_CHECKED = ("clashes", "chain_breaks")
-_TRUE = ("lddt_ca", "gdt_ts")
+if TYPE_CHECKING:
+    from qa_gui.refine import Refinement
 
-
-@dataclass(frozen=True, eq=False)
-class GraftOutcome:
-    assessment: Assessment
-    """With the hybrid as its last model."""
-    advice: Advice
-    grafts: tuple[Graft, ...]
-
-    @property
-    def models(self) -> tuple[int, int]:
-        """The hybrid, and the model that it was made from."""
-        return len(self.assessment) - 1, self.advice.index
-
-    @property
-    def positions(self) -> list[Ints]:
-        """What each graft replaced."""
-        return [self.advice.model.position[graft.donor.start : graft.donor.stop] for graft in self.grafts]
+_GAIN, _SHIFT, _QUALITY = ("gain", "Change in lDDT-CA"), ("shift", "Shift of CA, Å"), ("quality", "Quality")
 
 
 class OutcomeView(QWidget):
-    def __init__(self, workbench: Workbench, undo: Callable[[], object], keep: Callable[[], object]) -> None:
+    def __init__(
+        self, workbench: Workbench, undo: Callable[[], object], keep: Callable[[], object], save: Callable[[], object]
+    ) -> None:
         super().__init__()
-        self.heading = ElidedLabel()
-        self.undo = button("Undo", undo, "Take the hybrid out of the pool again")
-        self.keep = button("Keep it", keep, "Leave the hybrid in the pool, and see the advice on it")
+        self._refinement: Refinement | None = None
+        self.heading = label(wrap=True)
+        self.morph = button("Morph", workbench.selection.morph, "Play the change from before to after in 3D")
+        self.save = button("Save…", save, "Write the new model, and a table of what was done where, to a new folder")
+        self.undo = button("Undo", undo, "Take the new model out of the pool again")
+        self.keep = button("Keep it", keep, "Leave the new model in the pool, and see the advice on it")
         self.figures = Listing(("", "Before", "After", "Change"))
+        self.figures.squeeze_first_column()
+        self.plotted = Choice("For each residue", lambda _: self._draw())
         self.figure = Figure(workbench, "before and after")
         self.plot = self.figure.add_plot()
-        body = row(self.figures, column(self.figure, self.figure.legend), spacing=14)
+        self.plot.vb.clicked.connect(lambda x, _: self._pick(workbench, round(x)))
+        buttons = row(self.morph, self.save, STRETCH, self.undo, self.keep)
+        body = row(
+            column(self.figures, buttons), column(self.figure, row(self.figure.legend, self.plotted)), spacing=14
+        )
         body.setStretch(0, 4)
         body.setStretch(1, 5)
-        self.setLayout(column(row(self.heading, self.undo, self.keep), body))
+        self.setLayout(column(self.heading, body))
 
-    def show_graft(self, grafted: GraftOutcome) -> None:
-        assessment, model = grafted.assessment, grafted.advice.model
-        donors = [graft.donor for graft in grafted.grafts]
-        taken = ", ".join(f"{span_label(model, donor.start, donor.stop)} from {donor.name}" for donor in donors)
-        self.heading.setText(f"The pool has a new model, with {taken}.")
-        self.figures.fill(_rows(grafted))
+    def show_refinement(self, refinement: "Refinement") -> None:
+        from qa_gui.refine import before_and_after
+
+        is_new, self._refinement = refinement is not self._refinement, refinement
+        self.heading.setText(refinement.summary)
+        self.figures.fill(before_and_after(refinement))
+        self.morph.setVisible(refinement.has_moved)
+        options = [_GAIN] * (refinement.repair.residue_gains is not None) + [_SHIFT] * refinement.has_moved + [_QUALITY]
+        self.plotted.offer(options, options[0][0] if is_new else None)
+        self._draw()
+
+    def _pick(self, workbench: Workbench, position: int) -> None:
+        if self._refinement and 0 <= position < len(self._refinement.assessment.target):
+            workbench.selection.pick_residues([position], zoom=True)
+
+    def _draw(self) -> None:
+        refinement, theme = self._refinement, current_theme()
+        assert refinement is not None
+        assessment, model = refinement.assessment, refinement.after.model
+        pair = [refinement.repair.parent, refinement.index]
+        lines: list[tuple[str, str, Floats]] = []
         self.plot.clear()
-        shade = translucent(current_theme().accent, 0.14)
-        for span in grafted.positions:
+        if self.plotted.currentData() == _QUALITY[0]:
+            before, after = assessment.local[str(assessment.main_track)][pair]
+            lines, key, extent = [("before", model_colour(1), before), ("after", theme.accent, after)], [], (0.0, 1.0)
+        else:
+            gains = refinement.repair.residue_gains if self.plotted.currentData() == _GAIN[0] else None
+            heights = np.nan_to_num(refinement.shifts if gains is None else gains)
             self.plot.addItem(
-                pg.BarGraphItem(x0=[span[0] - 0.5], x1=[span[-1] + 0.5], height=1, brush=shade, pen=shade)
+                pg.BarGraphItem(x=model.position, height=heights, width=1, brush=theme.accent, pen=pg.mkPen(None))
             )
-        track = assessment.track(str(assessment.main_track))
-        for place, index in reversed(list(enumerate(grafted.models))):
-            self.plot.plot(
-                assessment.local[track.name][index], pen=pg.mkPen(model_colour(place), width=1.6), connect="finite"
-            )
-        self.plot.name_axes("", track.title)
+            key = [] if gains is None else [("expected", theme.accent)]
+            if gains is not None and "lddt_ca" in assessment.local:
+                lines = [("true", theme.warning, np.diff(assessment.local["lddt_ca"][pair], axis=0)[0])]
+            extent = padded_range(np.concatenate([[0, 0.02], heights, *(values for *_, values in lines)]))
+        for _, colour, values in lines:
+            self.plot.plot(values, pen=line_pen(colour, 1.4), connect="finite")
         self.plot.getAxis("bottom").show_residues(assessment.numbering)
-        self.plot.vb.set_extent((-0.5, len(assessment.target) - 0.5), (0, 1))
-        key = ("before", model_colour(1)), ("after", model_colour(0)), ("grafted", current_theme().highlight)
-        self.figure.legend.show_swatches(key)
-
-
-def _rows(grafted: GraftOutcome) -> Iterator[tuple[str, str, str, str]]:
-    """Both models are scored in the pool as it now is."""
-    assessment, pair = grafted.assessment, list(reversed(grafted.models))
-    local = assessment.local[str(assessment.main_track)][pair][:, np.concatenate(grafted.positions)]
-    figures = [("Grafted part", local.mean(axis=1), 3)]
-    for name in (assessment.ranked_by, "rank", *_CHECKED, *_TRUE):
-        if name in assessment.values and np.isfinite(values := assessment.values[name][pair]).all():
-            shown = assessment.column(name)
-            figures.append((f"True {shown.title}" if name in _TRUE else shown.title, values, shown.digits or 0))
-    for title, values, digits in figures:
-        before, after = (round(float(value), digits) for value in values)
-        change = "" if after == before else f"{after - before:+.{digits}f}"
-        yield title, f"{before:.{digits}f}", f"{after:.{digits}f}", change
+        self.plot.vb.set_extent((-0.5, len(assessment.target) - 0.5), extent)
+        self.figure.legend.show_swatches([*key, *((name, colour) for name, colour, _ in lines)])

@@ -22,6 +22,7 @@ from qa_gui.ui.pane import AFTER_PAINTING, Pane
 from qa_gui.ui.pictures import write_image
 from qa_gui.ui.selection import MOST_COMPARED, Change, Preview
 from qa_gui.ui.theme import current_theme, model_colour
+from qa_gui.ui.viewer.morph import Morph
 from qa_gui.ui.viewer.painted import PaintedView
 from qa_gui.ui.viewer.scene import STYLES, DrawnModel, Framing, Scene3D, frame_part, frame_whole
 from qa_gui.ui.viewer.webgl import why_no_webgl
@@ -38,7 +39,9 @@ _FADE = 0.65
 
 
 class StructurePane(Pane):
-    watches = Change.MODELS | Change.RESIDUES | Change.ZOOM | Change.HOVER | Change.COLOURING | Change.PREVIEWS
+    watches = (
+        Change.MODELS | Change.RESIDUES | Change.ZOOM | Change.HOVER | Change.COLOURING | Change.PREVIEWS | Change.MORPH
+    )
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
@@ -51,6 +54,7 @@ class StructurePane(Pane):
         # Software WebGL takes every processor, so the other panes are painted first.
         self._draw_timer = QTimer(self, singleShot=True, interval=AFTER_PAINTING)
         self._draw_timer.timeout.connect(self._draw)
+        self.morph, self._morph_is_due = Morph(self, self._draw_frame), False
         self.colour = Choice("Colour by", self.selection.colour_by)
         self.drawing_style = Choice("Style", lambda _: self._draw(), STYLES)
         self.native = QCheckBox("Native")
@@ -74,7 +78,7 @@ class StructurePane(Pane):
 
     @property
     def busy(self) -> bool:
-        return self._draw_timer.isActive() or self.view.busy
+        return self._draw_timer.isActive() or self.view.busy or self.morph.is_playing
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         new_best = changes & Change.SCORES and self.selection.follows_best and self._shapes_outdated()
@@ -83,6 +87,8 @@ class StructurePane(Pane):
         if changes & Change.ZOOM:
             self._framing = self._frame_picked
         if changes & ~Change.HOVER:
+            self._stop_morph()
+            self._morph_is_due = bool(changes & Change.MORPH)
             self.colour.offer(colouring_options(assessment), self.selection.colouring)
             self.native.setVisible(assessment.native is not None)
             extra = len(self.selection.models) - MOST_COMPARED
@@ -162,6 +168,7 @@ class StructurePane(Pane):
         assessment = self.selection.assessment
         if assessment is None or not self._shapes or self._shapes_outdated():
             return
+        self._stop_morph()
         current, *others = self._shapes
         colouring = colouring_of(assessment, self.selection.colouring)
         picked = self._picked_rows()
@@ -181,6 +188,19 @@ class StructurePane(Pane):
         self.legend.show_colouring(colouring)
         self._others_legend.show_swatches(swatches)
         self._others_legend.setVisible(bool(others))
+        if self._morph_is_due and others:
+            work = partial(_morph_frames, others[0], current)
+            self.workbench.jobs.start(self.morph, work, partial(self.morph.play, still=self.scene))
+        self._morph_is_due = False
+
+    def _draw_frame(self, scene: Scene3D) -> bool:
+        if is_free := not self.view.busy:
+            self.view.draw(scene)
+        return is_free
+
+    def _stop_morph(self) -> None:
+        self.workbench.jobs.cancel(self.morph)
+        self.morph.stop()
 
     def _label_residue(self) -> None:
         assessment, position = self.selection.assessment, self.selection.hover
@@ -215,3 +235,9 @@ def _superpose(
     from qa_gui.ui.viewer.superposing import superpose_models  # it brings numba, so it is imported on the worker
 
     return superpose_models(assessment, models, previews, native, fit_on)
+
+
+def _morph_frames(start: DrawnModel, end: DrawnModel, progress: Progress) -> list[DrawnModel]:
+    from qa_gui.ui.viewer.superposing import morph_frames
+
+    return morph_frames(start, end)

@@ -8,11 +8,12 @@ from qa_gui.arrays import Ints
 from qa_gui.io import Entry, format_pdb, pdb_text, to_gemmi
 from qa_gui.matching import match_chains
 from qa_gui.pipeline import Assessment
-from qa_gui.structure import Model, Transform, assign_secondary, fit_onto, with_backbone
+from qa_gui.structure import Model, Transform, assign_secondary, fit_onto, shared_rows, with_backbone
 from qa_gui.ui.selection import Preview
 from qa_gui.ui.viewer.scene import DrawnModel, Role
 
 _LARGEST_NUMBER = 9999
+_MORPH_FRAMES = 7
 
 
 def superpose_models(
@@ -39,6 +40,22 @@ def superpose_models(
     if native and assessment.native is not None:
         shapes.append(_shape("native", "native", fitted(assessment.native)))
     return tuple(shapes)
+
+
+def morph_frames(start: DrawnModel, end: DrawnModel) -> list[DrawnModel]:
+    """`end` at even steps along the way from `start`. A residue that `start` lacks stays where it is."""
+    model, other = with_backbone(end.model), with_backbone(start.model)
+    rows, other_rows = shared_rows(model, other)
+    offsets = np.zeros_like(model.xyz)
+    # An atom that only one of them has goes with its CA.
+    own = np.where(
+        other.present[other_rows, :, None],
+        other.xyz[other_rows] - model.xyz[rows],
+        (other.ca[other_rows] - model.ca[rows])[:, None],
+    )
+    offsets[rows] = own * model.present[rows, :, None]
+    frames = (replace(model, xyz=model.xyz + share * offsets) for share in np.linspace(1, 0, _MORPH_FRAMES).tolist())
+    return [replace(end, model=frame, pdb=_shape("", end.role, frame, end.secondary).pdb) for frame in frames]
 
 
 def _principal_axes_frame(model: Model) -> Transform:

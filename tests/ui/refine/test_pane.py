@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from qa_gui.refine.advice import Action
 from qa_gui.refine.advising import advise
 from tests.small_pools import NATIVE, read_csv
 
@@ -20,7 +21,7 @@ def refine(user):
 
 def graft_one(user, refine):
     place, segment = next((place, segment) for place, segment in enumerate(refine.advice.segments) if segment.graft)
-    user.clicks_row(refine.segments, place).clicks(refine.details.graft)
+    user.clicks_row(refine.segments, place).clicks(refine.details.act)
     return segment
 
 
@@ -31,7 +32,7 @@ def test_it_lists_the_advice_and_previews_each_donor_in_3d(user, refine):
         user.clicks_row(refine.segments, place)
         assert view.scene.picked.tolist() == segment.rows.tolist()
         assert all(words in refine.details.reasons.toPlainText() for words in (*segment.reasons, segment.action.value))
-        assert refine.details.graft.isVisible() == (segment.graft is not None)
+        assert refine.details.act.isVisible() == (segment.action != Action.LEAVE)
         for number, donor in enumerate(segment.donors):
             user.clicks_row(refine.details.donors, number)
             model, piece = view.scene.shapes
@@ -99,3 +100,39 @@ def test_a_pool_without_local_quality_says_so_in_the_pane(user):
     assert pane.summary.text().startswith("Advice needs")
     assert not pane.export.isEnabled()
     assert not user.dialogs()
+
+
+def test_refine_plays_a_morph_and_shows_before_and_after_which_redo_brings_back(user, tmp_path):
+    pane, (name,), frames = user.shows("refine"), user.selected, []
+    view = user.window.pane("structure").view
+    draw, view.draw = view.draw, lambda scene, *rest: frames.append(scene.shapes[0].model.ca) or draw(scene, *rest)
+    user.clicks(pane.refine_button)
+    after = user.assessment
+    assert user.selected == [f"{name} + refined", name]
+    assert len({frame.tobytes() for frame in frames}) > 5
+    assert {title: cells for title, *cells in texts(pane.outcome.figures)}["Bad peptide bonds"][1] == "0"
+    user.chooses("Undo").chooses("Redo Refine")
+    assert user.assessment is after and pane.outcome.isVisible()
+    user.clicks(pane.outcome.save).names_file(tmp_path)
+    assert sorted(path.name for path in tmp_path.glob("*/*")) == ["changes.csv", "refined.pdb"]
+
+
+def test_undo_asks_before_a_star_goes_and_marks_the_project_as_changed(user, refine, tmp_path):
+    graft_one(user, refine)
+    hybrid, pool = user.selected[0], user.workbench.pool
+    user.workbench.mark(user.selection.models[:1], starred=True)
+    user.workbench.save(tmp_path / "work.decoylens")
+    assert not user.waits().workbench.pool.unsaved
+    assert hybrid in user.chooses("Undo").answers("Cancel")
+    assert hybrid in user.column("model")
+    user.chooses("Undo").answers("Undo")
+    assert hybrid not in user.column("model") and pool.unsaved
+    user.chooses("Redo Graft")
+    assert pool.marks[hybrid].starred and not pool.unsaved
+
+
+def test_trim_for_molecular_replacement_writes_only_search_models(user, refine, tmp_path):
+    user.clicks(refine.trim).names_file(tmp_path)
+    (folder,) = tmp_path.iterdir()
+    listed = {row["file"] for row in read_csv(folder / "trimmed_domains.csv")}
+    assert {path.name for path in folder.glob("*.pdb")} == listed >= {"trimmed.pdb"}
