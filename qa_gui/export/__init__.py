@@ -13,5 +13,6 @@ if TYPE_CHECKING:
     from qa_gui.export.results import EXTRAS, check_exports, check_folder, write_batch_results, write_results
     from qa_gui.export.selection import refuse_input, safe_name
     from qa_gui.export.summary import write_summary
+    from qa_gui.export.view import Camera
 
 offer_lazily(__name__)

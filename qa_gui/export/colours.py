@@ -12,10 +12,10 @@ SCALE = np.array(
 NO_VALUE = (170, 170, 170)
 
 
-def scale_colours(fractions: Floats) -> Ints:
+def scale_colours(fractions: Floats, scale: Ints = SCALE) -> Ints:
     """(..., 3) uint8 for places on the scale: 0 is worst, 1 is best and NaN is grey."""
-    stops = np.linspace(0, 1, len(SCALE))
-    colours = np.stack([np.interp(fractions, stops, channel) for channel in SCALE.T], axis=-1)
+    stops = np.linspace(0, 1, len(scale))
+    colours = np.stack([np.interp(fractions, stops, channel) for channel in scale.T], axis=-1)
     return np.where(np.isnan(colours), NO_VALUE, colours).round().astype(np.uint8)
 
 

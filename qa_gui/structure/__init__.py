@@ -30,6 +30,8 @@ if TYPE_CHECKING:
         residue_label,
     )
     from qa_gui.structure.comparison import LDDT_RADIUS, LDDT_THRESHOLDS, compare, lddt
+    from qa_gui.structure.density import Density, Mesh, isosurface
+    from qa_gui.structure.disorder import firm_residues
     from qa_gui.structure.docking import (
         ACCEPTABLE_DOCKQ,
         INTERFACE_REACH,
@@ -96,7 +98,7 @@ if TYPE_CHECKING:
         decode,
         encode,
     )
-    from qa_gui.structure.superposition import Transform, fit_onto, rmsd, shared_rows, superpose
+    from qa_gui.structure.superposition import Transform, fit_onto, fit_part, rmsd, shared_rows, superpose
     from qa_gui.structure.target import Target
     from qa_gui.structure.vectors import cross, dot, frames, length, unit
 

@@ -1,5 +1,6 @@
 """Laying one structure on another."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -65,3 +66,12 @@ def fit_onto(model: Model, reference: Model) -> Transform:
         return Transform(np.eye(3), reference.ca.mean(axis=0) - model.ca.mean(axis=0))
     fits = best_fits(model.ca[rows], reference.ca[reference_rows], len(rows), _QUICK_FRAGMENTS)
     return Transform.of_matrix(fits.matrices[-1])
+
+
+def fit_part(model: Model, reference: Model, positions: Sequence[int]) -> Transform:
+    """The least-squares fit of the CA atoms at these positions or, where the two share under three, `fit_onto`."""
+    rows, reference_rows = shared_rows(model, reference)
+    chosen = np.isin(model.position[rows], positions)
+    if chosen.sum() < 3:
+        return fit_onto(model, reference)
+    return superpose(model.ca[rows[chosen]], reference.ca[reference_rows[chosen]])

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from qa_gui.arrays import Ints
 from qa_gui.ui.colouring import Colouring
+from qa_gui.ui.selection import BY_RAINBOW
 from qa_gui.ui.short_names import ShortNames
 from qa_gui.ui.theme import current_theme
 from qa_gui.ui.widgets import tooltip
@@ -24,26 +25,30 @@ class Legend(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.title = ""
         self.ends: tuple[str, str] | None = None
         self.swatches: Swatches = ()
         self._stops: Ints = np.zeros((0, 3), np.uint8)
 
-    def show_colouring(self, colouring: Colouring, swatches: Swatches = ()) -> None:
+    def show_colouring(self, colouring: Colouring, swatches: Swatches = (), *, titled: bool = False) -> None:
         low, high = colouring.limits
         left, right = _END_WORDS[colouring.track.better]
         ends = f"{left} {float(f'{low:.2g}'):g}".strip(), f"{float(f'{high:.2g}'):g} {right}".strip()
+        if colouring.track.name == BY_RAINBOW:
+            ends = "N terminus", "C terminus"
         if colouring.classes:
             self.show_swatches([*colouring.classes, *swatches])
         else:
             self.show_scale(ends, colouring.colours(np.linspace(low, high, 9)), swatches)
+        self.title = colouring.track.title * titled
         self.setToolTip(tooltip(colouring.track.description, colouring.track.title))
 
     def show_scale(self, ends: tuple[str, str], stops: Ints, swatches: Swatches = ()) -> None:
-        self.ends, self._stops, self.swatches = ends, stops, swatches
+        self.title, self.ends, self._stops, self.swatches = "", ends, stops, swatches
         self.update()
 
     def show_swatches(self, swatches: Swatches) -> None:
-        self.ends, self.swatches = None, swatches
+        self.title, self.ends, self.swatches = "", None, swatches
         self.setToolTip(tooltip("\n".join(name for name, _ in swatches)))
         self.update()
 
@@ -54,10 +59,13 @@ class Legend(QWidget):
         with QPainter(self) as painter:
             self.paint(painter, self.width())
 
-    def paint(self, painter: QPainter, width: int) -> None:
+    def paint(self, painter: QPainter, width: int, ink: str = "") -> None:
         em, x = self.fontMetrics().height(), 0.0
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(self.font())
+        self._ink = ink or current_theme().muted
+        if self.title:
+            x = self._write(painter, x, self.title) + 0.7 * em
         if self.ends:
             x = self._write(painter, x, self.ends[0]) + em / 3
             # The scale gives way to its right caption, and to swatches with their names at the shortest.
@@ -83,7 +91,7 @@ class Legend(QWidget):
         return max(metrics.height(), int(width / max(len(needs), 1)))
 
     def _write(self, painter: QPainter, x: float, text: str) -> float:
-        painter.setPen(QColor(current_theme().muted))
+        painter.setPen(QColor(self._ink))
         painter.drawText(QPointF(x, self.fontMetrics().ascent() + 1), text)
         return x + self.fontMetrics().horizontalAdvance(text)
 

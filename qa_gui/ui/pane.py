@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
+from qa_gui.ui.overlay import Overlay
 from qa_gui.ui.selection import EVERYTHING, NOTHING, Change
 from qa_gui.ui.widgets import LayoutPart, column, label
 from qa_gui.ui.workbench import Workbench
@@ -41,6 +42,7 @@ class Pane(QWidget):
         self.selection = workbench.selection
         self._in_front = False
         self._pending = EVERYTHING
+        self._overlay: Overlay | None = None
         self._body = QWidget()
         self._notice = label(role="muted", wrap=True)
         self._notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -90,17 +92,25 @@ class Pane(QWidget):
         QTimer.singleShot(AFTER_PAINTING, self, lambda: painted.set())
         self.workbench.jobs.start(self, once_painted, done)
 
+    def show_in_3d(self, overlay: Overlay | None, *, zoom: bool = False) -> None:
+        """Add lines, side chains, a density or colours to the 3D view, for as long as this pane is in front."""
+        self._overlay = overlay
+        self.selection.set_overlay(self, overlay if self._in_front else None, zoom=zoom)
+
     def set_in_front(self, in_front: bool) -> None:
         """Qt would let a covered pane take keys, which would act on what it last drew."""
         self._in_front = in_front
         self.setEnabled(in_front)
         self.setUpdatesEnabled(in_front)  # or it would flash grey as its tab is chosen
+        self.show_in_3d(self._overlay)
         self._request_refresh(NOTHING)
 
     def _request_refresh(self, changes: Change) -> None:
         self._pending |= changes & (self.watches | _ALWAYS)
         if changes & (Change.POOL | Change.SCORES):
             self.workbench.jobs.cancel(self)
+        if changes & Change.POOL:
+            self._overlay = None
         if not self._in_front:
             self._pending &= EVERYTHING
         elif self._pending:

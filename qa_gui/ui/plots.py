@@ -212,7 +212,7 @@ class Axis(pg.AxisItem):
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self._numbering is None:
-            return [f"{value:,.6g}" for value in values]
+            return [f"{value * scale:,.6g}" for value in values]
         names = [self._numbering.label(int(value)) for value in values]
         return names if len(self._numbering.chain_names) > 1 else [name.partition(":")[2] for name in names]
 

@@ -10,12 +10,13 @@ from PySide6.QtCore import QObject, Signal
 from qa_gui.arrays import Ints
 from qa_gui.pipeline import Assessment
 from qa_gui.structure import Model
+from qa_gui.ui.overlay import Overlay
 from qa_gui.ui.short_names import ShortNames
 
 MOST_COMPARED = 8
 """More selected models than this are exported and starred together, but not drawn."""
-BY_CHAIN = "chain"
-"""The one colouring that is not a track."""
+SCHEMES = BY_CHAIN, BY_RAINBOW, BY_ELEMENT, BY_MODEL = "chain", "rainbow", "element", "model"
+"""The colourings that are not tracks."""
 
 
 class Change(Flag):
@@ -34,6 +35,8 @@ class Change(Flag):
     HOVER = auto()
     COLOURING = auto()
     PREVIEWS = auto()
+    OVERLAYS = auto()
+    FIT = auto()
     MARKS = auto()
     THEME = auto()
 
@@ -48,7 +51,8 @@ class Preview:
 
     name: str
     model: Model
-    """Placed on the target, and already in the frame of the current model's own coordinates."""
+    """Of any sequence, and already in the frame of the current model's own coordinates."""
+    colour: str = ""
 
 
 class Selection(QObject):
@@ -65,7 +69,16 @@ class Selection(QObject):
         self.previews: tuple[Preview, ...] = ()
         self.follows_best = True
         """Until the user chooses a model, the best one is selected."""
+        self.series: tuple[int, ...] = ()
+        """Where the selected models stand for clusters: which of the theme's series is the colour of each."""
+        self.fit: tuple[int, ...] = ()
+        """The positions on which the other models are laid on the current one. With none, the common core."""
+        self.overlays: dict[object, Overlay] = {}
+        """By the pane that shows each."""
+        self.zoomed_overlay: Overlay | None = None
+        """What the last ZOOM was to bring into view, if not the picked residues."""
         self._colouring: str | None = None
+        self._by_series = False
         self._short_names: tuple[object, ShortNames] = None, ShortNames()
         """With the entries that they are for."""
 
@@ -81,12 +94,21 @@ class Selection(QObject):
 
     @property
     def colouring(self) -> str:
-        """A track's name, or BY_CHAIN. Until the user chooses, it is the best estimate of local quality."""
-        if self.assessment is None or self._colouring == BY_CHAIN:
-            return BY_CHAIN
-        if any(track.name == self._colouring for track in self.assessment.tracks):
+        """A track's name, or one of SCHEMES. Until the user chooses, it is `track`, or BY_CHAIN for a complex."""
+        if self._by_series:
+            return BY_MODEL
+        if self._colouring in SCHEMES:
             return str(self._colouring)
-        return self.assessment.main_track or BY_CHAIN
+        is_complex = self.assessment is not None and len(self.assessment.target.sequences) > 1
+        return BY_CHAIN if not self.track or (is_complex and self.track != self._colouring) else self.track
+
+    @property
+    def track(self) -> str:
+        """The track that the user has chosen as the colouring, or else the best estimate of local quality, if any."""
+        if self.assessment is None:
+            return ""
+        is_track = any(track.name == self._colouring for track in self.assessment.tracks)
+        return (self._colouring if is_track else self.assessment.main_track) or ""
 
     def show(self, assessment: Assessment | None, *, same_pool: bool = False) -> None:
         """Put another result in every pane. Within one pool the selected models stay selected, by name.
@@ -97,12 +119,15 @@ class Selection(QObject):
         if before is None or assessment is None or not same_pool or before.target != assessment.target:
             self.models = () if assessment is None else _best(assessment)
             self.residues, self.hover, self.previews, self.follows_best = np.zeros(0, int), None, (), True
+            self.series, self._by_series, self.fit, self.overlays = (), False, (), {}
+            if assessment is not None and len(assessment.target.sequences) > 1 and not same_pool:
+                self._colouring = None
             self.changed.emit(EVERYTHING)
             return
         if self.models and _only_more_rows(before, assessment, self.compared):
             self.changed.emit(Change.ROWS)
             return
-        self.previews = ()
+        self.previews, self.series, self._by_series = (), (), False
         if not self.models or (self.follows_best and assessment.finished):
             self.models = _best(assessment)
         elif before.entries is not assessment.entries:
@@ -113,12 +138,13 @@ class Selection(QObject):
             self.models = tuple(index for index in kept if index is not None) or _best(assessment)
         self.changed.emit(Change.SCORES)
 
-    def choose_models(self, indices: Iterable[int]) -> None:
-        """Select these, the first as the current model."""
+    def choose_models(self, indices: Iterable[int], series: Iterable[int] = ()) -> None:
+        """Select these, the first as the current model. With `series`, each is drawn in that one colour."""
         models = tuple(dict.fromkeys(map(int, indices)))
         self.follows_best = False
-        if models != self.models:
-            self.models, self.previews = models, ()
+        series = tuple(series)
+        if models != self.models or series:
+            self.models, self.previews, self.series, self._by_series = models, (), series, bool(series)
             self.changed.emit(Change.MODELS)
 
     def click_model(self, index: int, *, adding: bool) -> None:
@@ -130,11 +156,24 @@ class Selection(QObject):
             self.choose_models(others if index in self.models and others else [*others, index])
 
     def pick_residues(self, positions: Iterable[int] | Ints, *, zoom: bool = False) -> None:
-        self.residues = np.unique(np.fromiter(positions, int))
+        self.residues, self.zoomed_overlay = np.unique(np.fromiter(positions, int)), None
         self.changed.emit(Change.RESIDUES | Change.ZOOM if zoom else Change.RESIDUES)
 
     def morph(self) -> None:
         self.changed.emit(Change.MORPH)
+
+    def fit_on(self, positions: Iterable[int] | Ints) -> None:
+        self.fit = tuple(map(int, positions))
+        self.changed.emit(Change.FIT)
+
+    def set_overlay(self, owner: object, overlay: Overlay | None, *, zoom: bool = False) -> None:
+        if overlay is not None:
+            self.overlays[owner] = overlay
+        elif self.overlays.pop(owner, None) is None:
+            return
+        if zoom:
+            self.zoomed_overlay = overlay
+        self.changed.emit(Change.OVERLAYS | Change.ZOOM if zoom else Change.OVERLAYS)
 
     def point_at(self, position: int | None) -> None:
         if position != self.hover:
@@ -142,7 +181,7 @@ class Selection(QObject):
             self.changed.emit(Change.HOVER)
 
     def colour_by(self, name: str) -> None:
-        self._colouring = name
+        self._colouring, self._by_series = name, False
         self.changed.emit(Change.COLOURING)
 
     def preview(self, previews: Iterable[Preview]) -> None:

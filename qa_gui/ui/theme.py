@@ -1,5 +1,6 @@
 """The light and dark looks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -23,18 +24,26 @@ class Theme:
     highlight: str
     """Behind selected rows."""
     warning: str
+    picked: str
+    """The outline of the picked residues in 3D."""
     series: tuple[str, ...]
     """For models shown beside the current one, and for clusters. They keep clear of the scale of quality."""
+
+    def model_colour(self, place: int, series: Sequence[int] = (), current: str = "") -> str:
+        """Of a selected model's curve and cartoon. Unless it has one of `series`, that in place 0 is like the text."""
+        if place < len(series):
+            return self.series[series[place] % len(self.series)]
+        return self.series[(place - 1) % len(self.series)] if place else current or self.text
 
 
 LIGHT = Theme(
     window="#f1f3f6", base="#ffffff", text="#1d2530", muted="#626d7c", line="#d9dee5", accent="#2b66b3",
-    highlight="#dbe8f9", warning="#a34a00",
+    highlight="#dbe8f9", warning="#a34a00", picked="#e010c8",
     series=("#0f9670", "#a052c4", "#8a6a3a", "#e066a6", "#6f8f13", "#159fb3", "#5b55c9", "#d1801a"),
 )  # fmt: skip
 DARK = Theme(
     window="#181b20", base="#22262d", text="#e3e7ed", muted="#9aa4b2", line="#383e48", accent="#74aaf0",
-    highlight="#2c4466", warning="#f2b065",
+    highlight="#2c4466", warning="#f2b065", picked="#ff5ce8",
     series=("#3ec79e", "#c58ae3", "#c4a06a", "#f08fc0", "#a5c641", "#4ecbde", "#9a95f2", "#f0a648"),
 )  # fmt: skip
 APPEARANCES = ("system", "light", "dark")
@@ -141,9 +150,8 @@ def series_colour(index: int) -> str:
     return _current.series[index % len(_current.series)]
 
 
-def model_colour(place: int) -> str:
-    """The colour of a selected model's curve and cartoon. Place 0 is the current model."""
-    return series_colour(place - 1) if place else _current.text
+def model_colour(place: int, series: Sequence[int] = ()) -> str:
+    return _current.model_colour(place, series)
 
 
 def translucent(colour: str, opacity: float) -> QColor:

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
+from typing import cast
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QStandardItemModel
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -25,6 +26,8 @@ STRETCH = None
 """In a `row` or a `column`: the spare room goes here."""
 SAVE_BUTTON = "save"
 """The object name of each `save_button`."""
+Options = Iterable[tuple[str | None, str]]
+"""(value, title). One with no value is a heading."""
 LayoutPart = QWidget | QLayout | None
 
 
@@ -97,15 +100,15 @@ def save_button(action: Callable[[], object], tip: str) -> QPushButton:
 class Choice(QComboBox):
     """A drop-down list of (value, title). `chosen` is called when the user picks, never when the program does."""
 
-    def __init__(self, tip: str, chosen: Callable[[str], object], options: Iterable[tuple[str, str]] = ()) -> None:
+    def __init__(self, tip: str, chosen: Callable[[str], object], options: Options = ()) -> None:
         super().__init__(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents, maxVisibleItems=30)
         self.setAccessibleName(tip)
         self.setToolTip(tip)
-        self._options: list[tuple[str, str]] = []
+        self._options: list[tuple[str | None, str]] = []
         self.offer(options)
-        self.activated.connect(lambda: chosen(self.currentData()))
+        self.activated.connect(lambda: self.currentData() is None or chosen(self.currentData()))
 
-    def offer(self, options: Iterable[tuple[str, str]], current: str | None = None) -> None:
+    def offer(self, options: Options, current: str | None = None) -> None:
         """Replace the options. The choice stays, if it is still there and no other is given."""
         current, options = current or self.currentData(), list(options)
         if options != self._options:
@@ -113,7 +116,16 @@ class Choice(QComboBox):
             self.clear()
             for value, title in options:
                 self.addItem(title, value)
-        self.setCurrentIndex(max(0, self.findData(current)))
+                if value is None:
+                    self._make_heading(self.count() - 1)
+        first = next((place for place, (value, _) in enumerate(options) if value is not None), 0)
+        self.setCurrentIndex(max(first, self.findData(current)))
+
+    def _make_heading(self, place: int) -> None:
+        font = self.font()
+        font.setBold(True)
+        self.setItemData(place, font, Qt.ItemDataRole.FontRole)
+        cast(QStandardItemModel, self.model()).item(place).setEnabled(False)
 
 
 class Listing(QTreeWidget):

@@ -1,149 +1,154 @@
-// What py3Dmol's commands cannot do: per-residue data, picking, the camera and pictures. See qa_gui/ui/viewer/web.py.
+// What py3Dmol's commands cannot do: several views, per-residue data, the camera and pictures. See qa_gui/ui/viewer/web.py.
 "use strict";
 
-const PICK_PIXELS = 16;
 const AMBIENT_LIGHT = 0.45;
-const FIELD_OF_VIEW = (20 * Math.PI) / 180; // 3Dmol's
+const FIELD_OF_VIEW = 1; // degrees: so narrow that the camera, whose distance sets the zoom, stays outside the scene
 const CAMERA_Z = 150; // 3Dmol's
+const LINE_RADIUS = 0.12; // Å
 
-const view = document.getElementById("view");
-let viewer, bridge;
-let alphaCarbons = []; // of the current model, by row
-let pointed = null;
-let reach = 50; // Å
-let framing = null; // kept until the user moves the camera, so that the structure goes on fitting a resized view
+const viewers = []; // one for each view that there has been
+const lines = []; // a shape for each viewer
+let meshes = []; // shapes of the first viewer
+let inUse = [];
+let bridge, camera, background;
 
 // 3Dmol has no ambient light, and without some its colours are far darker than the legend's. It does not export
 // its shaders, so they are changed on their way to WebGL.
-function addAmbientLight(context) {
-  const shaderSource = context.shaderSource.bind(context);
-  context.shaderSource = (shader, source) => shaderSource(shader, source
-    .replaceAll(/(vLight\w+) = vec3\( 0\.0 \)/g, `$1 = vec3(${AMBIENT_LIGHT})`)
-    .replaceAll(/(vLight\w+) \+= /g, `$1 += ${1 - AMBIENT_LIGHT} * `));
+for (const { prototype } of [window.WebGLRenderingContext, window.WebGL2RenderingContext].filter(Boolean)) {
+  const shaderSource = prototype.shaderSource;
+  prototype.shaderSource = function (shader, source) {
+    shaderSource.call(this, shader, source
+      .replaceAll(/(vLight\w+) = vec3\( 0\.0 \)/g, `$1 = vec3(${AMBIENT_LIGHT})`)
+      .replaceAll(/(vLight\w+) \+= /g, `$1 += ${1 - AMBIENT_LIGHT} * `));
+  };
+}
+
+function addViewer() {
+  const options = { antialias: true, upscale: false, cartoonQuality: 6, orthographic: true, nomouse: true };
+  const viewer = $3Dmol.createViewer(document.body.appendChild(document.createElement("div")), options);
+  viewer.getRenderer().getContext().getError(); // throws where there is no context
+  viewer.fov = FIELD_OF_VIEW;
+  viewer.divwatcher.disconnect(); // or each change of size would be drawn twice
+  viewer.intwatcher.disconnect();
+  viewers.push(viewer);
+}
+
+function layOut(boxes, colour) {
+  while (viewers.length < boxes.length) addViewer();
+  inUse = viewers.slice(0, boxes.length);
+  document.body.style.background = background = colour;
+  viewers.forEach((viewer, cell) => {
+    viewer.container.style.display = boxes[cell] ? "block" : "none";
+    if (!boxes[cell]) return viewer.removeAllModels();
+    const [left, top, width, height] = boxes[cell].map((pixels) => `${Math.round(pixels)}px`);
+    Object.assign(viewer.container.style, { left, top, width, height });
+    prepare(viewer, Math.round(boxes[cell][2]), Math.round(boxes[cell][3]), 1);
+  });
+}
+
+// Unlike 3Dmol's own calls for these, it draws nothing.
+function prepare(viewer, width, height, opacity) {
+  if (viewer.WIDTH !== width || viewer.HEIGHT !== height) {
+    [viewer.WIDTH, viewer.HEIGHT] = [width, height];
+    viewer.updateSize();
+  }
+  viewer.scene.fog.color = $3Dmol.CC.color(background);
+  viewer.bgColor = opacity ? viewer.scene.fog.color.getHex() : 0;
+  viewer.getRenderer().setClearColorHex(viewer.bgColor, opacity);
 }
 
 // Residues are numbered by row. `pieces` keeps the cartoon from crossing a chain break.
-function annotate(index, secondary, pieces) {
-  const atoms = viewer.getModel(index).selectedAtoms({});
+function annotate(cell, index, secondary, pieces) {
+  const atoms = viewers[cell].getModel(index).selectedAtoms({});
   let row = -1;
   atoms.forEach((atom, serial) => {
     if (serial === 0 || atom.resi !== atoms[serial - 1].resi) row++;
     atom.row = row;
+    if (!secondary) return;
     atom.ss = secondary[row];
     atom.ssbegin = secondary[row] !== secondary[row - 1];
     atom.ssend = secondary[row] !== secondary[row + 1];
     atom.chain = String(pieces[row]);
   });
-  if (index === 0) alphaCarbons = atoms.filter((atom) => atom.atom === "CA");
 }
 
-function paint(index, colours) {
-  for (const atom of viewer.getModel(index).selectedAtoms({})) atom.color = colours[atom.row];
+function paint(cell, index, colours, ways, elements) {
+  for (const atom of viewers[cell].getModel(index).selectedAtoms({})) {
+    atom.color = elements[atom.elem] ?? colours[atom.row];
+    atom.way = ways[atom.row];
+  }
 }
 
-function setTheme(base, text, font) {
-  Object.assign(document.body.style, { background: base, font });
-  document.body.style.setProperty("--base", base);
-  document.body.style.setProperty("--text", text);
-  viewer.setBackgroundColor(base);
+function vector([x, y, z]) {
+  return { x, y, z };
 }
 
-// `half` is half the width and height, in Å, of what must be in view. `depth` is how far the scene reaches.
-function frame(centre, half, depth, whole, turn = whole ? [0, 0, 0, 1] : viewer.getView().slice(4, 8)) {
-  framing = [centre, half, depth, whole, turn];
-  reach = depth;
-  const height = Math.max(half[1], (half[0] * view.clientHeight) / view.clientWidth);
-  if (whole) showAllDepths();
-  else cutAway(0.8 * half[1], 2.5 * half[1]);
-  viewer.setView([...centre.map((x) => -x), CAMERA_Z - height / Math.tan(FIELD_OF_VIEW / 2), ...turn]);
+function setLines(cell, wanted) {
+  viewers[cell].removeShape(lines[cell]);
+  lines[cell] = wanted.length ? viewers[cell].addShape({}) : null;
+  for (const [start, end, color, dashed] of wanted) {
+    const line = { start: vector(start), end: vector(end), color, fromCap: 1, toCap: 1 };
+    const dash = Math.max(0.25, Math.hypot(...start.map((x, axis) => x - end[axis])) / 30); // long lines are seen from afar
+    line.radius = Math.min(Math.max(LINE_RADIUS, 0.4 * dash), 3 * LINE_RADIUS);
+    if (dashed) lines[cell].addDashedCylinder({ ...line, dashLength: dash, gapLength: 0.8 * dash });
+    else lines[cell].addCylinder(line);
+  }
+  delete lines[cell]?.color; // or it would take the place of each line's own
+  lines[cell]?.finalize();
 }
 
-// Only what lies within these distances of the centre is drawn, and fog thickens from the centre back.
-function cutAway(front, back) {
-  viewer.setSlab(-front, back);
-  viewer.fogStart = front / (front + back);
-}
-
-function showAllDepths() {
-  cutAway(3 * reach, 2.2 * reach);
-}
-
-function pointAt(row, text) {
-  pointed = row === null ? null : { row, text };
-  placePointer();
-}
-
-function placePointer() {
-  const ring = document.getElementById("ring"), name = document.getElementById("name");
-  const atom = pointed && alphaCarbons[pointed.row];
-  ring.style.display = name.style.display = atom ? "block" : "none";
-  if (!atom) return;
-  const { x, y } = viewer.modelToScreen(atom);
-  name.textContent = pointed.text;
-  Object.assign(ring.style, { left: `${x}px`, top: `${y}px` });
-  const left = x + 16 + name.offsetWidth < view.clientWidth ? x + 16 : x - 16 - name.offsetWidth;
-  Object.assign(name.style, { left: `${left}px`, top: `${y - name.offsetHeight / 2}px` });
-}
-
-// Projecting the CA atoms is far cheaper than 3Dmol's picking, which keeps and tests every triangle.
-function rowUnder(event) {
-  let nearest = -1, least = PICK_PIXELS;
-  viewer.modelToScreen(alphaCarbons).forEach(({ x, y }, row) => {
-    const distance = Math.hypot(x - event.pageX, y - event.pageY);
-    if (distance < least) [nearest, least] = [row, distance];
+function setMeshes(wanted, color) {
+  const unpacked = (text) => new Float32Array(Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)).buffer);
+  const vectors = (flat) => Array.from({ length: flat.length / 3 }, (_, at) => vector(flat.subarray(3 * at, 3 * at + 3)));
+  meshes.forEach((mesh) => viewers[0].removeShape(mesh));
+  meshes = wanted.map((parts) => {
+    const [vertices, normals, faces] = parts.map(unpacked);
+    const mesh = { vertexArr: vectors(vertices), normalArr: vectors(normals), faceArr: Array.from(faces) };
+    return viewers[0].addCustom({ ...mesh, color, opacity: 0.6 });
   });
-  return nearest;
+}
+
+// `half` is half the width and height, in Å, of what must be in view. Only what lies within `slab` of the centre is
+// drawn, and fog thickens from the centre back.
+function aim(centre, turn, half, slab) {
+  camera = [centre, turn, half, slab];
+  for (const viewer of inUse) {
+    const width = Math.max(half[0], (half[1] * viewer.WIDTH) / viewer.HEIGHT);
+    viewer.modelGroup.position.set(...centre.map((x) => -x));
+    viewer.rotationGroup.position.z = CAMERA_Z - width / Math.tan((FIELD_OF_VIEW * Math.PI) / 180);
+    viewer.rotationGroup.quaternion.set(...turn);
+    viewer.setSlab(-slab[0], slab[1]);
+    viewer.fogStart = slab[0] / (slab[0] + slab[1]);
+  }
 }
 
 // Surfaces are built by workers, so the picture is whole only when they end.
-async function finish(surface) {
-  viewer.removeAllSurfaces();
-  if (surface) await viewer.addSurface($3Dmol.SurfaceType.VDW, {}, { model: 0 }, { model: 0 });
-  else viewer.render();
-  requestAnimationFrame(() => setTimeout(() => bridge.drawn()));
+async function finish(restyled, surface) {
+  for (const viewer of inUse) {
+    if (restyled) {
+      if (Object.keys(viewer.surfaces).length) viewer.removeAllSurfaces();
+      const atoms = { model: 0, way: [1, 3] };
+      if (surface) await viewer.addSurface($3Dmol.SurfaceType.MS, {}, atoms, atoms);
+      viewer.render();
+    } else viewer.show();
+  }
   if (document.hidden) bridge.drawn();
+  else requestAnimationFrame(() => setTimeout(() => bridge.drawn()));
 }
 
-function picture(longestSide) {
-  const scale = longestSide / Math.max(view.clientWidth, view.clientHeight) / window.devicePixelRatio;
-  viewer.setWidth(Math.round(view.clientWidth * scale));
-  viewer.setHeight(Math.round(view.clientHeight * scale));
-  viewer.render();
-  const uri = viewer.pngURI();
-  viewer.resize();
-  return uri;
-}
-
-function listen() {
-  let pressed = null;
-  viewer.setViewChangeCallback(placePointer);
-  view.addEventListener("mousedown", (event) => (pressed = event), true);
-  view.addEventListener("wheel", () => {
-    framing = null;
-    showAllDepths();
-  }, { capture: true, passive: true });
-  view.addEventListener("mouseleave", () => bridge.hover(-1));
-  view.addEventListener("mousemove", (event) => {
-    if (event.buttons) framing = null;
-    else bridge.hover(rowUnder(event));
-  }, true);
-  view.addEventListener("mouseup", (event) => {
-    const still = pressed && Math.hypot(event.pageX - pressed.pageX, event.pageY - pressed.pageY) < 4;
-    if (still && event.button === 0) bridge.click(rowUnder(event));
-  }, true);
-  new ResizeObserver(() => framing && frame(...framing)).observe(view);
+// Of each view, on no background. The next `layOut` puts the views back as they were.
+function pictures(width, height) {
+  for (const viewer of inUse) prepare(viewer, width / devicePixelRatio, height / devicePixelRatio, 0);
+  aim(...camera);
+  return inUse.map((viewer) => (viewer.show(), viewer.pngURI())).join(" ");
 }
 
 new QWebChannel(qt.webChannelTransport, (channel) => {
   bridge = channel.objects.bridge;
-  let hasWebGL = false;
   try {
-    viewer = $3Dmol.createViewer(view, { antialias: true, upscale: false, cartoonQuality: 6 });
-    addAmbientLight(viewer.getRenderer().getContext()); // throws where there is no context
-    hasWebGL = true;
+    addViewer();
   } catch (error) {
     console.warn(error);
   }
-  if (hasWebGL) listen();
-  bridge.ready(hasWebGL);
+  bridge.ready(viewers.length > 0);
 });

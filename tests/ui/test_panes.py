@@ -62,10 +62,10 @@ def test_a_geometry_problem_zooms_to_its_place(new_user, demo_text, tmp_path):
     (tmp_path / "broken.pdb").write_text("\n".join(map(pushed, demo_text(19).splitlines())))
     user = new_user().opens(tmp_path)
     pane, view = user.shows("geometry"), user.window.pane("structure").view
-    scale = view._scale(view.size())
+    scale = view.camera.scale(view.width(), view.height())
     user.clicks_row(pane.problems, cells(pane.problems, 0).index("Chain breaks"))
     assert user.assessment.numbering.number[user.selection.residues].tolist() == [39, 40]
-    assert view._scale(view.size()) > 1.3 * scale
+    assert view.camera.scale(view.width(), view.height()) > 1.3 * scale
 
 
 def test_a_complex_is_ranked_by_one_interface_and_says_how_far_to_trust_it(new_user, tmp_path):

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from qa_gui.errors import InputError
-from qa_gui.ui.viewer.painted import PaintedView
+from qa_gui.ui.viewer.view import View3D
 from qa_gui.ui.widgets import Choice
 from tests.small_pools import FIXTURES, NATIVE, write_dimers
 
@@ -65,7 +65,7 @@ class Monkey:
         return self.random.sample(widgets, min(1, len(widgets)))
 
     def surfaces(self):
-        for widget in self.seen(QAbstractScrollArea, PaintedView):
+        for widget in self.seen(QAbstractScrollArea, View3D):
             yield face(widget), *(self.point(face(widget)) for _ in range(2))
 
     def point(self, widget):

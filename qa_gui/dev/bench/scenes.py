@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QApplication
 from qa_gui.errors import InputError
 from qa_gui.pipeline import Settings
 from qa_gui.ui import MainWindow, run, start_application
-from qa_gui.ui.viewer import PaintedView
 
 Times = dict[str, float]
 """Seconds. A moment is by `time.time`, so that the process that started this one can count from its start."""
@@ -67,7 +66,7 @@ def _script(scene: str, more: tuple[str, ...], times: Times, failures: list[Exce
             times.setdefault("rows", time.time())
         if not window.workbench.scoring:
             times.setdefault("scored", time.time())
-    times["pause"], times["painted"] = max(pauses), isinstance(window.pane("structure").view, PaintedView)
+    times["pause"], times["painted"] = max(pauses), window.pane("structure").view.web is None
     taken: dict[str, list[float]] = {}
     for name, action in _SCENES[scene](window, *more) if scene in _SCENES else ():
         pauses.clear()

@@ -8,7 +8,6 @@ from qa_gui.ui.learn.diagrams import BarChartView, DiagramView, NetworkView, Tru
 from qa_gui.ui.learn.presentation import is_presenting
 from qa_gui.ui.learn.state_shape import StateShapeView
 from qa_gui.ui.pane_window import PaneWindow
-from qa_gui.ui.viewer import PaintedView
 from qa_gui.ui.widgets import SAVE_BUTTON
 
 _VIEWS = {"bars": BarChartView, "dots": TruthScatterView, "network": NetworkView, "trace": StateShapeView}
@@ -100,7 +99,8 @@ class SceneLayout:
         for tool in (table.filter, table.view, *table.findChildren(QPushButton), *saves):
             tool.setVisible(shown)
         table.guide.hide()
-        structure.drawing_style.setVisible(shown and not isinstance(structure.view, PaintedView))
+        structure.drawing_style.setVisible(shown)
+        structure.switches.setVisible(shown)
         self._fit_colourings()
 
     def _fit_colourings(self) -> None:

@@ -9,7 +9,7 @@ from qa_gui.ui.colouring import Colouring, colouring_of, colouring_options, resi
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes.residue_marks import ResidueMarks, mark_chain_ends, position_at
 from qa_gui.ui.plots import Figure, click_adds_to_selection, line_pen
-from qa_gui.ui.selection import Change
+from qa_gui.ui.selection import BY_CHAIN, Change
 from qa_gui.ui.theme import model_colour
 from qa_gui.ui.widgets import Choice, ElidedLabel, row
 from qa_gui.ui.workbench import Workbench
@@ -46,9 +46,9 @@ class HeatMapPane(Pane):
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & (Change.SCORES | Change.ROWS | Change.COLOURING):
-            colouring = colouring_of(assessment, self.selection.colouring)
+            colouring = colouring_of(assessment, self.selection.track or BY_CHAIN)
             self._drawn = assessment, colouring
-            self.colour.offer(colouring_options(assessment), self.selection.colouring)
+            self.colour.offer(colouring_options(assessment, tracks_only=True), self.selection.track)
             self.figure.legend.show_colouring(colouring)
             self.plot.getAxis("bottom").show_residues(assessment.numbering)
             self.plot.vb.set_extent((-0.5, len(assessment.target) - 0.5), (0.5, len(assessment) + 0.5))
@@ -59,7 +59,11 @@ class HeatMapPane(Pane):
             left, right = -0.5, len(assessment.target) - 0.5
             for place, index in enumerate(self.selection.compared):
                 edges = assessment.values["rank"][index] + np.array([-0.5, -0.5, 0.5, 0.5, -0.5])
-                self.plot.plot([left, right, right, left, left], edges, pen=line_pen(model_colour(place), width=1.5))
+                self.plot.plot(
+                    [left, right, right, left, left],
+                    edges,
+                    pen=line_pen(model_colour(place, self.selection.series), width=1.5),
+                )
         self._marks.refresh(changes)
 
     def _colour_view(self) -> None:

@@ -50,7 +50,10 @@ class ModelDots:
         for place, index in enumerate(self._selection.compared if self.is_current() else ()):
             if np.isfinite(self.points[index, 0]):
                 self._rings.addPoints(
-                    pos=self.points[[index]], size=15, pen=line_pen(model_colour(place), width=2), brush=None
+                    pos=self.points[[index]],
+                    size=15,
+                    pen=line_pen(model_colour(place, self._selection.series), width=2),
+                    brush=None,
                 )
 
     def is_current(self) -> bool:

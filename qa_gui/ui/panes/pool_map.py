@@ -94,4 +94,4 @@ class PoolMapPane(Pane):
 
     def _compare(self) -> None:
         if self.map is not None:
-            self.selection.choose_models(self.map.representatives)
+            self.selection.choose_models(self.map.representatives, range(len(self.map.representatives)))

@@ -16,7 +16,7 @@ from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes.residue_items import ResidueBars, Strip, Strips
 from qa_gui.ui.panes.residue_marks import ResidueMarks, mark_chain_ends, position_at, positions_between
 from qa_gui.ui.plots import Figure, Plot, click_adds_to_selection, line_pen, padded_range
-from qa_gui.ui.selection import BY_CHAIN, Change
+from qa_gui.ui.selection import Change
 from qa_gui.ui.theme import current_theme, model_colour
 from qa_gui.ui.widgets import ElidedLabel, button, row, tooltip
 from qa_gui.ui.workbench import Workbench
@@ -100,8 +100,8 @@ class ResiduesPane(Pane):
 
     def _draw(self, assessment: Assessment) -> None:
         self._positions = len(assessment.target)
-        chosen, alone = self.selection.colouring, len(self.selection.compared) == 1
-        if chosen == BY_CHAIN or (chosen == "hmm" and alone) or assessment.track(chosen).discrete:
+        chosen, alone = self.selection.track, len(self.selection.compared) == 1
+        if not chosen or (chosen == "hmm" and alone) or assessment.track(chosen).discrete:
             chosen = assessment.main_track or ""
         # Overlaid curves need all the height to be told apart.
         names = [name for name in dict.fromkeys([chosen, "hmm" if alone else chosen]) if name in assessment.local]
@@ -126,7 +126,10 @@ class ResiduesPane(Pane):
         self._shows_truth = alone and chosen in _ESTIMATES_OF_TRUTH and _TRUTH in assessment.local
         swatches = []
         if not alone:
-            swatches = [(assessment.entries[index].name, model_colour(place)) for place, index in enumerate(compared)]
+            swatches = [
+                (assessment.entries[index].name, model_colour(place, self.selection.series))
+                for place, index in enumerate(compared)
+            ]
         elif self._shows_truth:
             truth = assessment.local[_TRUTH][compared[0]]
             self.upper.plot(truth, pen=line_pen(current_theme().text, width=1.2), connect="finite")
@@ -146,10 +149,11 @@ class ResiduesPane(Pane):
             )
         else:
             for place, curve in reversed(list(enumerate(curves))):
-                plot.plot(curve, pen=line_pen(model_colour(place), width=1.4), connect="finite")
+                plot.plot(curve, pen=line_pen(model_colour(place, self.selection.series), width=1.4), connect="finite")
         plot.getAxis("left").setToolTip(
             tooltip(with_terms_explained(colouring.track.description), colouring.track.title)
         )
+        plot.getAxis("left").setScale(colouring.factor)
         plot.name_axes("", "HMM" if colouring.track.name == "hmm" else colouring.track.title)
         return low, high
 
@@ -195,7 +199,8 @@ class ResiduesPane(Pane):
             if name in assessment.local:
                 values = assessment.local[name][self.selection.models[0], picked]
                 if np.isfinite(values).any():
-                    parts.append(f"mean {assessment.track(name).title} {np.nanmean(values):.2f}")
+                    mean = colouring_of(assessment, name).text(np.nanmean(values))
+                    parts.append(f"mean {assessment.track(name).title} {mean}")
         return " · ".join(parts)
 
     def _pick(self, start: QPointF, end: QPointF) -> None:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from qa_gui.faces import offer_lazily
 
 if TYPE_CHECKING:
-    from qa_gui.ui.viewer.painted import PaintedView
     from qa_gui.ui.viewer.webgl import why_no_webgl
 
 offer_lazily(__name__)

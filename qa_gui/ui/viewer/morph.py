@@ -1,7 +1,6 @@
 """Playing one model's change into another in the 3D view."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -27,7 +26,7 @@ class Morph(QObject):
 
     def play(self, frames: Sequence[DrawnModel], still: Scene3D) -> None:
         """There, back and there again, in the colours of `still`, which is shown at the end."""
-        there = [replace(still, shapes=(frame,), colours=still.colours[:1]) for frame in frames]
+        there = [still.alone(frame) for frame in frames]
         there = [*there[:1] * _PAUSE, *there, *there[-1:] * _PAUSE]
         self._scenes = [*there, *there[-_PAUSE - 1 : _PAUSE : -1], *there, still]
         self._timer.start()

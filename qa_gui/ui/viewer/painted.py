@@ -1,148 +1,102 @@
-"""The 3D view without WebGL: a smooth CA trace, sorted by depth and painted by Qt."""
+"""The 3D view without WebGL: a smooth CA trace with sticks and lines, sorted by depth and painted by Qt."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
 import numpy as np
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QQuaternion, QVector3D, QWheelEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QLineF, QPointF, QSizeF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from qa_gui.arrays import Floats, Ints
-from qa_gui.ui.colouring import rgb
-from qa_gui.ui.theme import current_theme
-from qa_gui.ui.viewer.scene import DrawnModel, Framing, Scene3D
+from qa_gui.export import Camera
+from qa_gui.structure import STANDARD_ATOM_NAMES
+from qa_gui.ui.colouring import DENSITY_COLOUR, ELEMENT_COLOURS, LIGAND_CARBON, rgb
+from qa_gui.ui.theme import translucent
+from qa_gui.ui.viewer.scene import DrawnModel, Scene3D
 
-_PICK_PIXELS = 16
 _MOST_SEGMENTS = 3000
+_MOST_DOTS = 5000
 _RADII = np.array([0.6, 0.6, 0.28])  # Å: helix, strand, coil
+_STICK, _LINE, _ION = 0.16, 0.11, 0.8  # Å
+_LONGEST_BOND = 1.95  # Å
 _FOG = 0.55
 
+_Segments = tuple[Floats, Floats, Ints]
+"""(n, 2, 3) ends, (n,) radii and (n, 3) colours."""
 
-class PaintedView(QWidget):
-    hovered = Signal(int)
-    """A row of the current model, or -1."""
-    clicked = Signal(int)
-    busy = False
 
-    def __init__(self) -> None:
-        super().__init__(mouseTracking=True)
-        self._scene: Scene3D | None = None
-        self._framing = Framing((0, 0, 0), (20, 20), 20, True)
-        self._turn = QQuaternion()
-        self._zoom = 1.0
-        self._pointed: tuple[int | None, str] = None, ""
-        self._pressed = self._last = QPointF()
+class PaintedCell:
+    """One of a scene's views."""
 
-    def draw(self, scene: Scene3D, framing: Framing | None = None) -> None:
-        self._scene = scene
-        if framing is not None:
-            self._framing, self._zoom = framing, 1.0
-            if framing.whole:
-                self._turn = QQuaternion()
+    def __init__(self, scene: Scene3D, cell: int) -> None:
+        self._background = rgb(scene.theme.base)
         steps = int(np.clip(_MOST_SEGMENTS // sum(len(shape.model) for shape in scene.shapes), 1, 6))
-        ends, radii, colours = [], [], []
-        for shape, shape_colours in zip(scene.shapes, scene.colours, strict=True):
-            segments, rows = _spline(shape, steps)
-            current = shape.role == "current"
-            ends.append(segments)
-            radii.append(_RADII[shape.secondary[rows]] * (1 + 0.7 * np.isin(rows, scene.picked) if current else 0.55))
-            colours.append(shape_colours[rows])
-        self._ends, self._radii, self._colours = map(np.concatenate, (ends, radii, colours))
-        self.update()
+        parts = [part for place in scene.cells[cell] for part in _segments(scene, place, steps)]
+        self._ends, self._radii, self._colours = map(np.concatenate, zip(*parts, strict=True))
+        dots = np.concatenate([np.zeros((0, 3)), *(mesh.vertices for mesh in scene.meshes)])
+        self._dots = dots[:: 1 + len(dots) // _MOST_DOTS]
 
-    def point_at(self, row: int | None, text: str) -> None:
-        self._pointed = row, text
-        self.update()
-
-    def picture(self, longest_side: int, done: Callable[[QImage], object]) -> None:
-        size = self.size().scaled(longest_side, longest_side, Qt.AspectRatioMode.KeepAspectRatio)
-        image = QImage(size, QImage.Format.Format_RGB32)
-        with QPainter(image) as painter:
-            self._paint_trace(painter, size)
-        done(image)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            self._paint_trace(painter, self.size())
-            row, text = self._pointed
-            if self._scene is not None and row is not None and row < len(self._scene.shapes[0].model):
-                x, y, _ = self._project(self._scene.shapes[0].model.ca[row], self.size()).tolist()
-                painter.setPen(QPen(QColor(current_theme().text), 2))
-                painter.drawEllipse(QPointF(x, y), 11, 11)
-                box = QRectF(self.fontMetrics().boundingRect(text)).adjusted(-6, -2, 6, 2)
-                box.moveTo(
-                    x + 16 if x + 16 + box.width() < self.width() else x - 16 - box.width(), y - box.height() / 2
-                )
-                painter.fillRect(box, QColor(current_theme().text))
-                painter.setPen(QColor(current_theme().base))
-                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed = self._last = event.position()
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if event.buttons() == Qt.MouseButton.NoButton:
-            self.hovered.emit(self._row_under(event.position()))
-            return
-        step, self._last = event.position() - self._last, event.position()
-        axis = QVector3D(step.y(), step.x(), 0)
-        self._turn = QQuaternion.fromAxisAndAngle(axis, axis.length() / 2) * self._turn
-        self.update()
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if (event.position() - self._pressed).manhattanLength() < 4:
-            self.clicked.emit(self._row_under(event.position()))
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self.hovered.emit(-1)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self._zoom = float(np.clip(self._zoom * 1.0015 ** event.angleDelta().y(), 0.2, 20))
-        self.update()
-
-    def _scale(self, size: QSize) -> float:
-        """Pixels to the Å."""
-        width, height = self._framing.half
-        return self._zoom * min(size.width() / width, size.height() / height) / 2
-
-    def _project(self, points: Floats, size: QSize) -> Floats:
-        """(..., 3): x and y in pixels, and Å towards the viewer."""
-        rotation = np.reshape(self._turn.normalized().toRotationMatrix().data(), (3, 3))  # stored by columns
-        scale = self._scale(size)
-        turned = (points - self._framing.centre) @ rotation
-        return turned * [scale, -scale, 1] + [size.width() / 2, size.height() / 2, 0]
-
-    def _row_under(self, place: QPointF) -> int:
-        if self._scene is None:
-            return -1
-        screen = self._project(self._scene.shapes[0].model.ca, self.size())
-        distances = np.hypot(screen[:, 0] - place.x(), screen[:, 1] - place.y())
-        return int(distances.argmin()) if distances.min() < _PICK_PIXELS else -1
-
-    def _paint_trace(self, painter: QPainter, size: QSize) -> None:
-        painter.fillRect(0, 0, size.width(), size.height(), QColor(current_theme().base))
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if self._scene is None or not len(self._ends):
-            return
-        ends = self._project(self._ends, size)
+    def paint(self, painter: QPainter, camera: Camera, size: QSizeF) -> None:
+        front, back = camera.slab
+        ends = camera.project(self._ends, size.width(), size.height())
         depth = ends[:, :, 2].mean(axis=1)
-        fog = _FOG * (depth.max() - depth[:, None]) / (np.ptp(depth) + 1)
-        colours = (self._colours * (1 - fog) + fog * rgb(current_theme().base)).astype(int)
-        widths = 2 * self._radii * self._scale(size)
         order = depth.argsort()
-        pen = QPen()
-        pen.setCapStyle(Qt.PenCapStyle.RoundCap)
-        lines = ends[order, :, :2].reshape(-1, 4).tolist()
-        for line, colour, width in zip(lines, colours[order].tolist(), widths[order].tolist(), strict=True):
-            pen.setColor(QColor(*colour))
-            pen.setWidthF(width)
-            painter.setPen(pen)
-            painter.drawLine(QLineF(*line))
+        order = order[(-back < depth[order]) & (depth[order] < front)]
+        if len(order):
+            fog = _FOG * (depth[order[-1]] - depth[order, None]) / (np.ptp(depth[order]) + 1)
+            colours = (self._colours[order] * (1 - fog) + fog * self._background).astype(int)
+            widths = np.maximum(2 * self._radii[order] * camera.scale(size.width(), size.height()), 1.2)
+            pen = QPen()
+            pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+            lines = ends[order, :, :2].reshape(-1, 4).tolist()
+            for line, colour, width in zip(lines, colours.tolist(), widths.tolist(), strict=True):
+                pen.setColor(QColor(*colour))
+                pen.setWidthF(width)
+                painter.setPen(pen)
+                painter.drawLine(QLineF(*line))
+        dots = camera.project(self._dots, size.width(), size.height())
+        painter.setPen(QPen(translucent(DENSITY_COLOUR, 0.6), 1.5))
+        painter.drawPoints([QPointF(x, y) for x, y, z in dots.tolist() if -back < z < front])
+
+
+def _segments(scene: Scene3D, place: int, steps: int) -> Iterator[_Segments]:
+    shape, colours = scene.shapes[place], scene.colours[place]
+    ends, rows = _spline(shape, steps)
+    yield (
+        ends,
+        _RADII[shape.secondary[rows]] * (1 if place in (cell[0] for cell in scene.cells) else 0.55),
+        colours[rows],
+    )
+    rows = np.flatnonzero(scene.sticks[place] | shape.shown & (scene.style == "sticks"))
+    xyz, present = shape.model.xyz[rows], shape.model.present[rows]
+    near = np.linalg.norm(xyz[:, :, None] - xyz[:, None], axis=-1) < _LONGEST_BOND
+    at, first, second = np.nonzero(np.triu(near & present[:, :, None] & present[:, None], 1))
+    elements = STANDARD_ATOM_NAMES[shape.model.types[rows]].astype("S1")
+    pairs = np.column_stack([first, second])
+    yield _half_bonds(xyz[at[:, None], pairs], elements[at[:, None], pairs], colours[rows[at]])
+    if partners := shape.partners:
+        xyz, elements = partners.structure.xyz, partners.structure.atoms["element"]
+        carbon = np.array([rgb(scene.own_colours[place] or LIGAND_CARBON)])
+        yield _half_bonds(xyz[partners.bonds], elements[partners.bonds], carbon.repeat(len(partners.bonds), axis=0))
+        lone = np.setdiff1d(np.arange(len(xyz)), partners.bonds)
+        yield xyz[lone, None] + [[0], [0.01]], np.full(len(lone), _ION), carbon.repeat(len(lone), axis=0)
+    for line in scene.lines[place]:
+        points = np.linspace(line.start, line.end, 10)
+        pieces = np.stack([points[:-1], points[1:]], axis=1)[:: 2 if line.dashed else 1]
+        yield pieces, np.full(len(pieces), _LINE), np.full((len(pieces), 3), rgb(line.colour))
+
+
+def _half_bonds(ends: Floats, elements: Ints, carbons: Ints) -> _Segments:
+    """From (n, 2, 3) ends, their (n, 2) elements and the (n, 3) colour of each bond's carbon."""
+    halves = np.stack([ends, ends.mean(axis=1, keepdims=True).repeat(2, axis=1)], axis=2).reshape(-1, 2, 3)
+    colours = carbons.repeat(2, axis=0)
+    for element, colour in ELEMENT_COLOURS.items():
+        colours[elements.ravel() == element.encode()] = rgb(colour)
+    return halves, np.full(len(halves), _STICK), colours
 
 
 def _spline(shape: DrawnModel, steps: int) -> tuple[Floats, Ints]:
     """(segments, 2, 3) along a Catmull-Rom curve through the CA atoms, and each segment's nearest row."""
-    ca, linked = shape.model.ca, np.append(shape.model.linked, False)
+    ca, linked = shape.model.ca, np.append(shape.model.linked & shape.shown & np.roll(shape.shown, 1), False)
     second = np.flatnonzero(linked)
     first = second - 1
     controls = ca[np.stack([first - linked[first], first, second, second + linked[second + 1]], axis=1)]

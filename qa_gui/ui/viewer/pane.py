@@ -2,46 +2,41 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QCheckBox, QSizePolicy
+from PySide6.QtWidgets import QCheckBox, QWidget
 
-from qa_gui.arrays import Ints
+from qa_gui.export import Camera
 from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
-from qa_gui.structure import Model
-from qa_gui.ui.colouring import colouring_of, colouring_options, residue_name, rgb
-from qa_gui.ui.dialogs import ask_where_to_save
+from qa_gui.structure import CA, Density, Mesh, Model, isosurface
+from qa_gui.ui.colouring import colouring_options
+from qa_gui.ui.dialogs import open_dialog
 from qa_gui.ui.legend import Legend
+from qa_gui.ui.overlay import Overlay
 from qa_gui.ui.pane import AFTER_PAINTING, Pane
-from qa_gui.ui.pictures import write_image
-from qa_gui.ui.selection import MOST_COMPARED, Change, Preview
-from qa_gui.ui.theme import current_theme, model_colour
+from qa_gui.ui.selection import BY_MODEL, Change
+from qa_gui.ui.theme import current_theme
+from qa_gui.ui.viewer.composing import Cast, Look, Site, compose_scene, describe_atom, residues_near, site_place
 from qa_gui.ui.viewer.morph import Morph
-from qa_gui.ui.viewer.painted import PaintedView
-from qa_gui.ui.viewer.scene import STYLES, DrawnModel, Framing, Scene3D, frame_part, frame_whole
+from qa_gui.ui.viewer.scene import STYLES, Atom, DrawnModel, Label, Scene3D
+from qa_gui.ui.viewer.view import View3D
 from qa_gui.ui.viewer.webgl import why_no_webgl
-from qa_gui.ui.widgets import Choice, ElidedLabel, button, column, row, save_button
+from qa_gui.ui.widgets import Choice, ElidedLabel, button, row, save_button, tooltip
 from qa_gui.ui.workbench import Workbench
 
-if TYPE_CHECKING:
-    from qa_gui.ui.viewer.web import WebView
-
-PRINT_PIXELS = 3000
-"""The longer side of a saved picture: 25 cm at 300 dots an inch."""
-_MOST_STICKS = 40
-_FADE = 0.65
+_MOST_OUTSIDE = 0.03
+_FIRM_HELP = (
+    "Hide disordered and low-confidence residues, and fit the view to the rest. Those are coil that touches nothing, "
+    "and residues with a pLDDT under 70 or, in a model that has none, a quality under 0.5."
+)
+_NEARBY_HELP = "Draw the side chains within 4.5 Å of the picked residues. Click a ligand to pick its site."
+_MEASURE_HELP = "Click two atoms to see the distance between them. Unticking takes the distances away."
 
 
 class StructurePane(Pane):
-    watches = (
-        Change.MODELS | Change.RESIDUES | Change.ZOOM | Change.HOVER | Change.COLOURING | Change.PREVIEWS | Change.MORPH
-    )
+    watches = ~(Change.ROWS | Change.MARKS)
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
@@ -49,32 +44,46 @@ class StructurePane(Pane):
         self._shapes: tuple[DrawnModel, ...] = ()
         """Empty while those of the selection are being made."""
         self._requested: tuple[object, ...] = ()
-        self._reference: Model | None = None
-        self._framing: Callable[[], Framing] | None = None
+        self._anchor: Model | None = None
+        self._framing: Callable[[Scene3D], Camera] | None = None
+        self._chosen_camera: Camera | None = None
+        """The last that was chosen here, and not by the user."""
+        self._meshes: dict[Density, Mesh] = {}
+        self._sites: list[Site] = []
+        """The atoms clicked for measuring: each two are a distance."""
+        self._hovered: Atom | None = None
         # Software WebGL takes every processor, so the other panes are painted first.
         self._draw_timer = QTimer(self, singleShot=True, interval=AFTER_PAINTING)
         self._draw_timer.timeout.connect(self._draw)
         self.morph, self._morph_is_due = Morph(self, self._draw_frame), False
         self.colour = Choice("Colour by", self.selection.colour_by)
-        self.drawing_style = Choice("Style", lambda _: self._draw(), STYLES)
-        self.native = QCheckBox("Native")
-        self.native.setToolTip("Superpose the experimental structure, as a thin line")
-        self.native.toggled.connect(lambda: self._request_refresh(Change.MODELS))
+        self.drawing_style = Choice("Style", lambda _: self._redraw(), STYLES)
+        self.native = self._switch("Native", "Superpose the experimental structure, as a thin line", self._redraw)
+        self.side_by_side = self._switch(
+            "Side by side", "Up to four of the selected models, in views that move together", self._redraw
+        )
+        self.firm_only = self._switch("Hide unsure", _FIRM_HELP, self._fit_to_what_is_left)
+        self.nearby = self._switch("Side chains", _NEARBY_HELP, self._redraw)
+        self.measure = self._switch("Measure", _MEASURE_HELP, self._start_measuring)
         self.legend, self._others_legend = Legend(), Legend()
-        self._caption, self._remark = ElidedLabel("strong"), ElidedLabel("muted")
-        self._remark.hide()
-        self._slot = column()
-        self.view: PaintedView | WebView
-        if reason := why_no_webgl():
-            self._install(PaintedView(), reason)
-        else:
-            web = import_module("qa_gui.ui.viewer.web").WebView()
-            web.failed.connect(self._fall_back)
-            self._install(web)
+        self._caption, self.remark = ElidedLabel("strong"), ElidedLabel("muted")
+        self.view = View3D(why_no_webgl())
+        self.view.hovered.connect(self._hover)
+        self.view.clicked.connect(self._click)
+        self.view.fell_back.connect(self._redraw)
         reset = button("Reset view", self.reset_view, "Bring everything into view", flat=True)
-        save = save_button(self.ask_for_picture, "Save this view as a PNG at print resolution")
-        controls = row(self._caption, self.native, self.colour, self.drawing_style)
-        self.arrange(controls, self._slot, self._remark, self._others_legend, row(self.legend, reset, save, spacing=0))
+        save = save_button(self.ask_for_picture, "Save this view as a picture")
+        self.switches = QWidget(minimumWidth=1)
+        self.switches.setLayout(
+            row(self.firm_only, self.nearby, self.measure, self.side_by_side, self.remark, spacing=12)
+        )
+        self.arrange(
+            row(self._caption, self.native, self.colour, self.drawing_style),
+            self.switches,
+            self.view,
+            self._others_legend,
+            row(self.legend, reset, save, spacing=0),
+        )
 
     @property
     def busy(self) -> bool:
@@ -83,115 +92,158 @@ class StructurePane(Pane):
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         new_best = changes & Change.SCORES and self.selection.follows_best and self._shapes_outdated()
         if changes & Change.POOL or new_best:
-            self._reference, self._requested = None, ()
+            self._anchor, self._requested, self._sites = None, (), []
+        elif changes & Change.MODELS and any(position < 0 for position, _ in self._sites):
+            self._sites = []  # another file's ligands have other atoms
         if changes & Change.ZOOM:
-            self._framing = self._frame_picked
+            self._framing = self._frame_part
         if changes & ~Change.HOVER:
             self._stop_morph()
-            self._morph_is_due = bool(changes & Change.MORPH)
+            self._morph_is_due = bool(changes & Change.MORPH) or (self._morph_is_due and not changes & Change.MODELS)
             self.colour.offer(colouring_options(assessment), self.selection.colouring)
             self.native.setVisible(assessment.native is not None)
-            extra = len(self.selection.models) - MOST_COMPARED
-            name = assessment.entries[self.selection.models[0]].name
-            self._caption.setText(f"{name}  ({extra:,} more not drawn)" if extra > 0 else name)
+            self._make_meshes()
             if self._shapes_outdated() or not self._shapes:
                 self._superpose(assessment)
             elif not self._draw_timer.isActive():
                 self._draw_timer.start()
-        self._label_residue()
+        self._show_pointers()
 
     def reset_view(self) -> None:
         self._framing = self._frame_all
         self._draw()
 
-    def save_picture(self, path: Path) -> None:
-        def write(image: QImage) -> None:
-            self.workbench.write_file("Saving the view", path, partial(write_image, image, path))
-
-        self.view.picture(PRINT_PIXELS, write)
-
     def ask_for_picture(self) -> None:
-        ask_where_to_save(self, "Save the 3D view", "structure", {".png": "PNG picture"}, self.save_picture)
+        from qa_gui.ui.viewer.figure_dialog import FigureDialog
 
-    def _install(self, view: "PaintedView | WebView", reason: str = "") -> None:
-        self.view = view
-        view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        view.setMinimumSize(120, 80)
-        view.setAccessibleName("3D view")
-        view.hovered.connect(lambda row: self.selection.point_at(next(iter(self._positions(row)), None)))
-        view.clicked.connect(lambda row: self.selection.pick_residues(self._positions(row)))
-        self._slot.addWidget(view, 1)
-        if reason:
-            self._remark.setText(f"A plain trace is drawn. {reason}")
-            self._remark.show()
-            self.drawing_style.hide()
+        if self.selection.assessment is not None and self._is_current():
+            self._draw()
+            open_dialog(FigureDialog(self.window(), self.workbench, self.selection.assessment, self.view, self._look()))
 
-    def _fall_back(self, reason: str) -> None:
-        self.view.hide()
-        self.view.deleteLater()
-        self._install(PaintedView(), reason)
-        self.reset_view()
+    def _switch(self, text: str, tip: str, toggled: Callable[[], object]) -> QCheckBox:
+        switch = QCheckBox(text)
+        switch.setToolTip(tooltip(tip))
+        switch.toggled.connect(lambda: toggled())
+        return switch
 
-    def _positions(self, row: int) -> list[int]:
-        return self._shapes[0].model.position[row : row + 1].tolist() if self._shapes and row >= 0 else []
+    def _redraw(self) -> None:
+        self._request_refresh(Change.COLOURING)
+
+    # The structures
+
+    def _cast(self) -> Cast:
+        selection = self.selection
+        return Cast(
+            selection.compared, selection.previews, self.native.isChecked(), selection.fit, self.firm_only.isChecked()
+        )
 
     def _wanted(self) -> tuple[object, ...]:
-        assert self.selection.assessment is not None
-        models = [self.selection.assessment.entries[index].model for index in self.selection.compared]
-        return *models, *self.selection.previews, self.native.isChecked() and self.selection.assessment.native
+        assessment, cast = self.selection.assessment, self._cast()
+        assert assessment is not None
+        models = [assessment.entries[index].model for index in cast.models]
+        return cast, *models, cast.native and assessment.native, cast.firm_only and assessment
 
     def _shapes_outdated(self) -> bool:
         return self._wanted() != self._requested
 
-    def _superpose(self, assessment: Assessment) -> None:
-        request = assessment, self.selection.compared, self.selection.previews, self.native.isChecked(), self._reference
-        self._shapes, self._requested = (), self._wanted()
+    def _is_current(self) -> bool:
+        return self.selection.assessment is not None and bool(self._shapes) and not self._shapes_outdated()
 
-        self.compute(partial(_superpose, *request), self._show_shapes)
+    def _superpose(self, assessment: Assessment) -> None:
+        self._shapes, self._requested, self._hovered = (), self._wanted(), None
+        self.compute(partial(_superpose, assessment, self._cast(), self._anchor), self._show_shapes)
 
     def _show_shapes(self, shapes: tuple[DrawnModel, ...]) -> None:
         self._shapes = shapes
-        if self._reference is None:
-            self._reference, self._framing = shapes[0].model, self._framing or self._frame_all
+        if self._anchor is None:
+            self._anchor = shapes[0].model
+            self._framing = self._framing if self._framing == self._frame_part else self._frame_all
             self._compile_fit()
         self._draw()
-        self._label_residue()
 
     def _compile_fit(self) -> None:
         """The first model needs no fit. Without this, the first click on another would wait for the fit to compile."""
         assessment = self.selection.assessment
         if assessment is not None and assessment.finished:
-            work = partial(_superpose, assessment, (0,), (), False, self._reference)
+            work = partial(_superpose, assessment, Cast((0,)), self._anchor)
             self.workbench.jobs.start("compiling", work, lambda _: None)
+
+    def _overlays(self) -> tuple[Overlay, ...]:
+        assert self.selection.assessment is not None
+        current = self.selection.assessment.entries[self.selection.models[0]].model
+        return tuple(overlay for overlay in self.selection.overlays.values() if overlay.model is current)
+
+    def _make_meshes(self) -> None:
+        def keep(meshes: dict[Density, Mesh]) -> None:
+            self._meshes = meshes
+            self._draw()
+
+        densities = {overlay.density for overlay in self._overlays() if overlay.density}
+        if densities - self._meshes.keys():
+            self.workbench.jobs.start(self.view, lambda _: {each: isosurface(each) for each in densities}, keep)
+
+    # The scene
+
+    def _look(self) -> Look:
+        selection, overlays = self.selection, self._overlays()
+        meshes = [self._meshes[each.density] for each in overlays if each.density in self._meshes]
+        return Look(
+            colouring=selection.colouring,
+            theme=current_theme(),
+            style=self.drawing_style.currentData(),
+            side_by_side=self.side_by_side.isChecked(),
+            picked=selection.residues,
+            nearby=self.nearby.isChecked(),
+            series=selection.series,
+            distances=tuple(zip(self._sites[::2], self._sites[1::2], strict=False)),
+            overlays=overlays,
+            meshes=tuple(meshes),
+        )
 
     def _draw(self) -> None:
         assessment = self.selection.assessment
-        if assessment is None or not self._shapes or self._shapes_outdated():
+        if assessment is None or not self._is_current():
             return
         self._stop_morph()
-        current, *others = self._shapes
-        colouring = colouring_of(assessment, self.selection.colouring)
-        picked = self._picked_rows()
-        colours = colouring.colours(colouring.values[self.selection.models[0], current.model.position])
-        if len(picked) > 2:
-            rest = ~np.isin(np.arange(len(colours)), picked)
-            colours[rest] = colours[rest] * (1 - _FADE) + np.multiply(rgb(current_theme().line), _FADE)
-        swatches, filled = [], []
-        for place, shape in enumerate(others, 1):
-            colour = current_theme().text if shape.role == "native" else model_colour(place)
-            swatches.append((shape.name, colour))
-            filled.append(np.full((len(shape.model), 3), rgb(colour), np.uint8))
-        sticks = picked if len(picked) <= _MOST_STICKS else picked[:0]
-        self.scene = Scene3D(self._shapes, (colours, *filled), self.drawing_style.currentData(), sticks)
+        self.scene = scene = compose_scene(assessment, self._shapes, self._look())
         framing, self._framing = self._framing, None
-        self.view.draw(self.scene, framing() if framing else None)
-        self.legend.show_colouring(colouring)
-        self._others_legend.show_swatches(swatches)
-        self._others_legend.setVisible(bool(others))
-        if self._morph_is_due and others:
-            work = partial(_morph_frames, others[0], current)
-            self.workbench.jobs.start(self.morph, work, partial(self.morph.play, still=self.scene))
+        if camera := framing(scene) if framing else self._widened(scene):
+            self._chosen_camera = camera
+        self.view.draw(scene, camera)
+        self._explain(scene)
+        self._show_pointers()
+        if self._morph_is_due and len(self._shapes) > 1:
+            work = partial(_morph_frames, self._shapes[1], self._shapes[0])
+            self.workbench.jobs.start(self.morph, work, partial(self.morph.play, still=scene))
         self._morph_is_due = False
+
+    def _explain(self, scene: Scene3D) -> None:
+        current, by_model = scene.shapes[0], scene.colouring.track.name == BY_MODEL
+        self._caption.show_name(current.name, self.selection.short_names)
+        if by_model:
+            self.legend.show_swatches([] if scene.side_by_side else scene.swatches[:1])
+        else:
+            self.legend.show_colouring(scene.colouring, titled=scene.colouring.track.name != self.selection.colouring)
+        self._others_legend.show_swatches([] if scene.side_by_side else scene.swatches[by_model:])
+        self._others_legend.setVisible(bool(self._others_legend.swatches))
+        self.side_by_side.setVisible(len(self._shapes) > 1)
+        self.drawing_style.offer(STYLES if self.view.web else STYLES[:2])
+        self.remark.setText(self._remark(scene))
+
+    def _remark(self, scene: Scene3D) -> str:
+        current = scene.shapes[0]
+        if self.measure.isChecked():
+            return "Click the second atom." if len(self._sites) % 2 else "Click an atom."
+        if (extra := len(self.selection.models) - sum(shape.index is not None for shape in scene.shapes)) > 0:
+            return f"{extra:,} more not drawn."
+        if self.nearby.isChecked() and not len(self.selection.residues):
+            return "Pick a residue or a ligand."
+        if self.firm_only.isChecked():
+            hidden = int((~current.shown).sum())
+            return (
+                f"{hidden:,} of {len(current.shown):,} residues hidden." if hidden else "No part stands out as unsure."
+            )
+        return f"A plain trace is drawn. {self.view.why_painted}" if self.view.why_painted else ""
 
     def _draw_frame(self, scene: Scene3D) -> bool:
         if is_free := not self.view.busy:
@@ -202,39 +254,102 @@ class StructurePane(Pane):
         self.workbench.jobs.cancel(self.morph)
         self.morph.stop()
 
-    def _label_residue(self) -> None:
-        assessment, position = self.selection.assessment, self.selection.hover
-        if position is None and len(self.selection.residues) == 1:
-            position = int(self.selection.residues[0])
-        rows = np.flatnonzero(self._shapes[0].model.position == position).tolist() if self._shapes else []
-        if assessment is None or position is None or not rows or self._shapes_outdated():
-            self.view.point_at(None, "")
+    # The camera
+
+    def _fit_to_what_is_left(self) -> None:
+        self._framing = lambda scene: Camera.on_whole(scene.points(), self.view.camera.rotation)
+        self._redraw()
+
+    def _frame_all(self, scene: Scene3D) -> Camera:
+        return Camera.on_whole(scene.points(), Camera.on_whole(scene.atoms(0)[2]).rotation)
+
+    def _widened(self, scene: Scene3D) -> Camera | None:
+        """The camera holds still from model to model, unless another model or chain would fall outside the view."""
+        camera, points = self.view.camera, scene.points()
+        several = len(self.selection.models) > 1 or scene.shapes[0].model.chain.any()
+        if several and camera is self._chosen_camera and not camera.cuts:
+            outside = (np.abs((points - camera.centre) @ camera.rotation[:2].T) > camera.half).any(axis=1)
+            if outside.mean() > _MOST_OUTSIDE:
+                return Camera.on_whole(points, camera.rotation)
+        return None
+
+    def _frame_part(self, scene: Scene3D) -> Camera:
+        current, overlay = scene.shapes[0], self.selection.zoomed_overlay
+        parts = [current.model.ca[scene.picked]]
+        if overlay is not None and overlay in self._overlays():
+            parts = [current.model.ca[np.isin(current.model.file_index, overlay.residues)]]
+            parts += [current.move.apply(np.array([line.start, line.end], float)) for line in overlay.lines]
+            if current.partners:
+                structure = current.partners.structure
+                parts.append(structure.xyz[np.isin(structure.atoms["residue"], scene.partner_sticks)])
+        part = np.concatenate(parts)
+        return self.view.camera.on_part(part, scene.points()) if len(part) else self._frame_all(scene)
+
+    # The pointer
+
+    def _hover(self, atom: Atom | None) -> None:
+        self._hovered = atom if self._is_current() else None
+        self.selection.point_at(next(iter(self._positions(self._hovered, ligand_site=False)), None))
+        self._show_pointers()
+
+    def _click(self, atom: Atom | None, adding: bool) -> None:
+        if not self._is_current():
             return
-        value = colouring_of(assessment, self.selection.colouring).describe(self.selection.models[0], position)
-        self.view.point_at(rows[0], " · ".join(filter(None, [residue_name(assessment, position), value])))
+        if not self.measure.isChecked():
+            kept = self.selection.residues.tolist() if adding else []
+            self.selection.pick_residues(np.setxor1d(kept, self._positions(atom, ligand_site=True)).astype(int))
+        elif atom is not None and (atom.row >= 0 or not atom.shape):
+            self._sites += [
+                (position, atom.slot) for position in self._positions(atom, ligand_site=False) or [-1] * (atom.row < 0)
+            ]
+            self._draw()
 
-    def _picked_rows(self) -> Ints:
-        return np.flatnonzero(np.isin(self._shapes[0].model.position, self.selection.residues))
+    def _start_measuring(self) -> None:
+        self._sites = []
+        self._redraw()
 
-    def _frame_all(self) -> Framing:
-        return frame_whole(np.concatenate([shape.model.ca for shape in self._shapes]))
+    def _positions(self, atom: Atom | None, *, ligand_site: bool) -> list[int]:
+        """A residue's own, or those around a ligand."""
+        if atom is None:
+            return []
+        shape = self._shapes[atom.shape]
+        positions = shape.matched[atom.row : atom.row + 1]
+        if atom.row < 0 and ligand_site and shape.partners:
+            residues = shape.partners.structure.atoms["residue"]
+            positions = shape.matched[
+                residues_near(shape.model, shape.partners.structure.xyz[residues == residues[atom.slot]])
+            ]
+        return positions[positions >= 0].tolist()
 
-    def _frame_picked(self) -> Framing:
-        ca, rows = self._shapes[0].model.ca, self._picked_rows()
-        return frame_part(ca[rows], ca) if len(rows) else frame_whole(ca)
+    def _show_pointers(self) -> None:
+        """In every view, the residue that is pointed at anywhere, or else the only picked one."""
+        assessment, scene, picked = self.selection.assessment, self.scene, self.selection.residues
+        if assessment is None or scene is None or not self._is_current() or scene.shapes[0] is not self._shapes[0]:
+            self.view.point_at([])
+            return
+        position, measuring = self.selection.hover, self.measure.isChecked()
+        if position is None and len(picked) == 1 and not measuring:
+            position = picked[0]
+        atoms = {}
+        for place, *_ in scene.cells:
+            shape = scene.shapes[place]
+            for found in np.flatnonzero((shape.matched == position) & (shape.shown | scene.sticks[place])).tolist():
+                atoms[place] = Atom(place, found, CA)
+        if self._hovered is not None and self._hovered.shape < len(scene.cells):
+            atoms[self._hovered.shape] = self._hovered
+        pointers = [
+            Label(scene.place_of(atom), describe_atom(assessment, scene, atom, with_atom=measuring), cell)
+            for cell, atom in atoms.items()
+        ]
+        if len(self._sites) % 2 and (start := site_place(scene.shapes[0], self._sites[-1])) is not None:
+            pointers.insert(0, Label(start, ""))
+        self.view.point_at(pointers)
 
 
-def _superpose(
-    assessment: Assessment,
-    models: tuple[int, ...],
-    previews: tuple[Preview, ...],
-    native: bool,
-    fit_on: Model | None,
-    progress: Progress,
-) -> tuple[DrawnModel, ...]:
+def _superpose(assessment: Assessment, cast: Cast, anchor: Model | None, progress: Progress) -> tuple[DrawnModel, ...]:
     from qa_gui.ui.viewer.superposing import superpose_models  # it brings numba, so it is imported on the worker
 
-    return superpose_models(assessment, models, previews, native, fit_on)
+    return superpose_models(assessment, cast, anchor)
 
 
 def _morph_frames(start: DrawnModel, end: DrawnModel, progress: Progress) -> list[DrawnModel]:

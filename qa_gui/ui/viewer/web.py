@@ -1,21 +1,26 @@
-"""The 3D view as 3Dmol.js in an embedded browser. resources/viewer/page.js is its other half."""
+"""Drawing a scene with 3Dmol.js in an embedded browser. resources/viewer/page.js is its other half."""
 
 import base64
 import json
-from collections.abc import Callable
-from dataclasses import astuple
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import py3Dmol
-from PySide6.QtCore import QObject, Qt, QUrl, Signal, Slot
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtCore import QObject, QRectF, QSize, Qt, QUrl, Signal, Slot
+from PySide6.QtGui import QColor, QImage, QMatrix3x3, QQuaternion
 from PySide6.QtWebChannel import QWebChannel
 from PySide6.QtWebEngineWidgets import QWebEngineView
+from PySide6.QtWidgets import QWidget
 
+from qa_gui.arrays import Array
+from qa_gui.export import Camera
 from qa_gui.storage import resource_path
+from qa_gui.structure import ResidueKind
+from qa_gui.ui.colouring import DENSITY_COLOUR, ELEMENT_COLOURS, LIGAND_CARBON, NUCLEIC_COLOUR, rgb
+from qa_gui.ui.selection import BY_ELEMENT
 from qa_gui.ui.theme import current_theme
-from qa_gui.ui.viewer.scene import DrawnModel, Framing, Scene3D
+from qa_gui.ui.viewer.scene import Scene3D
 
 _MOST_RESTARTS = 3
 """In a row, with no scene drawn in between."""
@@ -24,47 +29,41 @@ _CARTOONS: dict[str, dict[str, Any]] = {
     "other": {"arrows": True, "thickness": 0.25},
     "native": {"thickness": 0.2, "width": 0.25},
 }
-_ELEMENT_COLOURS = {"prop": "elem", "map": {"N": 0x4060E0, "O": 0xE03A30, "S": 0xE0C030}}
-_NUCLEOTIDES = ["A", "C", "G", "U", "DA", "DC", "DG", "DT"]
+_ELEMENTS = {element.title(): int(colour[1:], 16) for element, colour in ELEMENT_COLOURS.items()}
+_BY_ELEMENT = {"colorscheme": {"prop": "elem", "map": _ELEMENTS}}
+_RIBBON, _STICKS = 1, 2
+"""How a residue is drawn. They add up, and one with neither is hidden."""
 
 
 class _Bridge(QObject):
     """All that the page can call."""
 
-    def __init__(self, view: "WebView") -> None:
-        super().__init__(view)
-        self._view = view
+    def __init__(self, page: "WebPage") -> None:
+        super().__init__(page)
+        self._page = page
 
     @Slot(bool)
     def ready(self, has_webgl: bool) -> None:
-        self._view.page_is_ready(has_webgl)
+        self._page.page_is_ready(has_webgl)
 
     @Slot()
     def drawn(self) -> None:
-        self._view.page_has_drawn()
-
-    @Slot(int)
-    def hover(self, row: int) -> None:
-        self._view.hovered.emit(row)
-
-    @Slot(int)
-    def click(self, row: int) -> None:
-        self._view.clicked.emit(row)
+        self._page.page_has_drawn()
 
 
-class WebView(QWebEngineView):
-    hovered = Signal(int)
-    """A row of the current model, or -1."""
-    clicked = Signal(int)
+class WebPage(QWebEngineView):
+    """It only draws: the mouse, the keys and dropped files go to the widgets around it."""
+
+    drawn = Signal()
     failed = Signal(str)
     """It cannot draw, for this reason."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.setAcceptDrops(False)  # a dropped file is for the window, not a page to visit
-        self._scene: Scene3D | None = None
-        self._framing: Framing | None = None
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.setEnabled(False)
+        self.on_screen: tuple[Scene3D, Camera] | tuple[None, None] = None, None
+        self._wanted: tuple[Scene3D, Camera, Sequence[QRectF]] | None = None
         self._restarts = 0
         channel = QWebChannel(self)
         channel.registerObject("bridge", _Bridge(self))
@@ -74,42 +73,35 @@ class WebView(QWebEngineView):
         self.loadFinished.connect(self._check_load)
         self._load()
 
-    @property
-    def busy(self) -> bool:
-        return self._drawing
+    def draw(self, scene: Scene3D, camera: Camera, boxes: Sequence[QRectF]) -> None:
+        """While the page is drawing, only the latest call waits."""
+        self._wanted = scene, camera, boxes
+        self._send()
 
-    def draw(self, scene: Scene3D, framing: Framing | None = None) -> None:
-        """While the page is drawing, only the latest scene waits."""
-        self._scene = scene
-        if framing is not None:
-            self._framing, self._framed = framing, False
-        self._send_scene()
+    def cell_images(self, size: QSize, done: Callable[[Callable[[], list[QImage]]], object]) -> None:
+        def decoded(uris: str) -> list[QImage]:
+            return [QImage.fromData(base64.b64decode(uri.partition(",")[2])) for uri in uris.split(" ")]
 
-    def point_at(self, row: int | None, text: str) -> None:
-        if self._ready:
-            self.page().runJavaScript(_call("pointAt", row, text))
-
-    def picture(self, longest_side: int, done: Callable[[QImage], object]) -> None:
-        def decode(uri: str) -> None:
-            done(QImage.fromData(base64.b64decode(uri.partition(",")[2])))
-
-        self.page().runJavaScript(_call("picture", longest_side), 0, decode)
+        script = _call("pictures", size.width(), size.height())
+        self.page().runJavaScript(script, 0, lambda uris: done(lambda: decoded(uris or "")))
 
     def page_is_ready(self, has_webgl: bool) -> None:
-        self._ready, self._drawing = has_webgl, False
+        self._ready, self.busy = has_webgl, False
         if has_webgl:
-            self._send_scene()
+            self._send()
         else:
             self.failed.emit("WebGL is not available here.")
 
     def page_has_drawn(self) -> None:
-        self._drawing, self._restarts = False, 0
-        self._send_scene()
+        self.busy, self._restarts = False, 0
+        if self._sent is not None:
+            self.on_screen = self._sent[:2]
+        self._send()
+        self.drawn.emit()
 
     def _load(self) -> None:
-        self._ready, self._drawing, self._framed = False, True, False
-        self._sent: Scene3D | None = None
-        self._sent_theme: tuple[str, ...] = ()
+        self._ready, self.busy = False, True
+        self._sent: tuple[Scene3D, Camera, Sequence[QRectF]] | None = None
         self.load(QUrl.fromLocalFile(resource_path("viewer", "page.html")))
 
     def _check_load(self, loaded: bool) -> None:
@@ -123,66 +115,82 @@ class WebView(QWebEngineView):
         else:
             self._load()
 
-    def _send_scene(self) -> None:
-        scene = self._scene
-        if scene is None or scene is self._sent or self._drawing or not self._ready:
+    def _send(self) -> None:
+        if self._wanted is None or self._wanted == self._sent or self.busy or not self._ready:
             return
-        script = []
-        if self._sent is None or scene.shapes is not self._sent.shapes:
-            script.append(_structures(scene.shapes))
-        theme = current_theme().base, current_theme().text, f"{self.fontInfo().pixelSize()}px sans-serif"
-        if theme != self._sent_theme:
-            script.append(_call("setTheme", *theme))
-        script.append(_styles(scene))
-        if self._framing is not None and not self._framed:
-            script.append(_call("frame", *astuple(self._framing)))
-        script.append(_call("finish", scene.style == "surface"))
-        self._sent, self._sent_theme, self._framed, self._drawing = scene, theme, True, True
+        (scene, camera, boxes), before = self._wanted, self._sent[0] if self._sent else None
+        script = [_call("layOut", [box.getRect() for box in boxes], scene.theme.base)]
+        if before is None or scene.shapes != before.shapes or scene.cells != before.cells:
+            script += [_structures(scene, cell) for cell in range(len(boxes))]
+        if scene.meshes != (before.meshes if before else ()):
+            meshes = [
+                [_packed(part) for part in (each.vertices, each.normals, each.triangles)] for each in scene.meshes
+            ]
+            script.append(_call("setMeshes", meshes, DENSITY_COLOUR))
+        if scene is not before:
+            script += [_styles(scene, cell) for cell in range(len(boxes))]
+        turn = QQuaternion.fromRotationMatrix(QMatrix3x3(camera.rotation.ravel().tolist())).toVector4D().toTuple()
+        script.append(_call("aim", camera.centre.tolist(), turn, camera.half.tolist(), list(map(float, camera.slab))))
+        script.append(_call("finish", scene is not before, scene.style == "surface"))
+        self._sent, self.busy = self._wanted, True
         self.page().runJavaScript(f"try {{ {''.join(script)} }} catch (error) {{ bridge.drawn(); throw error; }}")
 
 
-def _structures(shapes: tuple[DrawnModel, ...]) -> str:
-    view = py3Dmol.view()
+def _structures(scene: Scene3D, cell: int) -> str:
+    """Each shape is two of 3Dmol's models: its protein, and its partners."""
+    view, annotations = py3Dmol.view(), []
     view.removeAllModels()
-    for shape in shapes:
+    for number, shape in enumerate(scene.shapes[place] for place in scene.cells[cell]):
         view.addModel(shape.pdb, "pdb", {"noComputeSecondaryStructure": True})
-    if shapes[0].ligands:
-        view.addModel(shapes[0].ligands, "pdb")
-    annotations = (
-        _call("annotate", index, _secondary_letters(shape), np.cumsum(~shape.model.linked).tolist())
-        for index, shape in enumerate(shapes)
-    )
-    return _commands(view) + "".join(annotations)
+        view.addModel(shape.partners.pdb if shape.partners else "", "pdb", {"noComputeSecondaryStructure": True})
+        secondary = "".join(np.array(list("hsc"))[shape.secondary])
+        annotations.append(_call("annotate", cell, 2 * number, secondary, np.cumsum(~shape.model.linked).tolist()))
+        annotations.append(_call("annotate", cell, 2 * number + 1))
+    return _commands(view, cell) + "".join(annotations)
 
 
-def _secondary_letters(shape: DrawnModel) -> str:
-    return "".join(np.array(list("hsc"))[shape.secondary])
-
-
-def _styles(scene: Scene3D) -> str:
-    view = py3Dmol.view()
-    for index, shape in enumerate(scene.shapes):
+def _styles(scene: Scene3D, cell: int) -> str:
+    view, paints = py3Dmol.view(), []
+    view.setStyle({}, {})
+    for number, place in enumerate(scene.cells[cell]):
+        shape, own = scene.shapes[place], scene.own_colours[place]
+        protein, partners = {"model": 2 * number}, {"model": 2 * number + 1}
+        elements = _ELEMENTS if scene.colouring.track.name == BY_ELEMENT and not own else {}
+        ways = _RIBBON * shape.shown + _STICKS * scene.sticks[place]
+        paints.append(_call("paint", cell, 2 * number, _numbers(scene.colours[place]), ways.tolist(), elements))
+        style = {"cartoon": _CARTOONS["current" if scene.side_by_side else shape.role]}
         if scene.style == "sticks":
-            style = {"stick": {"radius": 0.22 if shape.role == "current" else 0.12}}
-        else:
-            style = {"cartoon": _CARTOONS[shape.role]}
-        view.setStyle({"model": index}, style)
-    if len(scene.picked):
-        stick = {"radius": 0.3 if scene.style == "sticks" else 0.22, "colorscheme": _ELEMENT_COLOURS}
-        view.addStyle({"model": 0, "row": scene.picked.tolist()}, {"stick": stick})
-    if scene.shapes[0].ligands:
-        ligands = {"model": len(scene.shapes)}
-        view.setStyle(ligands, {"stick": {"radius": 0.22, "colorscheme": "greenCarbon"}, "sphere": {"scale": 0.2}})
-        view.setStyle(ligands | {"bonds": 0}, {"sphere": {"scale": 0.6}})
-        view.setStyle(ligands | {"resn": _NUCLEOTIDES}, {"cartoon": {"color": "#8fae8b"}})
-    paints = (
-        _call("paint", index, (colours @ [1 << 16, 1 << 8, 1]).tolist()) for index, colours in enumerate(scene.colours)
-    )
-    return "".join(paints) + _commands(view)
+            style = {"stick": {"radius": 0.12 if number else 0.22}}
+        view.setStyle(protein | {"way": [_RIBBON, _RIBBON + _STICKS]}, style)
+        stick = {"radius": 0.3 if scene.style == "sticks" else 0.22} | _BY_ELEMENT
+        view.addStyle(protein | {"way": [_STICKS, _RIBBON + _STICKS]}, {"stick": stick})
+        if shape.partners:
+            nucleic = shape.partners.structure.residues["kind"] == ResidueKind.NUCLEIC
+            ways = np.where(nucleic, _RIBBON, _STICKS)
+            ways[scene.partner_sticks if not place else []] |= _STICKS
+            ways |= _STICKS * (scene.style == "sticks")
+            colours = np.where(nucleic[:, None], rgb(own or NUCLEIC_COLOUR), rgb(own or LIGAND_CARBON))
+            paints.append(_call("paint", cell, 2 * number + 1, _numbers(colours), ways.tolist(), {}))
+            view.setStyle(partners | {"way": _RIBBON}, {"cartoon": {}})
+            view.setStyle(partners | {"way": [_STICKS, _RIBBON + _STICKS]}, {"stick": stick})
+            view.addStyle(partners | {"way": _STICKS}, {"sphere": {"scale": 0.22} | _BY_ELEMENT})
+            view.setStyle(partners | {"bonds": 0}, {"sphere": {"scale": 0.6, "colorscheme": "Jmol"}})
+    lines = [
+        (line.start.tolist(), line.end.tolist(), line.colour, line.dashed) for line in scene.lines[scene.cells[cell][0]]
+    ]
+    return "".join(paints) + _commands(view, cell) + _call("setLines", cell, lines)
 
 
-def _commands(view: py3Dmol.view) -> str:
-    return view.updatejs.replace("viewer_UNIQUEID.", "viewer.")
+def _numbers(colours: Array) -> list[int]:
+    return (colours @ [1 << 16, 1 << 8, 1]).tolist()
+
+
+def _packed(values: Array) -> str:
+    return base64.b64encode(values.astype("<f4").tobytes()).decode()
+
+
+def _commands(view: py3Dmol.view, cell: int) -> str:
+    return view.updatejs.replace("viewer_UNIQUEID.", f"viewers[{cell}].")
 
 
 def _call(function: str, *arguments: Any) -> str:
