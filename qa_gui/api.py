@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from qa_gui.arrays import Array
 from qa_gui.errors import Cancelled, InputError
+from qa_gui.export import best_and_starred_jobs
 from qa_gui.export import export as write_export
+from qa_gui.export import export_hits as write_hits
 from qa_gui.io import pdb_text
 from qa_gui.io import read_model as read_model_file
 from qa_gui.pipeline import Assessment, Settings, assess, is_outdated, of_models, revised_groups, updated
@@ -27,9 +29,9 @@ if TYPE_CHECKING:
 __all__ = [
     "Assessment", "Cancelled", "Column", "InputError", "Mark", "Option", "Output", "Project", "Settings", "Shared",
     "Step", "Table", "Track",
-    "advice_accuracy", "advise", "clusters", "decoys", "export", "follow", "geometry", "graft", "hmm_states", "load",
-    "rank", "read_model", "refine", "register", "revise", "save", "table", "unregister", "write_pdb",
-    "write_refinement",
+    "advice_accuracy", "advise", "bound_residues", "clusters", "decoys", "export", "export_hits", "follow", "geometry",
+    "graft", "hmm_states", "load", "rank", "read_model", "refine", "register", "revise", "save", "table", "unregister",
+    "write_pdb", "write_refinement",
 ]  # fmt: skip
 
 AnyPath = str | PathLike[str]
@@ -51,8 +53,14 @@ def revise(assessment: Assessment, *more: Paths, progress: Progress = silent, **
     return revised_groups([assessment], settings, _paths(more) if more else None, progress)[0]
 
 
-def table(assessment: Assessment, name: str = "ranking") -> dict[str, Array]:
-    """The columns, best model first: what `pandas.DataFrame` takes. name: `ranking`, or one of `assessment.tables`."""
+def table(assessment: Assessment | Project, name: str = "ranking") -> dict[str, Array]:
+    """The columns, best first: what `pandas.DataFrame` takes.
+
+    For an assessment, name is `ranking` or one of its `tables`. A project has one table, with a row for each job.
+    """
+    if isinstance(assessment, Project):
+        jobs = assessment.groups.table
+        return {column.name: jobs.values[column.name][jobs.order] for column in jobs.columns}
     if name == "ranking":
         return {column.name: assessment.values[column.name][assessment.order] for column in assessment.columns}
     if name not in assessment.tables:
@@ -138,6 +146,17 @@ def export(
     write_export(kind, assessment, Path(path).expanduser(), list(map(assessment.index, names)), marks)
 
 
+def bound_residues(screen: Project, jobs: Iterable[str] | None = None) -> dict[str, Array]:
+    """For each sequence of a shared target: the share of the named jobs, or of all, that bind each of its residues."""
+    return screen.groups.bound_shares(None if jobs is None else _jobs(screen, jobs))
+
+
+def export_hits(screen: Project, folder: AnyPath, jobs: Iterable[str] | None = None, top: int | None = None) -> None:
+    """Write the named jobs, or else the `top` 20 and the starred, as a table, as FASTA and as superposed structures."""
+    chosen = best_and_starred_jobs(screen.groups, screen.marks, top) if jobs is None else _jobs(screen, jobs)
+    write_hits(screen.groups, Path(folder).expanduser(), chosen, screen.marks)
+
+
 def save(work: Assessment | Project, path: AnyPath) -> Path:
     """Write a project file, and return its path."""
     return save_project(work if isinstance(work, Project) else Project((work,)), Path(path).expanduser())
@@ -198,6 +217,10 @@ def _model(structure: Model | AnyPath) -> Model:
 
 def _index(assessment: Assessment, model: str | None) -> int:
     return int(assessment.order[0]) if model is None else assessment.index(model)
+
+
+def _jobs(screen: Project, names: Iterable[str]) -> list[int]:
+    return list(map(screen.groups.index_of, [names] if isinstance(names, str) else map(str, names)))
 
 
 def _paths(arguments: Sequence[Paths]) -> list[Path]:

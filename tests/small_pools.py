@@ -67,7 +67,7 @@ def assert_same_scores(found, expected, order=None, skip=(), tolerance=2e-3):
     for track in expected.tracks:
         if track.name not in skip:
             values = expected.local[track.name]
-            margin = 20 * tolerance * max(1, np.nanmax(np.abs(values)))
+            margin = 20 * tolerance * np.nanmax(np.abs(values), initial=1)
             close = np.isclose(found.local[track.name][order], values, 0, 0 if track.discrete else margin, True)
             assert close.mean() >= 1 - 10 * tolerance, track.name
 

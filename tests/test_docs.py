@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from qa_gui import api
+from qa_gui.dev.bench.pools import write_designs
 from tests.small_pools import FIXTURES, NATIVE, copy_models
 
 ROOT = Path(__file__).parents[1]
@@ -35,6 +36,15 @@ def test_every_relative_link_leads_to_a_file_and_its_heading(page):
 def test_the_pages_that_the_source_names_exist():
     source = "".join(path.read_text("utf-8") for path in ROOT.glob("qa_gui/**/*.py"))
     assert {ROOT / name for name in re.findall(r"docs/[\w-]+\.md", source)} <= set(PAGES)
+
+
+def test_the_example_of_a_screen_runs(tmp_path, monkeypatch):
+    write_designs(tmp_path / "designs", 3)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(api, "load", partial(api.load, scores="interface"))
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/screens.md").read_text("utf-8"), re.DOTALL)
+    exec(example, {})
+    assert (tmp_path / "hits/hits.fasta").read_text().count(">") == 2
 
 
 def test_the_examples_of_the_api_run_in_turn_on_the_demo(tmp_path, monkeypatch):

@@ -15,11 +15,13 @@ PARTS = {
     "peers": "peers:peer_rows",
     "complexes": "peers:complex_rows",
     "jobs": "jobs:job_rows",
+    "designs": "screens:design_rows",
     "threads": "scaling:thread_rows",
     "models": "scaling:model_rows",
     "first-run": "window:first_run_rows",
     "window": "window:window_rows",
     "largest": "scaling:largest_rows",
+    "largest-screen": "screens:largest_screen_rows",
     "largest-window": "window:largest_window_rows",
     "residues": "scaling:residue_rows",
     "features": "window:feature_rows",
@@ -35,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "pool", nargs="?", type=Path, metavar="POOL", help="compare with the peers on these models (default: generated)"
     )
-    parts = f"any of {', '.join(PARTS)} (default: all but the two largest; with a pool, peers)"
+    parts = f"any of {', '.join(PARTS)} (default: all but the largest; with a pool, peers)"
     add("--only", type=_parts, metavar="PART,...", help=parts)
     add("--scale", type=_scale, default=1, help="multiply the generated pools' sizes, as by 0.1 for a quick run")
 

@@ -17,11 +17,11 @@ from qa_gui.cli.terminal import say
 from qa_gui.errors import Cancelled, InputError
 
 COMMANDS = {
-    "rank": "score one pool and write its tables, with no window",
+    "rank": "score a pool or a screen and write its tables, with no window",
     "advise": "list one model's weak segments and what to do about them, and graft better ones in",
     "refine": "make one model closer to the truth and physically sound",
     "library": "index a folder of structures as templates for the HMM",
-    "batch": "score each sub-folder of a folder as a pool; it resumes, and can run on a Dask cluster",
+    "batch": "score a screen of any size, a pool at a time; it resumes, and can run on a Dask cluster",
     "evaluate": "judge every score against the truth, in the papers' tables and figures",
     "bench": "time DecoyLens beside VoroMQA, TMscore and mkdssp, against its targets",
     "train": "refit the shipped parameters from reference data",

@@ -11,7 +11,7 @@ from qa_gui.pipeline import is_outdated, updated
 from qa_gui.progress import Progress
 
 if TYPE_CHECKING:
-    from qa_gui.pipeline import Assessment
+    from qa_gui.pipeline import Assessment, Screen
 
 
 def add_model_arguments(parser: argparse.ArgumentParser, written: str) -> None:
@@ -22,7 +22,7 @@ def add_model_arguments(parser: argparse.ArgumentParser, written: str) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help=f"where to write {written}")
 
 
-def load_model(arguments: argparse.Namespace, progress: Progress) -> "tuple[Sequence[Assessment], Assessment, int]":
+def load_model(arguments: argparse.Namespace, progress: Progress) -> "tuple[Screen, Assessment, int]":
     """All the groups; the one with the model, as this release scores it; and the model's index."""
     from qa_gui.export import check_folder
 

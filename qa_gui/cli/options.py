@@ -60,13 +60,15 @@ def add_export_arguments(parser: argparse.ArgumentParser) -> None:
 
     def extras(text: str) -> tuple[str, ...]:
         for name in (names := _names(text)):
-            if name not in (*EXTRAS, "all"):
-                raise argparse.ArgumentTypeError(f"{name!r} is not one of {', '.join(EXTRAS)} and all")
-        return EXTRAS if "all" in names else names
+            if name not in (*EXTRAS, "hits", "all"):
+                raise argparse.ArgumentTypeError(f"{name!r} is not one of {', '.join(EXTRAS)}, hits and all")
+        return (*EXTRAS, *{"hits"}.intersection(names)) if "all" in names else names
 
     add = parser.add_argument_group("exports").add_argument
-    add("--export", type=extras, default=(), metavar="NAME,...", help=f"also write any of {', '.join(EXTRAS)}; or all")
-    add("--top", type=positive, metavar="N", help="export the N best models in 3D (default: 5), and any starred")
+    kinds = f"also write any of {', '.join(EXTRAS)}, or all; and of a screen, hits"
+    add("--export", type=extras, default=(), metavar="NAME,...", help=kinds)
+    best = "export the N best models in 3D (default: 5) or jobs as hits (default: 20), and any starred"
+    add("--top", type=positive, metavar="N", help=best)
 
 
 def given_settings(arguments: argparse.Namespace) -> frozenset[str]:

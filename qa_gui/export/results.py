@@ -3,25 +3,22 @@
 import json
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import asdict, astuple, fields
-from functools import partial
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from qa_gui.errors import InputError
-from qa_gui.export.cells import write_csv
 from qa_gui.export.earlier_results import PROJECT_FILE, RECORD, earlier_results
 from qa_gui.export.formats import FORMATS, export
 from qa_gui.export.request import best_estimate
-from qa_gui.export.selection import best_and_starred, is_input, models_beside, refuse_input, safe_name
+from qa_gui.export.screen import SCREEN_TABLE, best_and_starred_jobs, write_hits, write_screen
+from qa_gui.export.selection import best_and_starred, is_input, refuse_input, safe_name
 from qa_gui.pipeline import (
     Assessment,
-    GroupSummary,
     Settings,
     Written,
     digest_of,
-    group_overview,
     planned_columns,
     version,
 )
@@ -41,7 +38,6 @@ _FILES = {
 }
 _ALWAYS = ("ranking", "residues")
 EXTRAS = (*(name for name in FORMATS if name not in _ALWAYS), "project")
-GROUP_HEADER = tuple(field.name for field in fields(GroupSummary))
 _MARKS_FILE = "stars_and_notes.json"
 
 
@@ -67,52 +63,56 @@ def write_results(
 ) -> Written:
     """Replace an earlier run's results as a whole. The largest group goes in the folder, others in `groups/NUMBER`.
 
-    extras: among EXTRAS. top: how many of the best models the exports in 3D hold, besides the starred.
+    extras: among EXTRAS, and `hits`. top: how many of the best models the exports in 3D hold, besides the starred, and
+    how many of the best jobs are hits.
     """
-    groups = project.groups
-    writers: dict[Path, Callable[[Path], object]] = {}
-    beside: list[Path] = []
-    for number, group in enumerate(groups, 1):
-        check_exports(extras, group.settings)
-        place = Path() if number == 1 else Path("groups", str(number))
-        chosen = best_and_starred(group, project.marks, top)
-        for name in (name for name in FORMATS if name in (*_ALWAYS, *extras)):
-            for path, models in _files(name, group, place, chosen):
-                writers[path] = partial(export, name, group, models=models, marks=project.marks, progress=progress)
-        for name in group.tables:
-            writers[place / f"{name}.csv"] = partial(export, name, group)
-        if "chimerax" in extras:
-            beside += models_beside(place / _FILES["chimerax"], group, chosen)
-        if number > 1:
-            writers[place / RECORD] = partial(_write_json, content=run_record(group))
-    if len(groups) > 1:
-        rows = map(astuple, group_overview(groups))
-        writers[Path("groups.csv")] = partial(write_csv, header=GROUP_HEADER, rows=rows)
-    if "project" in extras:
-        marks = _earlier_marks(folder) | dict(project.marks)
-        writers[Path(PROJECT_FILE)] = partial(save_project, Project(groups, marks), progress=progress)
-    names = [path.as_posix() for path in (*writers, *beside)]
-    for name in (*names, RECORD):
-        refuse_input(groups[0], folder / name)
-    _refuse_mixing(groups[0], folder / "models", [folder / name for name in names])
-
-    kept = {
-        *earlier_results(folder, edited=True),
-        *(n for n in earlier_results(folder) if is_input(groups[0], folder / n)),
-    }
+    groups, marks, first = project.groups, project.marks, project.groups[0]
+    kept = {*earlier_results(folder, edited=True), *(n for n in earlier_results(folder) if is_input(first, folder / n))}
     taken_up = [_MARKS_FILE] * ("project" in extras)
+    check_exports(extras, first.settings)
     with replacing_files(folder, lambda: {*earlier_results(folder), *taken_up} - kept, RECORD) as draft:
-        for path, write in writers.items():
-            write(draft / path)
-        sizes = {name: (draft / name).stat().st_size for name in names}
-        _write_json(draft / RECORD, run_record(groups[0]) | {"files": sizes})
-    return Written((*names, RECORD), tuple(sorted(kept.difference(names))))
+        for number, group in enumerate(groups, 1):
+            if len(groups) > 1:
+                progress("Writing the results", number - 1, len(groups))
+            place = draft if number == 1 else draft / "groups" / str(number)
+            _write_group(group, place, marks, progress if len(groups) == 1 else silent, extras, top)
+            if number > 1:
+                _write_json(place / RECORD, run_record(group))
+        if len(groups) > 1:
+            write_screen(groups, draft / SCREEN_TABLE, marks)
+        if "hits" in extras:
+            write_hits(groups, draft, best_and_starred_jobs(groups, marks, top), marks, progress)
+        if "project" in extras:
+            save_project(Project(groups, _earlier_marks(folder) | dict(marks)), draft / PROJECT_FILE, progress)
+        files = sorted(filter(Path.is_file, draft.rglob("*")))
+        sizes = {path.relative_to(draft).as_posix(): path.stat().st_size for path in files}
+        for name in (*sizes, RECORD):
+            refuse_input(first, folder / name)
+        _refuse_mixing(first, folder / "models", [folder / name for name in sizes])
+        _write_json(draft / RECORD, run_record(first) | {"files": sizes})
+    return Written((*sizes, RECORD), tuple(sorted(kept.difference(sizes))))
+
+
+def _write_group(
+    group: Assessment,
+    folder: Path,
+    marks: Mapping[str, Mark],
+    progress: Progress,
+    extras: Sequence[str],
+    top: int | None,
+) -> None:
+    chosen = best_and_starred(group, marks, top)
+    for name in (name for name in FORMATS if name in (*_ALWAYS, *extras)):
+        for path, models in _files(name, group, folder, chosen):
+            export(name, group, path, models, marks, progress)
+    for name in group.tables:
+        export(name, group, folder / f"{name}.csv")
 
 
 def write_batch_results(groups: Sequence[Assessment], folder: Path, progress: Progress, **exports: Any) -> Written:
     """With no groups, as for a pool that failed, the earlier results go. Their stars and notes wait for the next."""
     if groups:
-        return write_results(Project(tuple(groups)), folder, progress, **exports)
+        return write_results(Project(groups), folder, progress, **exports)
     if folder.is_dir():
         with replacing_files(folder, lambda: [*earlier_results(folder), PROJECT_FILE], RECORD) as draft:
             if marks := _earlier_marks(folder):

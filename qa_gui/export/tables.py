@@ -22,7 +22,7 @@ _ROWS_AT_ONCE = 50_000
 def write_ranking(request: Request) -> None:
     """One row a model. Stars and notes get columns if there are any."""
     assessment, models = request.assessment, request.models
-    cells = {column.name: _cells(column, assessment.values[column.name][models]) for column in assessment.columns}
+    cells = {column.name: column_cells(column, assessment.values[column.name][models]) for column in assessment.columns}
     fixed = (
         [*_FIXED_COLUMNS, *(["dockq", "weakest_dockq"] if assessment.native else [])]
         if assessment.settings.scores is None
@@ -73,11 +73,11 @@ def write_table(request: Request, name: str) -> None:
     assessment = request.assessment
     rows, columns = of_models(assessment.tables[name], np.array(request.models)), assessment.table_columns(name)
     cells = [assessment.values["model"][request.models][rows["model"]].tolist()]
-    cells += [_cells(column, rows[column.name]) for column in columns]
+    cells += [column_cells(column, rows[column.name]) for column in columns]
     write_csv(request.path, ["model", *(column.name for column in columns)], zip(*cells, strict=True))
 
 
-def _cells(column: Column, values: Array) -> list[Cell]:
+def column_cells(column: Column, values: Array) -> list[Cell]:
     return (values if column.digits is None or column.group == USER else values.round(_DECIMALS)).tolist()
 
 

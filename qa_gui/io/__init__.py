@@ -9,12 +9,13 @@ if TYPE_CHECKING:
     from qa_gui.io.entry import EXPERIMENT, GRAFT, REFINEMENT, Entry, Origin, SharedArrays, copies_marked
     from qa_gui.io.fasta import read_fasta, split_records
     from qa_gui.io.files import file_errors, is_archive, is_hidden, unpacked_name
+    from qa_gui.io.jobs import job_names, job_of_file
     from qa_gui.io.naming import distinct_names, natural_order
     from qa_gui.io.origins import open_origins, unpack_tar_members
     from qa_gui.io.parsing import read_each_entry, read_model, with_file_atoms
     from qa_gui.io.provenance import provenance_remark
     from qa_gui.io.reading import Contents, input_files, left_out_as_native, read_contents
-    from qa_gui.io.recognition import model_stem, named_casp_target
+    from qa_gui.io.recognition import is_other_kind, model_stem, named_casp_target
     from qa_gui.io.scan import Mapper, scan_paths
     from qa_gui.io.tables import open_table
     from qa_gui.io.text import decode_text, read_text

@@ -40,7 +40,7 @@ def unpack_tar_members(origins: Collection[Origin], progress: Progress) -> Itera
     A tar file is searched from its start for each member, so many members are first copied to a temporary folder in
     one pass. One that cannot be copied is searched for after all, which reports what is wrong with it.
     """
-    in_tar = {origin for origin in origins if origin.member and is_tar(origin.path)}
+    in_tar = {origin for origin in origins if origin.member and is_tar(origin.path)} - _copies.keys()
     with ExitStack() as stack:
         if len(in_tar) > _MOST_SEARCHES:
             with suppress(InputError), file_errors():

@@ -23,6 +23,7 @@ _OWN_OUTPUTS = (
     (re.compile(r"(.*/)?trimmed(?:_domain_\d+)?\.pdb"), "trimmed_domains.csv"),
     (re.compile(r"(.*/)?trimmed\.pdb"), "segments.cxc"),
     (re.compile(r"(.*/)?refined\.(?:pdb|cif)"), "changes.csv"),
+    (re.compile(r"(.*/)?hit_models/rank\d+(?:_\w+)?\.pdb"), "hits.csv"),
 )
 """The models that `rank`, `advise` and `refine` write, and a file that marks the folder as their results."""
 _CASP_NAME = re.compile(r"^T\d{4}(?!\d)|[HR]\d{4}\w*TS\d{3}_\d|_TS\d\b")

@@ -2,9 +2,10 @@
 
 import os
 import re
+import time
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 
 from qa_gui.io.entry import Origin
 from qa_gui.io.files import unpacked_name
@@ -15,6 +16,8 @@ _CONFIDENCE_FILE = re.compile(
     re.IGNORECASE,
 )
 _MOST_NAMED = 10
+_SETTLING_SECONDS = 2
+"""The coarsest step of a file system's clock: a second change within it would not show."""
 
 
 class SideFiles:
@@ -34,12 +37,27 @@ class SideFiles:
 
     def _listing(self, file: Origin) -> dict[str, str]:
         if (folder := file.folder) not in self._folders:
-            names = self._members.get(folder, [])
+            self._folders[folder] = _by_unpacked_name(self._members.get(folder, []))
             if not file.member:
                 with suppress(OSError):
-                    names = os.listdir(folder.path)  # noqa: PTH208
-            self._folders[folder] = {unpacked_name(name): name for name in sorted(names, reverse=True)}
+                    self._folders[folder] = _folder_listing(folder.path)
         return self._folders[folder]
+
+
+def _folder_listing(path: str) -> dict[str, str]:
+    """Each job of a batch may ask about one huge folder, so the latest is remembered while it stays as it is."""
+    status = os.stat(path)  # noqa: PTH116
+    is_settled = time.time() - status.st_ctime > _SETTLING_SECONDS
+    return (_latest_listing if is_settled else _latest_listing.__wrapped__)(path, status.st_ino, status.st_ctime_ns)
+
+
+@lru_cache(maxsize=1)
+def _latest_listing(path: str, *stamp: int) -> dict[str, str]:
+    return _by_unpacked_name(os.listdir(path))  # noqa: PTH208
+
+
+def _by_unpacked_name(names: Iterable[str]) -> dict[str, str]:
+    return {unpacked_name(name): name for name in sorted(names, reverse=True)}
 
 
 def is_confidence_file(name: str) -> bool:

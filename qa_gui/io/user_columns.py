@@ -9,6 +9,7 @@ from pathlib import Path
 from qa_gui.errors import InputError
 from qa_gui.io.entry import Entry, Origin
 from qa_gui.io.files import read_whole
+from qa_gui.io.jobs import job_of_entry
 from qa_gui.io.origins import open_origin
 from qa_gui.io.recognition import model_stem
 from qa_gui.io.rosetta import parse_score_file
@@ -16,6 +17,8 @@ from qa_gui.io.tables import parse_columns, parse_table
 
 _ONE_OF_SEVERAL = re.compile(r"#\d+$")
 _ROWS_TO_FIND_NAMES = 2000
+_Index = dict[str, tuple[int, ...]]
+"""Every way to write a name that only one model has, giving its index; and each job's name, giving its models'."""
 
 
 def join_columns(entries: Sequence[Entry], table: Path) -> tuple[list[Entry], list[str]]:
@@ -48,7 +51,7 @@ def join_score_files(entries: Sequence[Entry], files: Sequence[Origin]) -> tuple
     return joined, notes
 
 
-def _join(entries: list[Entry], index: dict[str, int], origin: Origin) -> list[str]:
+def _join(entries: list[Entry], index: _Index, origin: Origin) -> list[str]:
     """Add one table's columns to the entries, in place, and return the notes."""
     title = origin.name
     try:
@@ -69,8 +72,9 @@ def _join(entries: list[Entry], index: dict[str, int], origin: Origin) -> list[s
     values = parse_columns(table, {name: [row[name] for row in rows] for name in table.header if name != key})
     claims: dict[int, list[tuple[int, int]]] = {}
     for place, match in enumerate(matches):
-        if match:
-            claims.setdefault(match[0], []).append((match[1], place))
+        models, depth = match or ((), 0)
+        for at in models:
+            claims.setdefault(at, []).append((depth, place))
     notes, disputed = [], []
     numeric: set[str] = set()
     texts: dict[str, str] = {}
@@ -100,24 +104,27 @@ def _tails(path: str) -> Iterator[str]:
     return ("/".join(parts[start:]) for start in range(max(0, len(parts) - 6), len(parts)))
 
 
-def _name_index(entries: Sequence[Entry], chosen: Sequence[int]) -> dict[str, int]:
-    """Every way to write each model's name, giving its index; -1 where several models share it."""
+def _name_index(entries: Sequence[Entry], chosen: Sequence[int]) -> _Index:
     index: dict[str, int] = {}
+    jobs: dict[str, list[int]] = {}
     for at in chosen:
         entry = entries[at]
         paths = {entry.name}
+        if job := job_of_entry(entry):
+            jobs.setdefault(job, []).append(at)
         if entry.origin and not _ONE_OF_SEVERAL.search(entry.name):
             paths.add(f"{entry.origin.path}/{entry.origin.member}".rstrip("/"))
         for path in paths | {model_stem(path) for path in paths}:
             for tail in _tails(path):
                 index[tail] = at if index.get(tail, at) == at else -1
-    return index | {entries[at].name: at for at in chosen}
+    index |= {entries[at].name: at for at in chosen}
+    return {job: tuple(own) for job, own in jobs.items()} | {name: (at,) for name, at in index.items() if at >= 0}
 
 
-def _look_up(cell: str, index: dict[str, int]) -> tuple[int, int] | None:
-    """The model that a cell names, and how many folders of its path agree."""
+def _look_up(cell: str, index: _Index) -> tuple[tuple[int, ...], int] | None:
+    """The models that a cell names, and how many folders of its path agree."""
     for path in (cell, model_stem(cell)):
         for tail in _tails(path):
-            if index.get(tail, -1) >= 0:
+            if tail in index:
                 return index[tail], tail.count("/")
     return None

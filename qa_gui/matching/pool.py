@@ -28,6 +28,8 @@ class Pool:
     """The same about each table of the user's own scores, by its file's name."""
     label: str = ""
     """What tells this pool from others read with it, such as `K12A`; empty if it is alone."""
+    job: str = ""
+    """Its name among those others, as the predictor's files or its own give it."""
     paths: tuple[Path, ...] = ()
     """What the user opened."""
     inputs: frozenset[str] = frozenset()

@@ -9,7 +9,7 @@ import numpy as np
 
 from qa_gui.arrays import Floats
 from qa_gui.errors import InputError
-from qa_gui.io import Contents, Entry, Mapper, SharedArrays, copies_marked, natural_order, read_contents
+from qa_gui.io import Contents, Entry, Mapper, SharedArrays, copies_marked, job_names, natural_order, read_contents
 from qa_gui.matching.alignment import chain_rows
 from qa_gui.matching.constructs import STAGE
 from qa_gui.matching.grouping import Group, group_entries, named_group
@@ -49,7 +49,9 @@ def read_pools(
 
     def show_first(first: Contents) -> None:
         if on_first:
-            on_first(replace(_pools(first, sequence, None, b_column, silent)[0], problems=(), notes=(), label=""))
+            on_first(
+                replace(_pools(first, sequence, None, b_column, silent)[0], problems=(), notes=(), label="", job="")
+            )
 
     contents = read_contents(paths, native, columns, progress, mapper, on_first and show_first)
     pools = _pools(contents, sequence, unplaced_native, b_column, progress)
@@ -68,7 +70,10 @@ def _pools(
     entries = contents.entries  # Each is replaced as it is placed, so that memory never holds both.
     groups = [_named_group(entries, sequence, progress)] if sequence else group_entries(entries, progress)
     first_target = groups[0].target
-    labels = [_label(entries[min(group.members)], first_target) if len(groups) > 1 else "" for group in groups]
+    members = [[entries[index] for index in sorted(group.members)] for group in groups if len(groups) > 1]
+    jobs = job_names(members) or [""]
+    labels = [_substitutions(own[0], first_target) for own in members] or [""]
+    del members
     grouped = {index for group in groups for index in group.members}
     problems = contents.problems + [
         Problem(
@@ -87,7 +92,7 @@ def _pools(
 
     pools: list[Pool] = []
     arrays, done = SharedArrays(), 0
-    for group, label, own in zip(groups, labels, own_problems, strict=True):
+    for group, job, label, own in zip(groups, jobs, labels, own_problems, strict=True):
         placed_native = place_native(native, group.target) if native else None
         guides = _guides({index: entries[index].model for index in group.members}, group.target)
         for index in sorted(group.members):
@@ -97,10 +102,10 @@ def _pools(
             entries[index] = entry
             if difference:
                 own.append(Problem("differs", entry.name, f"it {difference}", ranked=True))
-        members = copies_marked(entries[index] for index in sorted(group.members))
-        own += copies_of_native(members, placed_native)
+        placed = copies_marked(entries[index] for index in sorted(group.members))
+        own += copies_of_native(placed, placed_native)
         own.sort(key=lambda problem: natural_order(problem.name))
-        pools.append(Pool(group.target, members, tuple(own), placed_native, label=label))
+        pools.append(Pool(group.target, placed, tuple(own), placed_native, label=label or job, job=job))
     pools[0] = replace(pools[0], notes=contents.notes, table_notes=contents.table_notes)
     return pools
 
@@ -113,11 +118,11 @@ def _named_group(entries: Sequence[Entry], sequence: Sequence[str] | Target, pro
     return group
 
 
-def _label(entry: Entry, first_target: Target) -> str:
-    """A mutant's substitutions, or else the name of its first model."""
+def _substitutions(entry: Entry, first_target: Target) -> str:
+    """Empty unless it is a mutant."""
     placement = locate(entry.model, first_target)
     is_mutant = 0 < len(placement.substitutions) <= 4 and not placement.left_out
-    return " ".join(placement.substitutions) if is_mutant else entry.name
+    return " ".join(placement.substitutions) if is_mutant else ""
 
 
 def _guides(models: Mapping[int, Model], target: Target) -> dict[int, Floats]:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from qa_gui.pipeline.demo import demo_models, demo_settings
     from qa_gui.pipeline.executors import LocalExecutor
     from qa_gui.pipeline.explaining import OUTDATED, explain_model
-    from qa_gui.pipeline.groups import GroupSummary, check_predictor, group_overview
+    from qa_gui.pipeline.groups import GroupSummary, check_predictor
     from qa_gui.pipeline.headline import verdict
     from qa_gui.pipeline.intake import read_paths
     from qa_gui.pipeline.members import compared_with, updated, with_entries, with_models, with_paths, without_models
@@ -20,15 +20,11 @@ if TYPE_CHECKING:
     from qa_gui.pipeline.revise import groups_with_settings, revised_groups
     from qa_gui.pipeline.run import assess, assess_groups
     from qa_gui.pipeline.runner import Runner, is_outdated
+    from qa_gui.pipeline.screen import FEW_JOBS, Job, Screen, read_groups, read_summaries, write_groups
+    from qa_gui.pipeline.screen_table import screen_verdict
     from qa_gui.pipeline.settings import Settings, all_options
-    from qa_gui.pipeline.stored.assessments import (
-        check_shapes,
-        declarations,
-        entry_from_json,
-        from_json,
-        read_groups,
-        write_groups,
-    )
+    from qa_gui.pipeline.sites import fit_on_target
+    from qa_gui.pipeline.stored.assessments import check_shapes, declarations, entry_from_json, from_json
     from qa_gui.pipeline.stored.folder import Folder, reading, writing
     from qa_gui.pipeline.stored.models import read_models
     from qa_gui.pipeline.tables import of_models

@@ -9,22 +9,27 @@ import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from dataclasses import asdict
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from qa_gui.errors import Cancelled
 from qa_gui.io import input_files
+from qa_gui.matching import Pool
 from qa_gui.pipeline.assessment import Assessment
-from qa_gui.pipeline.plan import fingerprint
+from qa_gui.pipeline.groups import GroupSummary
+from qa_gui.pipeline.plan import fingerprint, make_plan
 from qa_gui.pipeline.release import digest_of
+from qa_gui.pipeline.screen import Screen, read_groups, write_groups
 from qa_gui.pipeline.settings import Settings, all_options
 from qa_gui.pipeline.stored import (
     Folder,
-    read_groups,
+    PieceFile,
+    Pieces,
+    entry_to_json,
     read_shared,
     reading,
-    write_groups,
     write_shared,
     writing,
 )
@@ -43,6 +48,10 @@ _LARGEST_READ = 64 * 10**6
 _STAGE = "Checking the files"
 _BYTES_A_RESIDUE = 250
 _ABANDONED_SECONDS = 24 * 3600
+_TRIM_EVERY = 0.02
+"""Of the limit."""
+_untrimmed: dict[Path, int] = {}
+"""The bytes that this process has added to a cache since it last trimmed it."""
 
 
 class Inputs:
@@ -53,9 +62,8 @@ class Inputs:
         self._list = lambda: input_files([*paths, *settings.files], lambda *step: progress(_STAGE, 0, 0))
         self._files = self._list()
         self._stamps = list(map(_stamp, self._files))
-        choices = {name: value for name, value in settings.to_json().items() if all_options()[name].changes_results}
         sizes = [stamp[:1] for stamp in self._stamps]
-        self.outline = digest_of(fingerprint(settings), choices, paths, self._files, sizes)
+        self.outline = digest_of(_method(settings), paths, self._files, sizes)
         """Equal where the paths, the files' sizes, the settings and the release are. It needs no file to be read."""
 
     @cached_property
@@ -71,7 +79,7 @@ class Inputs:
         return self._stamps == list(map(_stamp, self._list()))
 
 
-def load_groups(inputs: Inputs, progress: Progress) -> list[Assessment] | None:
+def load_groups(inputs: Inputs, progress: Progress) -> Screen | None:
     with suppress(OSError):
         if any(_folder().glob(f"{inputs.outline}-*.zip")):
             return _load(inputs.digest, lambda folder: read_groups(folder, progress))
@@ -79,11 +87,63 @@ def load_groups(inputs: Inputs, progress: Progress) -> list[Assessment] | None:
 
 
 def store_groups(inputs: Inputs, groups: Sequence[Assessment], progress: Progress) -> None:
-    """Nothing is kept if a file changed while it was being scored, or if the result would crowd out all others."""
-    if sum(len(group) * len(group.target) for group in groups) * _BYTES_A_RESIDUE < LIMIT / 2:
+    """Nothing is kept if a file changed while it was being scored."""
+    if worth_caching(groups):
         name = inputs.digest  # before the check, which then covers what was read for it
         if inputs.unchanged():
-            _store(name, lambda folder: write_groups(folder, groups, progress))
+            _store(name, lambda folder: write_groups(folder, groups, len(groups), progress, with_summaries=False))
+
+
+def is_cacheable(settings: Settings) -> bool:
+    return settings.cache and all(step.version for step in make_plan(settings).values())
+
+
+def worth_caching(groups: Sequence[Assessment]) -> bool:
+    """Not if they would crowd out all others, or if a model failed, which may have been for want of memory."""
+    failed = any(problem.code == "failed" for group in groups for problem in group.pool.problems)
+    return not failed and sum(len(group) * len(group.target) for group in groups) * _BYTES_A_RESIDUE < LIMIT / 2
+
+
+def job_keys(groups: Sequence[Assessment]) -> list[str]:
+    """For the unscored jobs of a screen; empty if they are not to be cached. Other jobs may come and go."""
+    settings = groups[0].settings
+    if not is_cacheable(settings):
+        return [""] * len(groups)
+    choice = groups[0].results.get("predictor")
+    common = digest_of(_method(settings), files_digest(settings.files), choice and choice.digest)
+    return [digest_of(common, _state(group.pool)) for group in groups]
+
+
+def load_job(key: str, pieces: PieceFile) -> tuple[GroupSummary, str] | None:
+    """Its summary and the name of its first piece, once all of its pieces have been added to these."""
+    row = _load(key, lambda folder: folder.read_json("job"))
+    if row is None:
+        return None
+    for name in (name for name in row["pieces"] if name not in pieces):
+        if (content := _load(name, lambda folder: folder.archive.read("piece"))) is None:
+            return None
+        pieces.add({name: content})
+    return GroupSummary.from_json(row["summary"]), row["pieces"][0]
+
+
+def store_job(key: str, summary: GroupSummary, pieces: Pieces) -> None:
+    for name, content in pieces.items():
+        try:
+            os.utime(_folder() / f"{name}.zip")
+        except OSError:
+            _store(name, partial(_write_piece, content))
+    _store(key, lambda folder: folder.write_json("job", {"summary": asdict(summary), "pieces": list(pieces)}))
+
+
+def _write_piece(content: bytes, folder: Folder) -> None:
+    folder.archive.writestr("piece", content)
+
+
+def _state(pool: Pool) -> list[Any]:
+    origins = (origin for entry in pool.entries for origin in (entry.origin, entry.pae_origin) if origin)
+    stamps = [_stamp(Path(path)) for path in dict.fromkeys(origin.path for origin in origins)]
+    entries = [(entry_to_json(entry), entry.digest, entry.model.b_column.sum()) for entry in pool.entries]
+    return [pool.target.sequences, pool.job, pool.label, pool.problems, pool.notes, pool.table_notes, entries, stamps]
 
 
 def load_shared(step: Step, key: str, sequence: str) -> dict[str, Any] | None:
@@ -109,6 +169,8 @@ def _load(name: str, read: Callable[[Folder], T]) -> T | None:
     except Cancelled:
         raise
     except Exception:  # Absent, removed by another instance, or damaged in any of many ways.
+        with suppress(OSError):
+            path.unlink()
         return None
     with suppress(OSError):
         os.utime(path)
@@ -119,6 +181,15 @@ def _store(name: str, write: Callable[[Folder], None]) -> None:
     with suppress(OSError):
         with writing(_folder() / f"{name}.zip") as folder:
             write(folder)
+        _trim_now_and_then((_folder() / f"{name}.zip").stat().st_size)
+
+
+def _trim_now_and_then(added: int) -> None:
+    """It looks at every file, which a screen cannot afford for each of its jobs."""
+    folder = _folder()
+    _untrimmed[folder] = _untrimmed.get(folder, LIMIT) + added
+    if _untrimmed[folder] > LIMIT * _TRIM_EVERY:
+        _untrimmed[folder] = 0
         _trim()
 
 
@@ -130,6 +201,11 @@ def _trim() -> None:
             total += status.st_size
         if total > LIMIT if path.suffix == ".zip" else time.time() - status.st_mtime > _ABANDONED_SECONDS:
             path.unlink(missing_ok=True)
+
+
+def _method(settings: Settings) -> str:
+    choices = {name: value for name, value in settings.to_json().items() if all_options()[name].changes_results}
+    return digest_of(fingerprint(settings), choices)
 
 
 def _folder() -> Path:

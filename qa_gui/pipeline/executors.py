@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from itertools import count, islice
-from threading import Thread
+from threading import Event, Thread
 from typing import Any, Literal, Self, TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from qa_gui.errors import InputError
+from qa_gui.errors import Cancelled, InputError
 from qa_gui.progress import Progress
 
 Item = TypeVar("Item")
@@ -38,6 +38,23 @@ _CHILD_ENVIRONMENT = {
 _CONNECT_SECONDS = 10
 
 _log = logging.getLogger("decoylens")
+
+
+class Relay:
+    """A `Progress` for work on other threads. It keeps the latest report for the caller's, and passes on a stop."""
+
+    def __init__(self, stage: str = "") -> None:
+        self.stage, self.share = stage, 0.0
+        self.stop = Event()
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        if self.stop.is_set():
+            raise Cancelled
+        self.stage, self.share = stage, done / (total or 1)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process is stopped by other means."""
+        return Relay, ()
 
 
 class Executor(ABC):

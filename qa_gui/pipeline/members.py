@@ -1,6 +1,6 @@
 """Adding models to a finished assessment, and taking them out. The original stays as it was."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -21,6 +21,8 @@ from qa_gui.progress import Progress, silent
 from qa_gui.structure import Model
 
 _WAS_NATIVE = "it was left out as an earlier native. Add it to rank it"
+
+Join = Callable[[Sequence[Entry], Path], tuple[list[Entry], list[str]]]
 
 
 def updated(assessment: Assessment, progress: Progress = silent) -> Assessment:
@@ -109,9 +111,18 @@ def compared_with(assessment: Assessment, native: Model | None, progress: Progre
         return Runner(executor, progress).complete(assessment, plan)
 
 
-def with_table(assessment: Assessment, table: Path) -> Assessment:
+def join_across(groups: Sequence[Assessment], table: Path) -> Join:
+    """Stands in for `join_columns` on each group, with the table read once and matched to the models of all."""
+    stand_in = groups[0].entries[0].model  # so that no job's atoms stay in memory
+    everyone = [replace(entry, model=stand_in, extras=None) for group in groups for entry in group.entries]
+    joined, notes = join_columns(everyone, table)
+    added = {entry.name: {"columns": entry.columns, "from_tables": entry.from_tables} for entry in joined}
+    return lambda entries, _: ([replace(entry, **added.get(entry.name, {})) for entry in entries], notes)  # type: ignore[arg-type]
+
+
+def with_table(assessment: Assessment, table: Path, join: Join = join_columns) -> Assessment:
     """With a table's columns in its entries. The notes on it replace those from any earlier joining."""
-    entries, notes = join_columns(assessment.entries, table)
+    entries, notes = join(assessment.entries, table)
     table_notes = {**assessment.pool.table_notes, table.name: tuple(notes)}
     return assessment.with_pool(entries=tuple(entries), table_notes=table_notes)
 

@@ -133,7 +133,7 @@ def run_on_models(
     paes = [e.pae_origin for e in entries[first:] if e.pae_origin] if any(step.reads_pae for step in starts) else []
     with unpack_tar_members(paes, progress) as copies:
         tasks = map(task, range(first, len(entries)))
-        for place, answer in executor.map(work, tasks, tick, lambda item, error: _failure(item.entry, error)):
+        for place, answer in executor.map(work, tasks, tick, lambda item, error: model_failure(item.entry, error)):
             index, done = first + place, done + 1
             if isinstance(answer, Problem):
                 failures[index] = answer
@@ -163,11 +163,11 @@ def _run_steps(
             subject.values.update(output.values)
             subject.local.update(local)
     except Exception as error:  # Whatever one model sets off, the others are still scored.
-        return _failure(task.entry, error)
+        return model_failure(task.entry, error)
     return outputs
 
 
-def _failure(entry: Entry, error: Exception) -> Problem:
+def model_failure(entry: Entry, error: Exception) -> Problem:
     detail = str(error).partition("\n")[0]
     cause = detail if isinstance(error, InputError) else f"scoring failed ({type(error).__name__}: {detail})"
     return Problem("failed", entry.name, cause)

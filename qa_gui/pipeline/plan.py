@@ -1,6 +1,6 @@
 """Which steps have to run for the columns that a user asks for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 from qa_gui.errors import InputError
@@ -74,7 +74,7 @@ def check_settings(settings: Settings) -> None:
             option.check(value, plan)
 
 
-def check_scores_apply(settings: Settings, pools: Sequence[Pool]) -> None:
+def check_scores_apply(settings: Settings, pools: Iterable[Pool]) -> None:
     """Raise `InputError` if none of the chosen scores applies to any of the pools."""
     named = steps_giving(settings.scores or ())
     if named and not any(step.name in applicable_steps(settings, pool) for pool in pools for step in named):

@@ -9,17 +9,22 @@ from pathlib import Path
 from qa_gui.errors import InputError, OptionError
 from qa_gui.matching import Pool
 from qa_gui.pipeline.assessment import Assessment
-from qa_gui.pipeline.cache import Inputs, load_groups, store_groups
+from qa_gui.pipeline.cache import Inputs, is_cacheable, load_groups, store_groups
 from qa_gui.pipeline.executors import LocalExecutor
 from qa_gui.pipeline.intake import checked_paths, read_paths
 from qa_gui.pipeline.model_steps import SECONDS_A_RESIDUE
 from qa_gui.pipeline.plan import check_settings, make_plan
-from qa_gui.pipeline.runner import OnRows, Runner, expire
-from qa_gui.pipeline.settings import Settings, all_options
+from qa_gui.pipeline.runner import KnownChains, OnRows, Runner, expire
+from qa_gui.pipeline.screen import FEW_JOBS, Screen
+from qa_gui.pipeline.screening import OnJobs, score_jobs
+from qa_gui.pipeline.settings import Settings
 from qa_gui.pipeline.warming import warm_up
 from qa_gui.problems import Problem
-from qa_gui.progress import Progress, silent, within
+from qa_gui.progress import Progress, part, silent
 from qa_gui.scores import shipped_steps
+
+_READING_SHARE = 0.1
+"""Of the progress bar."""
 
 
 def assess(
@@ -35,17 +40,18 @@ def assess(
 
 
 def assess_groups(
-    paths: Sequence[Path], settings: Settings, progress: Progress = silent, on_rows: OnRows | None = None
-) -> list[Assessment]:
-    """As `assess`, for each different sequence, the largest group first. `on_rows` follows that group."""
-    return _assess(paths, settings, progress, on_rows, list)
+    paths: Sequence[Path],
+    settings: Settings,
+    progress: Progress = silent,
+    on_rows: OnRows | None = None,
+    on_jobs: OnJobs | None = None,
+    chains: KnownChains | None = None,
+) -> Screen:
+    """As `assess`, for each different sequence, the largest group first. `on_rows` follows that group.
 
-
-def without_option(group: Assessment, error: OptionError) -> Assessment:
-    """With a note that an option which suits another group is not used for this one."""
-    title = all_options()[error.option].title.lower().removeprefix("rank by ")
-    cause = f"the {title} that you gave is not used for this group. {error}"
-    return group.with_problems(Problem(f"unused_{error.option}", group.pool.label, cause, ranked=True))
+    chains: shared with other calls, so that a chain which they have in common is predicted once.
+    """
+    return _assess(paths, settings, progress, on_rows, list, on_jobs, chains)
 
 
 def _assess(
@@ -54,46 +60,46 @@ def _assess(
     progress: Progress,
     on_rows: OnRows | None,
     choose: Callable[[list[Assessment]], list[Assessment]],
-) -> list[Assessment]:
+    on_jobs: OnJobs | None = None,
+    chains: KnownChains | None = None,
+) -> Screen:
     paths = checked_paths(paths, settings)
     check_settings(settings)
-    cacheable = settings.cache and all(step.version for step in make_plan(settings).values())
-    inputs = Inputs(paths, settings, progress) if cacheable else None
-    cached = load_groups(inputs, progress) if inputs else None
+    progress = part(progress, 0, 1)
+    checking, reading = part(progress, 0, 0), part(progress, 0, _READING_SHARE)
+    inputs = Inputs(paths, settings, checking) if is_cacheable(settings) else None
+    cached = load_groups(inputs, reading) if inputs else None
     if cached:
-        cached = [replace(group, settings=group.settings.replace(jobs=settings.jobs)) for group in cached]
+        cached = cached.changed(lambda group: replace(group, settings=group.settings.replace(jobs=settings.jobs)))
         if not any(map(_provisional_steps, cached)):
-            return choose(cached)
+            return Screen(choose(list(cached)))
 
     def show_first(pool: Pool) -> None:
         assert on_rows is not None
         with suppress(OptionError):  # The rest of the pool may mend it, or else the whole reports it.
-            on_rows(replace(_unscored_rows(pool, settings, runner), stage="reading"))
+            on_rows(replace(_unscored_rows(pool, settings, replace(runner, progress=checking)), stage="reading"))
 
     with LocalExecutor(settings.threads) as executor:
-        runner = Runner(executor, progress)
+        runner = Runner(executor, part(progress, _READING_SHARE, 1), chains=chains or KnownChains())
         if cached:
-            every_group = [expire(group, _provisional_steps(group)) for group in cached]
+            groups = [expire(group, _provisional_steps(group)) for group in cached]
         else:
-            pools = read_paths(paths, settings, executor, progress, on_first=show_first if on_rows else None)
-            every_group = [Assessment.unscored(pool, settings) for pool in pools]
-        groups = choose(every_group)
+            first = show_first if on_rows else None
+            groups = [
+                Assessment.unscored(p, settings) for p in read_paths(paths, settings, executor, reading, on_first=first)
+            ]
+        count, groups = len(groups), choose(groups)
         if not cached:
             if on_rows:
-                groups[0] = _unscored_rows(groups[0].pool, settings, runner)
+                groups[0] = _unscored_rows(groups[0].pool, settings, replace(runner, progress=checking))
                 on_rows(groups[0])
             runner = replace(runner, before_models=_start_warming(groups, runner))
-        for number, group in enumerate(groups):
-            report = within(progress, f"Sequence {number + 1} of {len(groups)}") if len(groups) > 1 else progress
-            own = replace(runner, progress=report, on_rows=None if number else on_rows)
-            if number and "predictor" in groups[0].results:  # ESM-2 must not come within reach halfway through.
-                group = group.with_results({**group.results, "predictor": groups[0].results["predictor"]})
-            groups[number] = _update_leniently(group, own) if number else own.update(group)
+        screen = score_jobs(groups, replace(runner, on_rows=on_rows), on_jobs)
 
-    # A model that failed may have done so for want of memory, so that result is not kept.
-    if inputs and list(map(len, groups)) == list(map(len, every_group)) and _keys(groups) != _keys(cached or []):
-        store_groups(inputs, groups, progress)
-    return groups
+    # Many jobs are cached one by one.
+    if inputs and len(screen) == count <= FEW_JOBS and _keys(screen) != _keys(cached or []):
+        store_groups(inputs, screen, checking)
+    return screen
 
 
 def _unscored_rows(pool: Pool, settings: Settings, runner: Runner) -> Assessment:
@@ -114,19 +120,11 @@ def _start_warming(groups: list[Assessment], runner: Runner) -> Callable[[], Non
     return executor.start(chore, lambda: runner.progress("Preparing the scores (slow only the first time)", 0, 0))
 
 
-def _update_leniently(group: Assessment, runner: Runner) -> Assessment:
-    while True:
-        try:
-            return runner.update(group)
-        except OptionError as error:
-            group = replace(without_option(group, error), settings=group.settings.replace(**{error.option: None}))
-
-
 def _provisional_steps(group: Assessment) -> list[str]:
     return [name for name, result in group.results.items() if result.output.provisional]
 
 
-def _keys(groups: list[Assessment]) -> list[set[str]]:
+def _keys(groups: Sequence[Assessment]) -> list[set[str]]:
     return [{result.key for result in group.results.values()} for group in groups]
 
 

@@ -1,24 +1,25 @@
 """Bringing an assessment up to date. A step runs only if its key has changed, or for the models that it lacks."""
 
+import secrets
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
-from threading import Event
+from functools import lru_cache
+from threading import Lock
 from typing import Any
 
 import numpy as np
 
 from qa_gui.arrays import Bools
-from qa_gui.errors import Cancelled, InputError
+from qa_gui.errors import InputError
 from qa_gui.pipeline.assessment import Assessment
 from qa_gui.pipeline.cache import files_digest, load_shared, store_shared
-from qa_gui.pipeline.executors import Executor
+from qa_gui.pipeline.executors import Executor, Relay
 from qa_gui.pipeline.made_models import held_to_parents
 from qa_gui.pipeline.model_steps import SECONDS_A_RESIDUE, run_on_models
 from qa_gui.pipeline.plan import Plan, make_plan, steps_after, with_needs
 from qa_gui.pipeline.release import digest_of, edition_of
 from qa_gui.pipeline.results import Result, joined_tables, with_declarations
-from qa_gui.progress import Progress, silent
+from qa_gui.progress import Progress, part, silent
 from qa_gui.scores import Output, PoolSubject, Step, TargetSubject, all_steps, shipped_steps
 from qa_gui.structure import Target
 
@@ -26,6 +27,39 @@ OnRows = Callable[[Assessment], None]
 
 _CHEAPEST_FIRST = ("pool", "target", "sequence", "model")
 """So that a mistake in the options shows before the long work, and so that the models' steps fall due together."""
+_KNOWN_CHAINS = 24
+_SEQUENCE_COSTS = {"esm": 1000, "builtin": 100}
+"""Predicting a residue, against one step's work on a residue of one model."""
+
+
+class KnownChains:
+    """What the steps of the scope `sequence` gave for the latest chains. Jobs on one target share this."""
+
+    def __init__(self) -> None:
+        self._name = secrets.token_hex()
+        self._outputs: dict[tuple[str, str], Output] = {}
+        self._lock = Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process has its own, however often it is sent this one."""
+        return _chains_of_run, (self._name,)
+
+    def get(self, key: str, sequence: str) -> Output | None:
+        if output := self._outputs.get((key, sequence)):
+            self.put(key, sequence, output)
+        return output
+
+    def put(self, key: str, sequence: str, output: Output) -> None:
+        with self._lock:
+            self._outputs.pop((key, sequence), None)
+            self._outputs[key, sequence] = output
+            if len(self._outputs) > _KNOWN_CHAINS:
+                del self._outputs[next(iter(self._outputs))]
+
+
+@lru_cache(maxsize=1)
+def _chains_of_run(name: str) -> KnownChains:
+    return KnownChains()
 
 
 @dataclass(frozen=True)
@@ -35,8 +69,7 @@ class Runner:
     on_rows: OnRows | None = None
     """Gets an unfinished assessment a few times a second while its models are first scored."""
     before_models: Callable[[], object] = int
-    _chains: dict[tuple[str, str], Output] = field(default_factory=dict)
-    """What the steps of the scope `sequence` gave, by key and sequence. Pools that share a chain share this."""
+    chains: KnownChains = field(default_factory=KnownChains)
 
     def update(self, assessment: Assessment, changed: Collection[str] = ()) -> Assessment:
         """Finished, with the results of all the chosen scores and no others.
@@ -59,16 +92,19 @@ class Runner:
         """With the results of these steps, but not ranked by them."""
         assessment = expire(assessment, [name for name, step in plan.items() if _option_names(step) & set(changed)])
         plan = _without_lost_files(assessment, plan, changed)
+        spent, whole = 0.0, part(self.progress, 0, 1)
         while due := _due_steps(assessment, plan):
             first = min(due, key=lambda step: _CHEAPEST_FIRST.index(step.scope))
             steps = {step: key for step, key in due.items() if step is first or step.scope == first.scope == "model"}
+            stop = spent + (1 - spent) * _share_of_rest(assessment, steps, due, plan)
+            own = replace(self, progress=part(whole, spent, stop))
             if missed := [name for step in steps for name in _earlier(step, plan) if _lacks_shared(assessment, name)]:
                 assessment = expire(assessment, missed)
             elif first.scope == "model":
-                assessment = self._run_on_models(assessment, steps)
+                assessment, spent = own._run_on_models(assessment, steps), stop
             else:
-                output = self._run_once(assessment, first, steps[first])
-                assessment = _with_outputs(assessment, {first: output}, steps)
+                output = own._run_once(assessment, first, steps[first])
+                assessment, spent = _with_outputs(assessment, {first: output}, steps), stop
         return assessment
 
     def _run_once(self, assessment: Assessment, step: Step, key: str) -> Output:
@@ -96,21 +132,34 @@ class Runner:
 
     def _run_on_chains(self, step: Step, subject: TargetSubject, key: str, *, use_cache: bool) -> Output:
         sequences = list(dict.fromkeys(subject.target.sequences))
+        outputs = {sequence: known for sequence in sequences if (known := self.chains.get(key, sequence))}
         for sequence in sequences:
-            if use_cache and (key, sequence) not in self._chains and (shared := load_shared(step, key, sequence)):
-                self._chains[key, sequence] = Output(shared=shared)
+            if use_cache and sequence not in outputs and (shared := load_shared(step, key, sequence)):
+                outputs[sequence] = Output(shared=shared)
         # The longest first, and each with its share of the threads.
-        new = sorted((each for each in sequences if (key, each) not in self._chains), key=len, reverse=True)
-        relay, threads = _Relay(step.stage), max(1, self.executor.threads // max(len(new), 1))
-        work = partial(_run_on_chain, step.compute, replace(subject, progress=relay, threads=threads))
+        new = sorted((each for each in sequences if each not in outputs), key=len, reverse=True)
+        threads, relays = max(1, self.executor.threads // max(len(new), 1)), [Relay(step.stage) for _ in new]
+        subjects = [
+            replace(subject, target=Target((sequence,)), progress=part(relay, 0, 1), threads=threads)
+            for sequence, relay in zip(new, relays, strict=True)
+        ]
+
+        def tick() -> None:
+            shares = [1 if each in outputs else relay.share for each, relay in zip(new, relays, strict=True)]
+            stage = next((relay.stage for relay, share in zip(relays, shares, strict=True) if share < 1), step.stage)
+            self.progress(stage, int(np.dot(shares, list(map(len, new)))), sum(map(len, new)))
+
         try:
-            for index, output in self.executor.map(work, new, lambda: self.progress(*relay.latest), place="threads"):
-                self._chains[key, new[index]] = output
+            for index, output in self.executor.map(step.compute, subjects, tick, place="threads"):
+                outputs[new[index]] = output
                 if use_cache:
                     store_shared(step, key, new[index], output.shared)
         finally:
-            relay.stop.set()
-        outputs = {sequence: self._chains[key, sequence] for sequence in sequences}
+            for relay in relays:
+                relay.stop.set()
+        outputs = {sequence: outputs[sequence] for sequence in sequences}
+        for sequence, output in outputs.items():
+            self.chains.put(key, sequence, output)
         shared = {each.name: {s: output.shared[each.name] for s, output in outputs.items()} for each in step.shares}
         return Output(shared=shared, notes=tuple(note for output in outputs.values() for note in output.notes))
 
@@ -173,6 +222,23 @@ def _due_steps(assessment: Assessment, plan: Plan) -> dict[Step, str]:
     return due
 
 
+def _share_of_rest(assessment: Assessment, steps: Collection[Step], due: Collection[Step], plan: Plan) -> float:
+    """Roughly, the time of these steps against that of all which are due or wait for one that is."""
+    rest = {step.name for step in due}
+    for name, step in plan.items():
+        if not rest.isdisjoint((*step.needs, *step.uses)):
+            rest.add(name)
+    chains = sum(map(len, set(assessment.target.sequences))) * _SEQUENCE_COSTS[assessment.settings.priors]
+    models = len(assessment) * len(assessment.target)
+
+    def cost(step: Step) -> float:
+        # A step that names its stage is a slow one.
+        costs = {"sequence": chains, "target": 0, "model": models * (3 if step.stage else 1)}
+        return costs.get(step.scope, models * bool(step.stage))
+
+    return sum(map(cost, steps)) / (sum(cost(plan[name]) for name in rest) or 1)
+
+
 def _earlier(step: Step, plan: Plan) -> list[str]:
     return [name for name in (*step.needs, *step.uses) if name in plan]
 
@@ -230,20 +296,3 @@ def _with_previews(assessment: Assessment) -> Assessment:
     ]
     values = {column.name: np.asarray(assessment.values[column.preview], float) for column in columns}
     return assessment.with_output("previews", Output(values, declared=tuple(columns)))
-
-
-class _Relay:
-    """A `Progress` for work on other threads. It keeps the latest report for the caller's, and passes on a stop."""
-
-    def __init__(self, stage: str) -> None:
-        self.latest = stage, 0, 0
-        self.stop = Event()
-
-    def __call__(self, stage: str, done: int, total: int) -> None:
-        if self.stop.is_set():
-            raise Cancelled
-        self.latest = stage, done, total
-
-
-def _run_on_chain(compute: Callable[[Any], Output], subject: TargetSubject, sequence: str) -> Output:
-    return compute(replace(subject, target=Target((sequence,))))

@@ -7,7 +7,7 @@ from typing import Any
 
 from qa_gui.errors import InputError
 from qa_gui.pipeline import Settings, assess_groups, check_predictor, revised_groups
-from qa_gui.progress import Progress, silent
+from qa_gui.progress import Progress, part, silent
 from qa_gui.project.project import Project, find_projects, open_projects
 
 
@@ -16,16 +16,18 @@ def open_paths(paths: Sequence[Path], choices: Mapping[str, Any], progress: Prog
     found = {path: find_projects(path) for path in paths}
     saved = [file for files in found.values() for file in files]
     if not saved:
-        return Project(tuple(assess_groups(paths, Settings(**choices), progress)))
+        return Project(assess_groups(paths, Settings(**choices), progress))
     added = [path for path in paths if not found[path]]
     if added and len(saved) > 1:
         raise InputError(f"Models can be added to one project, and that names {len(saved):,}.")
-    project = open_projects(saved, progress)
-    groups = revised_groups(project.groups, choices, added or None, progress)
-    predictors = [group.priors.predictor for group in groups if group.priors]
-    for group in groups if len(saved) > 1 and predictors else ():
+    opening = 0.2 if added or choices else 1
+    project = open_projects(saved, part(progress, 0, opening))
+    groups = revised_groups(project.groups, choices, added or None, part(progress, opening, 1))
+    predictors = [row.predictor for row in groups.summaries if row.predictor] if len(saved) > 1 else []
+    for index, row in enumerate(groups.summaries if predictors else ()):
         try:
-            check_predictor(group, predictors[0])
+            if row.predictor != predictors[0]:
+                check_predictor(groups[index], predictors[0])
         except InputError as error:
-            raise InputError(f"{group.pool.label} cannot be opened with the other pools: {error}") from error
+            raise InputError(f"{row.label} cannot be opened with the other pools: {error}") from error
     return replace(project, groups=groups)

@@ -106,7 +106,8 @@ def _download(progress: Progress) -> Path:
     listener.start()
     try:
         while listener.is_alive():
-            progress("Downloading ESM-2 (MB)", received // _MEGABYTE, max(size // _MEGABYTE, 1))
+            done, total = received // _MEGABYTE, max(size // _MEGABYTE, 1)
+            progress(f"Downloading ESM-2 ({done} of {total} MB)", done, total)
             listener.join(_POLL_SECONDS)
     finally:
         abandoned.set()

@@ -54,7 +54,7 @@ if TYPE_CHECKING:
         joining_links,
         soft_contacts,
     )
-    from qa_gui.structure.ipsae import ipsae_between, pair_ipsae
+    from qa_gui.structure.ipsae import ipsae_between, mean_pae, pair_ipsae
     from qa_gui.structure.ligand_matching import AtomMatches, match_atoms
     from qa_gui.structure.model import LONGEST_CA_STEP, Model, cached_per_model, distinct_chain_names
     from qa_gui.structure.molecules import Molecules, Role, find_molecules

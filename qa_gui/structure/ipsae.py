@@ -20,6 +20,14 @@ def pair_ipsae(model: Model, pae: Floats) -> Floats:
     return ipsae_between(model.chain, np.zeros(len(model.chain_names), bool), pae)
 
 
+def mean_pae(model: Model, pae: Floats) -> Floats:
+    """(chains, chains), Å: the mean between two chains' residues, both ways round. Also called pae_interaction."""
+    members = (model.chain == np.arange(len(model.chain_names))[:, None]).astype(np.float32)
+    shares = members / np.maximum(members.sum(axis=1, keepdims=True), 1)
+    means = shares @ pae @ shares.T
+    return (means + means.T) / 2
+
+
 def ipsae_between(chain: Ints, is_nucleic: Bools, pae: Floats) -> Floats:
     """(chains, chains), symmetric, 0 to 1.
 

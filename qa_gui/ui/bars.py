@@ -67,7 +67,9 @@ class Heading(QWidget):
         chains, groups = len(assessment.target.sequences), self._workbench.pool.groups
         facts = []
         if assessment in groups and len(groups) > 1:
-            facts.append(f"sequence {groups.index(assessment) + 1} of {len(groups):,} ({assessment.pool.label})")
+            facts.append(
+                f"sequence {(groups.place_of(assessment) or 0) + 1} of {len(groups):,} ({assessment.pool.label})"
+            )
         models = format_count(len(assessment), "model")
         facts.append(f"the first {models}" if assessment.stage == "reading" else models)
         facts.append(format_count(len(assessment.target), "residue"))
@@ -107,8 +109,7 @@ class StatusBar(QStatusBar):
         for widget in (self.stage, self.bar, self.cancel):
             widget.setVisible(job is not None)
         if job is not None:
-            count = f"  {job.done:,} / {job.total:,}" if job.total > 1 else "…"
-            self.stage.setText(job.stage + count)
+            self.stage.setText(job.stage)
             self.bar.setRange(0, job.total if job.total > 1 else 0)
             self.bar.setValue(job.done)
         self._show_priors(self._workbench.selection.assessment)

@@ -5,10 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from qa_gui.pipeline import Assessment
+from qa_gui.pipeline import Assessment, Screen
 from qa_gui.project import Mark
-
-Groups = tuple[Assessment, ...]
 
 _MOST_UNDONE = 5
 
@@ -18,7 +16,7 @@ class PoolState(NamedTuple):
 
     title: str
     """Of the change that lies between it and the next."""
-    groups: Groups
+    groups: Screen
     shown: int
 
 
@@ -26,15 +24,17 @@ class PoolState(NamedTuple):
 class OpenPool:
     title: str = ""
     is_demo: bool = False
-    groups: Groups = ()
-    """One for each sequence in what was opened. Empty until scoring ends."""
+    groups: Screen = field(default_factory=Screen)
+    """One for each sequence in what was opened. It fills as they are scored."""
+    chosen: tuple[str, ...] = ()
+    """The jobs of a screen that the user has selected, by name. The first is the one that is shown."""
     marks: dict[str, Mark] = field(default_factory=dict)
     project_path: Path | None = None
     history: list[PoolState] = field(default_factory=list)
     """Where Undo leads, the nearest last."""
     future: list[PoolState] = field(default_factory=list)
     """The same for Redo."""
-    _saved_groups: Groups = ()
+    _saved_groups: Screen = field(default_factory=Screen)
     _saved_marks: Mapping[str, Mark] = field(default_factory=dict)
     _fileless: frozenset[str] = frozenset()
     """The names of the models that no file holds, such as grafts."""
@@ -47,20 +47,26 @@ class OpenPool:
             return True
         return self.marks != self._saved_marks or not (self.is_demo or self._fileless <= self._saved_fileless)
 
-    def set_groups(self, groups: Groups) -> None:
+    def set_groups(self, groups: Screen) -> None:
         self.groups, self._fileless = groups, _fileless_models(groups)
 
-    def load(self, groups: Groups, marks: Mapping[str, Mark]) -> None:
+    def hold(self, place: int) -> None:
+        """Keep a job in memory, as it is about to be changed."""
+        if not (job := self.groups.jobs[place]).held:
+            job.held = job.open()
+            self._saved_fileless |= _fileless_models(Screen([job]))
+
+    def load(self, groups: Screen, marks: Mapping[str, Mark]) -> None:
         """Take what has been read. Marks that were made meanwhile stay."""
         self.set_groups(groups)
         self.marks, self._saved_marks, self._saved_fileless = {**marks, **self.marks}, marks, self._fileless
         self._saved_groups = groups
 
-    def record_save(self, path: Path, groups: Groups, marks: Mapping[str, Mark]) -> None:
+    def record_save(self, path: Path, groups: Screen, marks: Mapping[str, Mark]) -> None:
         self.project_path, self._saved_marks, self._saved_fileless = path, marks, _fileless_models(groups)
         self._saved_groups = groups
 
-    def record_revision(self, title: str, before: Groups, shown: int) -> None:
+    def record_revision(self, title: str, before: Screen, shown: int) -> None:
         """The marks of models that only Redo could bring back go now, lest a new model of that name take them."""
         self.history = [*self.history, PoolState(title, before, shown)][-_MOST_UNDONE:]
         if self.future:
@@ -88,9 +94,14 @@ def pool_title(paths: Sequence[Path]) -> str:
     return name if len(paths) == 1 else f"{name} and {len(paths) - 1:,} more"
 
 
-def _names(*states: Groups) -> set[str]:
-    return {entry.name for groups in states for group in groups for entry in group.entries}
+def _held(groups: Screen) -> list[Assessment]:
+    """Only these can have gained or lost models."""
+    return [job.held for job in groups.jobs if job.held]
 
 
-def _fileless_models(groups: Groups) -> frozenset[str]:
-    return frozenset(entry.name for group in groups for entry in group.entries if entry.origin is None)
+def _names(*states: Screen) -> set[str]:
+    return {entry.name for groups in states for group in _held(groups) for entry in group.entries}
+
+
+def _fileless_models(groups: Screen) -> frozenset[str]:
+    return frozenset(entry.name for group in _held(groups) for entry in group.entries if entry.origin is None)

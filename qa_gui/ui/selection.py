@@ -38,6 +38,8 @@ class Change(Flag):
     OVERLAYS = auto()
     FIT = auto()
     MARKS = auto()
+    JOBS = auto()
+    """A screen has more jobs, or others of them are selected or listed."""
     THEME = auto()
 
 

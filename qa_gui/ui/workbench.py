@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from qa_gui.pipeline import Assessment, Settings, demo_models, demo_settings
-from qa_gui.progress import Progress
+from qa_gui.pipeline import Assessment, Screen, Settings, demo_models, demo_settings
+from qa_gui.progress import Pace, Progress
 from qa_gui.project import Mark
 from qa_gui.ui.jobs import Jobs
-from qa_gui.ui.open_pool import Groups, OpenPool, PoolState, pool_title
+from qa_gui.ui.open_pool import OpenPool, PoolState, pool_title
 from qa_gui.ui.preferences import lasting_settings
 from qa_gui.ui.selection import Change, Selection
 from qa_gui.wording import format_count
@@ -34,6 +34,7 @@ _POOL_JOB = "pool"
 @dataclass(frozen=True)
 class JobStatus:
     stage: str
+    """With how far it has come, and the time left."""
     done: int = 0
     total: int = 0
 
@@ -58,7 +59,7 @@ class Workbench(QObject):
         self.selection = Selection()
         self.jobs = Jobs(self.failed.emit)
         self.pool = OpenPool()
-        self._about_to_replace = False
+        self._about_to_replace = self._is_revision = False
         self._before_preview: tuple[Assessment | None, OpenPool] | None = None
         self._statuses: dict[object, JobStatus] = {}
         self.selection.changed.connect(self._make_way)
@@ -78,10 +79,10 @@ class Workbench(QObject):
 
     def run(self, stage: str, work: Callable[[Progress], T], done: Callable[[T], object], key: object = None) -> None:
         """A job with a progress bar and Cancel. One with no key writes a file, and closing waits for it."""
-        key = key or _FileWritingKey()
+        key, pace = key or _FileWritingKey(), Pace()
 
         def report(stage: str, done: int, total: int) -> None:
-            self._statuses[key] = JobStatus(stage, done, total)
+            self._statuses[key] = JobStatus(pace.describe(stage, done, total), done, total)
             self.state_changed.emit()
 
         def then_clear_status(receiver: Callable[[Any], object]) -> Callable[[Any], None]:
@@ -142,7 +143,12 @@ class Workbench(QObject):
         self.state_changed.emit()
 
     def show_group(self, group: Assessment) -> None:
-        if group is not self.selection.assessment and not self.scoring:
+        """One of a screen's, which may still be filling."""
+        if (
+            group is not self.selection.assessment
+            and group in self.pool.groups
+            and not (self.scoring and self._is_revision)
+        ):
             self.pool.history, self.pool.future = [], []
             self.selection.show(group)
             self.state_changed.emit()
@@ -150,13 +156,13 @@ class Workbench(QObject):
     def revise(self, title: str, revision: Revision, then: Callable[[Assessment], object] | None = None) -> None:
         """Replace the finished result by `revision` of it, which runs off this thread. `undo` takes it back."""
 
-        def work(groups: Groups, shown: int, progress: Progress) -> Groups:
-            return *groups[:shown], revision(groups[shown], progress), *groups[shown + 1 :]
+        def work(groups: Screen, shown: int, progress: Progress) -> Screen:
+            return groups.replaced(shown, revision(groups[shown], progress))
 
         self._revise_groups(title, work, then)
 
     def change_settings(self, title: str, **changes: Any) -> None:
-        def work(groups: Groups, shown: int, progress: Progress) -> Groups:
+        def work(groups: Screen, shown: int, progress: Progress) -> Screen:
             from qa_gui.pipeline import groups_with_settings
 
             return groups_with_settings(groups, changes, progress, shown)
@@ -176,14 +182,20 @@ class Workbench(QObject):
     def mark(self, indices: Iterable[int], **changes: Any) -> None:
         """Set `starred` or `note` on these models."""
         assert self.selection.assessment is not None
-        if self.selection.assessment.stage == "reading":  # marks go by name, and these names may yet change
+        self.mark_named([self.selection.assessment.entries[index].name for index in indices], **changes)
+
+    def mark_named(self, names: Iterable[str], **changes: Any) -> None:
+        """The same for the models with these names, of any job."""
+        if (
+            self.selection.assessment and self.selection.assessment.stage == "reading"
+        ):  # marks go by name, and these names may yet change
             self.message.emit(STILL_READING)
             return
         if self._about_to_replace and self.scoring:  # the pool being read would take these marks with it, unasked
             self._stop(_POOL_JOB)
             self.message.emit("Opening was cancelled, to keep what you have just marked.")
-        for index in indices:
-            self.pool.mark(self.selection.assessment.entries[index].name, **changes)
+        for name in names:
+            self.pool.mark(name, **changes)
         self.selection.changed.emit(Change.MARKS)
         self.state_changed.emit()
 
@@ -210,24 +222,30 @@ class Workbench(QObject):
 
     def _step(self, ahead: list[PoolState], behind: list[PoolState]) -> None:
         if ahead and not self.scoring and (shown := self.selection.assessment) is not None:
-            state, groups = ahead.pop(), self.pool.groups if shown in self.pool.groups else (shown,)
-            behind.append(PoolState(state.title, groups, groups.index(shown)))
+            state = ahead.pop()
+            behind.append(PoolState(state.title, *self._screen_of(shown)))
             self._replace(state.groups, state.shown)
+
+    def _screen_of(self, shown: Assessment) -> tuple[Screen, int]:
+        """With its place there, before it is changed. A lesson shows pools of its own."""
+        if (place := self.pool.groups.place_of(shown)) is None:
+            return Screen([shown]), 0
+        self.pool.hold(place)
+        return self.pool.groups, place
 
     def _revise_groups(
         self,
         title: str,
-        work: Callable[[Groups, int, Progress], Groups],
+        work: Callable[[Screen, int, Progress], Screen],
         then: Callable[[Assessment], object] | None = None,
     ) -> None:
         before = self.selection.assessment
         if before is None or not before.finished or self.scoring:
             self.message.emit(f"{title}: wait until the pool has been scored.")
             return
-        groups = self.pool.groups if before in self.pool.groups else (before,)  # a lesson shows pools of its own
-        shown = groups.index(before)
+        groups, shown = self._screen_of(before)
 
-        def done(revised: Groups) -> None:
+        def done(revised: Screen) -> None:
             self.pool.record_revision(title, groups, shown)
             # With a new sequence, one group takes the place of all that were read from the same paths.
             is_regrouped = len(revised) < len(groups)
@@ -242,7 +260,7 @@ class Workbench(QObject):
             if news:
                 self.message.emit(" ".join(news))
 
-        self._about_to_replace = False
+        self._about_to_replace, self._is_revision = False, True
         self.run(title, lambda progress: work(groups, shown, progress), done, _POOL_JOB)
 
     def _open(self, paths: list[Path], settings: Settings, *, demo: bool, shown: bool = False) -> None:
@@ -260,25 +278,37 @@ class Workbench(QObject):
                 self._clear(title, demo=demo)
             if whole is not None:
                 self.pool.load(whole.groups, whole.marks)
-            self.selection.show(assessment, same_pool=previewed or not first)
+            if whole is not None and assessment is self.selection.assessment:
+                self.selection.changed.emit(Change.JOBS)
+            else:
+                self.selection.show(assessment, same_pool=previewed or not first)
             self.state_changed.emit()
             if first and not demo:
                 lasting = {name: getattr(self.next_settings, name) for name in (*lasting_settings(), "cache", "seed")}
                 self.next_settings = Settings(**lasting)
                 self.opened.emit(paths)
 
+        def fill(so_far: Screen) -> None:
+            if not shown or (len(so_far) == 1 and not self.pool.chosen):
+                show(so_far[0])
+            self.pool.set_groups(so_far)
+            self.selection.changed.emit(Change.JOBS)
+            self.state_changed.emit()
+
         def work(progress: Progress) -> "Project":
             from qa_gui.ui.opening import read_paths
 
-            return read_paths(paths, settings, progress, self.jobs.callback(_POOL_JOB, show))
+            return read_paths(paths, settings, progress, *(self.jobs.callback(_POOL_JOB, f) for f in (show, fill)))
 
         def done(project: "Project") -> None:
             from qa_gui.project import SUFFIX
+            from qa_gui.ui.opening import leading_group
 
-            show(project.groups[0], project)
+            chosen = self.selection.assessment if shown and self.pool.chosen else None
+            show(chosen if chosen and chosen in project.groups else leading_group(project.groups), project)
             self.pool.project_path = paths[0] if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX else None
 
-        self._about_to_replace = not shown
+        self._about_to_replace, self._is_revision = not shown, False
         self.run("Reading", work, done, _POOL_JOB)
 
     def _preview(self, first_models: Assessment, title: str) -> None:
@@ -308,7 +338,7 @@ class Workbench(QObject):
         self.pool = OpenPool(title, demo)
         self._about_to_replace, self._before_preview = False, None
 
-    def _replace(self, groups: Groups, shown: int) -> None:
+    def _replace(self, groups: Screen, shown: int) -> None:
         if self.selection.assessment in self.pool.groups:
             self.pool.set_groups(groups)
         self.selection.show(groups[shown], same_pool=True)

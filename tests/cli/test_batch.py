@@ -26,7 +26,9 @@ def root(tmp_path):
 def scored(monkeypatch):
     """The names of the pools that are scored in this process."""
     names, real = [], batch.assess_groups
-    monkeypatch.setattr(batch, "assess_groups", lambda paths, *rest: names.append(paths[0].name) or real(paths, *rest))
+    monkeypatch.setattr(
+        batch, "assess_groups", lambda paths, *rest, **named: names.append(paths[0].name) or real(paths, *rest, **named)
+    )
     return names
 
 

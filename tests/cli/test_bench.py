@@ -5,7 +5,7 @@ from itertools import islice
 import pytest
 
 from qa_gui.cli.main import main
-from qa_gui.dev.bench import features, jobs, peers
+from qa_gui.dev.bench import features, jobs, peers, screens
 from qa_gui.dev.bench.features import command_lines, trials
 from qa_gui.dev.bench.pools import repeated, write_pool
 from qa_gui.dev.bench.rows import Row
@@ -61,6 +61,18 @@ def test_a_small_job_is_timed_new_and_on_a_known_sequence(capsys, monkeypatch):
     assert re.search(r">= 10 +(met|missed|skipped)", row(output, "5 models of 40 residues against VoroMQA"))
     assert re.search(r"\d s +<= 1 +(met|missed)", row(output, "5 new models of a known sequence"))
     assert re.search(r"\d times +<= 12 +(met|missed)", row(output, "5 models of 60 residues against 40"))
+
+
+def test_a_screen_is_timed_against_its_peer_and_at_two_sizes(capsys, monkeypatch):
+    demo()
+    monkeypatch.setattr(screens, "cached_weights", lambda: None)
+    monkeypatch.setattr(screens, "peer_seconds", lambda *_: (7.0, ""))
+    monkeypatch.setattr(screens, "_TARGET", 90)
+    monkeypatch.setattr(screens, "_BINDER", 20)
+    assert main(["bench", "--only", "designs,largest-screen", "--scale", "0.0003"]) == 0
+    output = capsys.readouterr().out
+    assert re.search(r"\d times +>= 20 +(met|missed)", row(output, "A design of 110 residues against VoroMQA"))
+    assert re.search(r"\d times +<= 11 +(met|missed)", row(output, "Ten times the designs in a batch, 2 to 3"))
 
 
 def test_a_part_that_fails_says_why(tmp_path, capsys):

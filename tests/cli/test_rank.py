@@ -51,7 +51,7 @@ def test_each_sequence_gets_its_own_tables_and_a_row_in_the_overview(tmp_path):
     pool = copy_models(tmp_path / "pool", [*MODELS[:3], FIXTURES / "1a8o.pdb"])
     shutil.copy(FIXTURES / "1a8o.pdb", pool / "again.pdb")
     assert rank(pool, "--out", tmp_path, "--scores", "dfire") == 0
-    assert [row["models"] for row in read_csv(tmp_path / "groups.csv")] == ["3", "2"]
+    assert [(row["group"], row["models"]) for row in read_csv(tmp_path / "groups.csv")] == [("2", "2"), ("1", "3")]
     assert len(read_csv(tmp_path / "groups" / "2" / "ranking.csv")) == 2
 
 

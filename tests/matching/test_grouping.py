@@ -68,7 +68,7 @@ def test_models_that_only_lack_residues_are_one_group(whole, partial, monomer, o
 def test_mutants_are_labelled_and_keep_their_side_chains(monomer, rewrite, pools_of):
     first, second = rewrite(monomer, 10, "W"), rewrite(monomer, 30, "P")
     pools = pools_of([first, monomer, second, monomer, first, monomer])
-    assert [(len(pool.entries), pool.label) for pool in pools] == [(3, "m1.pdb"), (2, "D301W"), (1, "Q321P")]
+    assert [(len(pool.entries), pool.label) for pool in pools] == [(3, "m1"), (2, "D301W"), (1, "Q321P")]
     assert [pool.target.sequences[0] for pool in pools] == [monomer.sequence, first.sequence, second.sequence]
     assert not any(pool.problems for pool in pools)
 

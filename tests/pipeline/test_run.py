@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from qa_gui.errors import Cancelled, InputError
-from qa_gui.pipeline.groups import group_overview
 from qa_gui.pipeline.run import assess, assess_groups
 from qa_gui.scores import priors
 from qa_gui.scores.declarations import ENERGIES
@@ -134,7 +133,7 @@ def test_a_ca_trace_has_empty_all_atom_energies_and_is_still_ranked(tmp_path):
 def test_different_sequences_are_grouped_or_else_named(tmp_path):
     copy_models(tmp_path, [*MODELS[:3], FIXTURES / "1a8o.pdb"])
     (tmp_path / "again.pdb").write_bytes((FIXTURES / "1a8o.pdb").read_bytes())
-    overview = group_overview(assess_groups([tmp_path], QUICK))
+    overview = assess_groups([tmp_path], QUICK).summaries
     assert [(row.models, row.residues) for row in overview] == [(3, 72), (2, 70)]
     assert overview[0].score == pytest.approx(demo().values["dfire"][:3].min())
     assert {problem.name for problem in assess([tmp_path], QUICK).problems} == {"1a8o.pdb", "again.pdb"}

@@ -140,7 +140,7 @@ def test_the_earlier_pool_returns_if_a_large_one_is_cancelled_or_fails_to_open(n
     gate.set()
     user.waits()
     assert not fails or "native" in user.answers("OK")
-    assert (user.assessment, user.workbench.pool.groups, user.workbench.pool.title) == (
+    assert (user.assessment, tuple(user.workbench.pool.groups), user.workbench.pool.title) == (
         earlier,
         (earlier,),
         "model_01.pdb",
@@ -290,13 +290,13 @@ def test_the_download_shows_progress_and_can_be_cancelled_or_fail(new_user, pool
 
     def download(folder, progress):
         while not cut.wait(0.01):
-            progress("Downloading ESM-2 (MB)", 120, 595)
+            progress("Downloading ESM-2 (120 of 595 MB)", 120, 595)
         raise EsmUnavailable("The connection was cut.")
 
     monkeypatch.setattr(priors, "esm_weights", download)
     user = new_user()
     user.workbench.open([pool / "model_01.pdb"], Settings(priors="esm", cache=False))
-    user.qtbot.waitUntil(lambda: "120 / 595" in user.window.status.stage.text(), timeout=240_000)
+    user.qtbot.waitUntil(lambda: "120 of 595" in user.window.status.stage.text(), timeout=240_000)
     user.clicks(user.window.status.cancel)
     assert user.workbench.job_status is None
     cut.set()

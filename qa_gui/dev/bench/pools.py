@@ -1,5 +1,6 @@
 """Pools of any size and length, made by packing the demo's models side by side as domains."""
 
+import json
 from dataclasses import replace
 from functools import cache
 from itertools import product
@@ -12,12 +13,14 @@ from qa_gui.arrays import Floats
 from qa_gui.io import pdb_text, read_model
 from qa_gui.pipeline import Assessment, demo_models
 from qa_gui.scores import Output
-from qa_gui.structure import Model, superpose
+from qa_gui.structure import AMINO_ACIDS, CB, HAS_SLOT, SLOTS, Model, superpose
 
 _SPACING = 23.0
 """Å between the centres of neighbouring domains, at which they touch."""
 _LINKER = 20
 """Residue numbers left out between domains. With none, the jump would be read as the start of another chain."""
+_CLOSEST_CA = 4.5
+"""Å between a binder and its target."""
 _HEADER = "HEADER\nCRYST1    1.000    1.000    1.000  90.00  90.00  90.00 P 1           1\n"
 """mkdssp reads no file without these."""
 
@@ -42,6 +45,51 @@ def write_pool(folder: Path, models: int, residues: int, chains: int = 1) -> Pat
             _HEADER + "".join(map(atoms, range(len(slots)), kinds)) + "END\n"
         )
     return folder
+
+
+def write_designs(folder: Path, designs: int, residues: int = 72, binder: int = 24, *, with_pae: bool = False) -> Path:
+    """Write ColabFold's files for binders of random sequences on one target. Every third binds its far side."""
+    domain, rng = _domains()[0], np.random.default_rng(0)
+
+    def chain(length: int, number: int) -> Model:
+        places, rows = np.divmod(np.arange(length), len(domain))
+        whole, counted = domain.take(rows), np.arange(length, dtype=np.int32)
+        xyz = (whole.xyz + _lattice(places[-1] + 1)[places, None]).astype(np.float32)
+        return replace(
+            whole,
+            xyz=xyz,
+            number=counted + 1 + _LINKER * places,
+            file_index=counted,
+            chain_names=(ascii_uppercase[number],),
+        )
+
+    target, backbone = chain(residues, 0), chain(binder, 1)
+    poses = [_docked(backbone, target, side) for side in (1, -1)]
+    folder.mkdir(parents=True)
+    for number in range(1, designs + 1):
+        types = rng.integers(len(AMINO_ACIDS), size=binder).astype(np.int8)
+        present = HAS_SLOT[types] & backbone.present & (np.arange(SLOTS) <= CB)
+        b_column = rng.uniform(50, 95, binder).astype(np.float32)
+        design = replace(poses[number % 3 == 0], types=types, present=present, b_column=b_column)
+        turn = superpose(rng.normal(size=(3, 3)), rng.normal(size=(3, 3)))
+        models = replace(target, b_column=rng.uniform(80, 98, residues).astype(np.float32)), design
+        tail = "rank_001_alphafold2_multimer_v3_model_1_seed_000"
+        text = "TER\n".join(_atom_lines(turn.move(model)) for model in models)
+        (folder / f"design_{number}_unrelaxed_{tail}.pdb").write_text(f"{text}END\n")
+        scores: dict[str, object] = {"iptm": round(rng.uniform(0.1, 0.9), 2)}
+        if with_pae:
+            scores["pae"] = rng.uniform(1, rng.uniform(5, 30), (residues + binder,) * 2).round(1).tolist()
+        (folder / f"design_{number}_scores_{tail}.json").write_text(json.dumps(scores))
+    return folder
+
+
+def _docked(binder: Model, target: Model, side: int) -> Model:
+    """Brought in along the z axis until it touches."""
+    gaps = target.ca[:, None] - (binder.ca + (shift := target.ca.mean(axis=0) - binder.ca.mean(axis=0)))
+    across = np.square(gaps[..., :2]).sum(axis=2)
+    near = across < _CLOSEST_CA**2
+    shift[2] += side * (side * gaps[near, 2] + np.sqrt(_CLOSEST_CA**2 - across[near])).max()
+    return replace(binder, xyz=binder.xyz + shift)
 
 
 def write_for_peers(model: Model, path: Path) -> Path:

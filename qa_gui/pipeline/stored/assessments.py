@@ -3,7 +3,7 @@
 Columns and tracks are stored with their declarations, so a file shows the same whatever steps a later release has.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -26,18 +26,13 @@ from qa_gui.structure import Extras, Model, Target, extras_from_arrays, extras_t
 T = TypeVar("T")
 
 
-def write_groups(folder: Folder, groups: Sequence[Assessment], progress: Progress) -> None:
-    inputs = sorted(set().union(*(group.pool.inputs for group in groups)))
-    folder.write_json("groups", {"count": len(groups), "inputs": inputs})
-    for number, assessment in enumerate(groups, 1):
-        _write_pool(folder / number, assessment.pool, progress)
-        _write_results(folder / number, assessment, progress)
+def write_group(folder: Folder, assessment: Assessment, progress: Progress) -> None:
+    _write_pool(folder, assessment.pool, progress)
+    _write_results(folder, assessment, progress)
 
 
-def read_groups(folder: Folder, progress: Progress) -> list[Assessment]:
-    about = folder.read_json("groups")
-    inputs, parts = frozenset(about["inputs"]), [folder / number for number in range(1, max(about["count"], 1) + 1)]
-    return [_read_results(part, _read_pool(part, inputs, progress)) for part in parts]
+def read_group(folder: Folder, inputs: frozenset[str], progress: Progress) -> Assessment:
+    return _read_results(folder, _read_pool(folder, inputs, progress))
 
 
 def write_shared(folder: Folder, step: Step, shared: Mapping[str, Any], target: Target) -> None:
@@ -81,12 +76,13 @@ def check_shapes(values: Mapping[str, Array], local: Mapping[str, Array], pool: 
 def _write_pool(folder: Folder, pool: Pool, progress: Progress) -> None:
     about = {
         "sequences": pool.target.sequences,
-        "entries": [_entry_json(entry) for entry in pool.entries],
+        "entries": [entry_to_json(entry) for entry in pool.entries],
         "problems": [asdict(problem) for problem in pool.problems],
         "native": pool.native is not None,
         "notes": pool.notes,
         "table_notes": pool.table_notes,
         "label": pool.label,
+        "job": pool.job,
         "paths": list(map(str, pool.paths)),
     }
     folder.write_json("pool", about)
@@ -109,12 +105,13 @@ def _read_pool(folder: Folder, inputs: frozenset[str], progress: Progress) -> Po
         notes=tuple(about["notes"]),
         table_notes={name: tuple(notes) for name, notes in about["table_notes"].items()},
         label=about["label"],
+        job=about["job"],
         paths=tuple(map(Path, about["paths"])),
         inputs=inputs,
     )
 
 
-def _entry_json(entry: Entry) -> dict[str, Any]:
+def entry_to_json(entry: Entry) -> dict[str, Any]:
     row = {field.name: getattr(entry, field.name) for field in fields(Entry) if field.name not in ("model", "extras")}
     return {name: asdict(value) if isinstance(value, Origin) else value for name, value in row.items() if value}
 

@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 
@@ -66,8 +67,9 @@ def writing(path: Path) -> Iterator[Folder]:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[Folder]:
-    with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > _FREE_EXPANSION + _EXPANSION * path.stat().st_size:
+def reading(file: Path | BytesIO) -> Iterator[Folder]:
+    size = file.stat().st_size if isinstance(file, Path) else file.getbuffer().nbytes
+    with zipfile.ZipFile(file) as archive:
+        if sum(member.file_size for member in archive.infolist()) > _FREE_EXPANSION + _EXPANSION * size:
             raise ValueError(f"it unpacks to more than {_EXPANSION} times its size")
         yield Folder(archive)

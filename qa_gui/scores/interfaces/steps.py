@@ -27,7 +27,7 @@ from qa_gui.scores.interfaces.poses import LeadingPoses
 from qa_gui.scores.interfaces.sites import estimate_sites, site_evidence
 from qa_gui.scores.steps import SEVERAL_CHAINS, Output, Step
 from qa_gui.scores.subject import PoolSubject, Subject
-from qa_gui.structure import assembly_mean, pair_ipsae
+from qa_gui.structure import assembly_mean, mean_pae, pair_ipsae
 
 
 def _touching_pairs(subject: Subject) -> TouchingPairs:
@@ -43,7 +43,8 @@ def _ipsae(subject: Subject) -> Output:
     if pae is None:
         return Output()
     ipsae, contacts = pair_ipsae(subject.model, pae), pae_evidence(subject.once(_touching_pairs), pae)
-    return Output({"pair_ipsae": ipsae, "pair_pae": contacts, "ipsae": assembly_mean(ipsae[None])[0]})
+    pairs = {"pair_ipsae": ipsae, "pair_pae": contacts, "pair_mean_pae": mean_pae(subject.model, pae)}
+    return Output(pairs | {"ipsae": assembly_mean(ipsae[None])[0]})
 
 
 def _single(subject: Subject) -> Output:
@@ -168,7 +169,7 @@ INTERFACES_TABLE = Table(
     ),
 )
 
-IPSAE = Step("ipsae", "model", _ipsae, (_IPSAE,), version=3, only_if=SEVERAL_CHAINS, reads_pae=True)
+IPSAE = Step("ipsae", "model", _ipsae, (_IPSAE,), version=4, only_if=SEVERAL_CHAINS, reads_pae=True)
 SINGLE = Step(
     "interface_single",
     "model",

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget
@@ -75,7 +76,7 @@ class EvaluationPane(Pane):
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.SCORES:
             groups = self.workbench.pool.groups if assessment in self.workbench.pool.groups else ()
-            assessments = [assessment, *(group for group in groups if group is not assessment and _has_truth(group))]
+            assessments = chain([assessment], (each for each in groups if each is not assessment and _has_truth(each)))
             self._pools, self._row_models = [], []
             self.compute(lambda _: orient_scores([to_benchmark_pool(each) for each in assessments]), self._list_scores)
         elif changes & Change.THEME:

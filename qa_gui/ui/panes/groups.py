@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qa_gui.pipeline import Assessment, group_overview
+from qa_gui.pipeline import Assessment, Screen
 from qa_gui.ui.pane import STILL_SCORING, Pane
 from qa_gui.ui.selection import Change
 from qa_gui.ui.widgets import Listing, label
@@ -12,9 +12,11 @@ _HINT = "These files hold different sequences, so each is ranked apart. Choose o
 
 
 class GroupsPane(Pane):
+    watches = Change.JOBS
+
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
-        self._groups: tuple[Assessment, ...] = ()
+        self._groups: Screen = Screen()
         self._order: list[int] = []
         titles = "Sequence", "Score", "Models", "Residues", "Best model"
         self.listing = Listing(titles, lambda place: workbench.show_group(self._groups[self._order[place]]))
@@ -27,11 +29,11 @@ class GroupsPane(Pane):
         if self.workbench.pool.groups is self._groups:
             return
         self._groups = self.workbench.pool.groups
-        overview, score = group_overview(self._groups), assessment.column(assessment.ranked_by or "rank")
+        overview, score = self._groups.summaries, assessment.column(assessment.ranked_by or "rank")
         self._order = np.argsort([group.score * (1 if score.better == "lower" else -1) for group in overview]).tolist()
         rows = []
-        for group in (overview[place] for place in self._order):
-            name = f"{group.group}  {group.label}"
+        for place, group in ((place, overview[place]) for place in self._order):
+            name = f"{place + 1}  {group.label}"
             rows.append((name, f"{group.score:.3f}", f"{group.models:,}", f"{group.residues:,}", group.best))
         self.listing.headerItem().setText(1, score.title)
         self.listing.fill(rows, self._order.index(self._groups.index(assessment)))
