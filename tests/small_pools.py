@@ -8,6 +8,7 @@ from pathlib import Path
 
 import gemmi
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from qa_gui.pipeline.run import assess
 from qa_gui.pipeline.settings import Settings
@@ -76,3 +77,32 @@ def score_of(name, subject):
     """One step's total and per-residue values for one model, or None where it has none."""
     output = shipped_steps()[name].compute(subject)
     return ScoreValue(output.values[name], next(iter(output.local.values()))) if output.local else None
+
+
+def write_two_domains(folder, turns, pae=None):
+    """One chain of two folds, 82 and 70 residues, the second turned by each of these angles about the joint.
+
+    pae: the error between the folds. Given that, the files are named as ColabFold's.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, degrees in enumerate(turns, 1):
+        structure, second = (gemmi.read_structure(str(FIXTURES / name)) for name in ("1a7g.pdb", "1a8o.pdb"))
+        structure.remove_ligands_and_waters()
+        chain = structure[0][0]
+        one, other = (np.array([each["CA"][0].pos.tolist() for each in part[0][0]]) for part in (structure, second))
+        outward = (one[-1] - one.mean(axis=0)) / np.linalg.norm(one[-1] - one.mean(axis=0))
+        turn = Rotation.from_rotvec(degrees * outward, degrees=True)
+        turn *= Rotation.align_vectors(outward, other.mean(axis=0) - other[0])[0]
+        for residue in second[0][0]:
+            for atom in residue:
+                atom.pos = gemmi.Position(*one[-1] + 3.8 * outward + turn.apply(atom.pos.tolist() - other[0]))
+            chain.add_residue(residue)
+        for place, residue in enumerate(chain, 1):
+            residue.seqid, residue.het_flag = gemmi.SeqId(place, " "), "A"
+        tail = f"rank_00{number}_alphafold2_ptm_model_{number}_seed_000"
+        structure.write_pdb(str(folder / (f"two_unrelaxed_{tail}.pdb" if pae else f"turned_{number}.pdb")))
+        if pae:
+            fold = np.arange(len(chain)) >= 82
+            errors = np.where(fold == fold[:, None], 2, pae).tolist()
+            (folder / f"two_scores_{tail}.json").write_text(json.dumps({"pae": errors, "ptm": 0.6}))
+    return folder

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from qa_gui.faces import offer_lazily
 
 if TYPE_CHECKING:
-    from qa_gui.io.confidences import Tokens, load_pae, load_whole_pae, protein_iptms
+    from qa_gui.io.confidences import Tokens, load_pae, load_readable_pae, load_whole_pae, protein_iptms
     from qa_gui.io.entry import EXPERIMENT, GRAFT, REFINEMENT, Entry, Origin, SharedArrays, copies_marked
     from qa_gui.io.fasta import read_fasta, split_records
     from qa_gui.io.files import file_errors, is_archive, is_hidden, unpacked_name

@@ -95,6 +95,14 @@ def load_pae(entry: Entry) -> Floats | None:
     return errors[np.ix_(tokens.of_rows, tokens.of_rows)]
 
 
+def load_readable_pae(entry: Entry) -> Floats | None:
+    """As `load_pae`, for work that can do without: None also if the file has moved or is damaged."""
+    try:
+        return load_pae(entry)
+    except InputError:
+        return None
+
+
 def with_plddt(entry: Entry, origin: Origin) -> Entry:
     """With a file of one value a token as its B column, that of its partners included."""
     values, tokens = _load(entry, origin, ("plddt",), "pLDDT", dimensions=1)

@@ -1,12 +1,9 @@
 """Finding the domains of a model that are well folded but wrongly placed."""
 
-from contextlib import suppress
-
 import numpy as np
 
 from qa_gui.arrays import Ints
-from qa_gui.errors import InputError
-from qa_gui.io import Entry, load_pae
+from qa_gui.io import Entry, load_readable_pae
 from qa_gui.refine.advice import DisplacedDomain
 from qa_gui.refine.aligned_pool import AlignedPool
 from qa_gui.structure import Transform, best_fits, length, split_domains
@@ -18,10 +15,7 @@ _FEWEST_SHARED = 5
 
 def domains_of(entry: Entry) -> Ints:
     """(L,), as `split_domains` gives them: by the PAE if its file can be read."""
-    pae = None
-    with suppress(InputError):
-        pae = load_pae(entry)
-    return split_domains(entry.model, pae)
+    return split_domains(entry.model, load_readable_pae(entry))
 
 
 def displaced_domains(pool: AlignedPool) -> list[DisplacedDomain]:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         Track,
         in_table_order,
     )
+    from qa_gui.scores.domains import PLACEMENTS
     from qa_gui.scores.files import RANK
     from qa_gui.scores.options import Option
     from qa_gui.scores.priors import find_weights, priors_from_arrays

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
         interface_dockq,
         weakest_dockq,
     )
-    from qa_gui.structure.domains import SMALLEST_DOMAIN, split_domains
+    from qa_gui.structure.domains import NO_DOMAIN, SMALLEST_DOMAIN, split_domains
     from qa_gui.structure.dssp import BOND_ENERGY, COIL, HELIX, STRAND, SecondaryStructure, assign_secondary
     from qa_gui.structure.elements import describe_elements
     from qa_gui.structure.extras import Extras, extras_from_arrays, extras_to_arrays, join_extras, split_extras

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from qa_gui.errors import InputError
 from qa_gui.ui.viewer.view import View3D
 from qa_gui.ui.widgets import Choice
-from tests.small_pools import FIXTURES, NATIVE, write_dimers
+from tests.small_pools import FIXTURES, NATIVE, write_dimers, write_two_domains
 
 ACTIONS = 2000
 SEED = int(os.environ.get("DECOYLENS_RANDOM_SEED", "0"))
@@ -144,6 +144,7 @@ def test_random_actions_raise_nothing_and_leak_no_thread(user, pool, demo_text, 
     (tmp_path / "odd" / "part.pdb").write_text("\n".join(lines[:300]))
     (tmp_path / "odd" / "empty.pdb").write_text("")
     others = [write_dimers(tmp_path / "dimers")], [tmp_path / "odd"], [tmp_path / "odd" / "trace.pdb"]
+    others += ([write_two_domains(tmp_path / "domains", [0, 20, 90], pae=9)],)
     monkey, failures = Monkey(user, [[pool], [pool], [pool / "model_01.pdb", FIXTURES / "1a8o.pdb"], *others]), []
     user.workbench.failed.connect(failures.append)
     for _ in range(ACTIONS):

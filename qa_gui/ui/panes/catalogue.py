@@ -62,6 +62,8 @@ PANES = (
              "refine.pane:RefinePane"),
     PaneKind("geometry", "Geometry", "The Ramachandran plot, clashes and other faults", Corner.BOTTOM_RIGHT,
              "panes.geometry:GeometryPane"),
+    PaneKind("domains", "Domains", "The parts that fold as units, how good each is, and whether it is rightly placed",
+             Corner.BOTTOM_RIGHT, "panes.domains:DomainsPane"),
     PaneKind("chains", "Chains", "Each chain and interface of a complex", Corner.BOTTOM_RIGHT,
              "panes.chains:ChainsPane", lambda assessment, _: len(assessment.target.sequences) > 1),
     PaneKind("pool_ranks", "Score agreement", "How far the seven classic scores agree on each model's rank",

@@ -1,0 +1,100 @@
+"""The current model's domains: how good each is, and whether they can be trusted to lie as they do."""
+
+import numpy as np
+
+from qa_gui.arrays import Array, Ints
+from qa_gui.matching import describe_region, region_positions
+from qa_gui.pipeline import Assessment, of_models
+from qa_gui.scores import PLACEMENTS
+from qa_gui.ui.glossary import with_terms_explained
+from qa_gui.ui.pane import Pane
+from qa_gui.ui.selection import Change
+from qa_gui.ui.widgets import STRETCH, Listing, button, label, row, tooltip
+from qa_gui.ui.workbench import Workbench
+from qa_gui.wording import format_count, join_words
+
+_SHOWN = {
+    "domain": "Domain",
+    "residues": "Residues",
+    "quality": "Quality",
+    "placement": "Placement",
+    "pae": "PAE, Å",
+    "spread": "Spread, Å",
+}
+_TRUSTED, _DOUBTFUL, _UNRELIABLE, _UNKNOWN = PLACEMENTS
+
+
+class DomainsPane(Pane):
+    needs_final_scores = True
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self._regions: list[str] = []
+        self._chosen = ""
+        self.summary = label(wrap=True)
+        self.listing = Listing(list(_SHOWN.values()), self._choose)
+        self.colour = button("Colour by domain", lambda: self.selection.colour_by("domain"))
+        self.rank = button("Rank by this part", self._rank, "Rank the pool by the chosen residues alone")
+        hint = label("Click a row to see it in 3D.", "muted")
+        self.arrange(self.summary, self.listing, row(hint, STRETCH, self.colour, self.rank), focus=self.listing)
+
+    def notice(self, assessment: Assessment) -> str | None:
+        if assessment.finished and "domains" not in assessment.tables:
+            return "Domains come with Quality, which this release has not computed for this pool."
+        return super().notice(assessment)
+
+    def refresh(self, assessment: Assessment, changes: Change) -> None:
+        index = self.selection.models[0]
+        rows = of_models(assessment.tables["domains"], np.array([index]))
+        columns = {column.name: column for column in assessment.table_columns("domains")}
+        lines = [{name: columns[name].text(rows[name][at]) for name in _SHOWN} for at in range(len(rows["model"]))]
+        for line, anchor in zip(lines, rows["relative_to"].tolist(), strict=True):
+            line["placement"] += f", seen from {anchor:.0f}" if line["placement"] else ""
+        outside = _outside_domains(assessment, index, rows["residues"])
+        if len(outside):
+            region, quality = (
+                describe_region(outside, assessment.numbering),
+                assessment.local["quality"][index, outside],
+            )
+            lines.append({"domain": "Tails and linkers", "residues": region, "quality": f"{quality.mean():.2f}"})
+        self._regions = [line["residues"] for line in lines]
+        if changes & Change.POOL or self._chosen not in self._regions:
+            self._chosen = ""
+        cells = [[line.get(name, "") for name in _SHOWN] for line in lines]
+        self.listing.fill(cells, self._regions.index(self._chosen) if self._chosen else None)
+        for place, name in enumerate(_SHOWN):
+            self.listing.headerItem().setToolTip(place, tooltip(with_terms_explained(columns[name].explanation)))
+            self.listing.setColumnHidden(place, not any(line[place] for line in cells))
+        self.summary.setText(_summary(rows["domain"], rows["placement"], len(assessment.target.sequences)))
+        self.colour.setVisible("domain" in assessment.local)
+        self.rank.setVisible(len(assessment) > 1)
+        self.rank.setEnabled(bool(self._chosen))
+
+    def _choose(self, place: int) -> None:
+        assert self.selection.assessment is not None
+        self._chosen = self._regions[place]
+        self.rank.setEnabled(True)
+        self.selection.pick_residues(region_positions(self._chosen, self.selection.assessment.numbering), zoom=True)
+
+    def _rank(self) -> None:
+        self.workbench.change_settings("Rank by region", region=self._chosen)
+
+
+def _outside_domains(assessment: Assessment, index: int, regions: Array) -> Ints:
+    inside = region_positions(",".join(regions), assessment.numbering) if len(regions) else []
+    return np.setdiff1d(assessment.entries[index].model.position, inside)
+
+
+def _summary(domains: Array, placements: Array, chains: int) -> str:
+    if not any(placements):
+        return (
+            f"{'Each' if chains > 1 else 'The'} chain folds as one domain, so there is no placing of domains to doubt."
+        )
+    count = format_count(len(domains), "domain")
+    for placement, words in ((_UNRELIABLE, "Do not trust"), (_DOUBTFUL, "Be careful with")):
+        if numbers := [str(number) for number in domains[placements == placement].astype(int).tolist()]:
+            which = f"domain {numbers[0]} lies" if len(numbers) == 1 else f"domains {join_words(numbers)} lie"
+            return f"{count}. {words} where {which}: a domain can be right in itself and still be misplaced."
+    if _UNKNOWN in placements:
+        return f"{count}. With no PAE and no other good model, nothing tells whether they are rightly placed."
+    return f"{count}. Nothing casts doubt on how they lie to one another."
