@@ -23,6 +23,8 @@ from qa_gui.storage import write_text
 from qa_gui.structure import GeometryProblem, Model, check_geometry
 
 if TYPE_CHECKING:
+    import py3Dmol
+
     from qa_gui.refine import Refinement
     from qa_gui.scores.papers.hmm import State
 
@@ -31,7 +33,7 @@ __all__ = [
     "Step", "Table", "Track",
     "advice_accuracy", "advise", "bound_residues", "clusters", "decoys", "export", "export_hits", "follow", "geometry",
     "graft", "hmm_states", "load", "rank", "read_model", "refine", "register", "revise", "save", "table", "unregister",
-    "write_pdb", "write_refinement",
+    "view", "write_pdb", "write_refinement",
 ]  # fmt: skip
 
 AnyPath = str | PathLike[str]
@@ -68,6 +70,13 @@ def table(assessment: Assessment | Project, name: str = "ranking") -> dict[str, 
     rows = of_models(assessment.tables[name], assessment.order)
     models = assessment.values["model"][assessment.order][rows["model"]]
     return {"model": models} | {column.name: rows[column.name] for column in assessment.table_columns(name)}
+
+
+def view(assessment: Assessment, model: str | None = None, *, width: int = 640, height: int = 480) -> "py3Dmol.view":
+    """The model with this name, or the best one, coloured by local quality. A notebook draws it."""
+    from qa_gui.export import notebook_view
+
+    return notebook_view(assessment, _index(assessment, model), width, height)
 
 
 def clusters(assessment: Assessment, progress: Progress = silent) -> PoolMap:

@@ -25,6 +25,7 @@ COMMANDS = {
     "evaluate": "judge every score against the truth, in the papers' tables and figures",
     "bench": "time DecoyLens beside VoroMQA, TMscore and mkdssp, against its targets",
     "train": "refit the shipped parameters from reference data",
+    "launcher": "add DecoyLens to your applications, with an icon, and have it open .decoylens files",
     "columns": "list the columns of ranking.csv and what they mean",
 }
 """Each is a module of this package with `add_arguments` and `run`. Only the one that is used is imported."""

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from qa_gui.export.colours import NO_VALUE, scale_colours
     from qa_gui.export.earlier_results import PROJECT_FILE
     from qa_gui.export.formats import FORMATS, export, formats_of
+    from qa_gui.export.notebook import notebook_view
     from qa_gui.export.refined import export_refinement
     from qa_gui.export.refinement import export_advice, export_trimmed
     from qa_gui.export.results import EXTRAS, check_exports, check_folder, write_batch_results, write_results

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from qa_gui.pipeline.headline import verdict
     from qa_gui.pipeline.intake import read_paths
     from qa_gui.pipeline.members import compared_with, updated, with_entries, with_models, with_paths, without_models
+    from qa_gui.pipeline.overview import USERS_SHOWN, overview_html, overview_names, ranking_first, user_columns
     from qa_gui.pipeline.plan import check_scores_apply, make_plan, planned_columns, with_needs
     from qa_gui.pipeline.release import digest_of, version
     from qa_gui.pipeline.results import Result

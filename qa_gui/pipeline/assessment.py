@@ -11,6 +11,7 @@ from qa_gui.arrays import Array, Bools, Floats, Ints
 from qa_gui.errors import InputError
 from qa_gui.io import Entry
 from qa_gui.matching import Numbering, Pool
+from qa_gui.pipeline.overview import overview_html
 from qa_gui.pipeline.results import Result, joined_tables
 from qa_gui.pipeline.settings import Settings
 from qa_gui.pipeline.tables import Rows
@@ -50,6 +51,10 @@ class Assessment:
 
     def __repr__(self) -> str:
         return f"<Assessment of {len(self):,} models of {len(self.target):,} residues, {len(self.problems):,} problems>"
+
+    def _repr_html_(self) -> str:
+        """What Jupyter shows."""
+        return overview_html(self)
 
     def __len__(self) -> int:
         return len(self.pool)

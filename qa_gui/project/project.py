@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache, partial
-from itertools import groupby
+from itertools import groupby, islice
 from operator import attrgetter
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from qa_gui.pipeline import (
     Job,
     Screen,
     from_json,
+    overview_html,
     read_groups,
     read_summaries,
     reading,
@@ -35,6 +36,7 @@ from qa_gui.project.migration import read_format_1
 SUFFIX = ".decoylens"
 FORMAT = 2
 """Raised only for a change that earlier releases would misread. migration.py opens the earlier ones."""
+_NOTEBOOK_GROUPS = 3
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -46,6 +48,12 @@ class Project:
 
     def __init__(self, groups: Sequence[Assessment], marks: Mapping[str, Mark] | None = None) -> None:
         vars(self).update(groups=Screen.of(groups), marks={} if marks is None else marks)
+
+    def _repr_html_(self) -> str:
+        """What Jupyter shows."""
+        shown = "".join(overview_html(group) for group in islice(self.groups, _NOTEBOOK_GROUPS))
+        hidden = len(self.groups) - _NOTEBOOK_GROUPS
+        return shown + f"<p><code>.groups</code> has {hidden:,} more.</p>" * (hidden > 0)
 
 
 def save_project(project: Project, path: Path, progress: Progress = silent) -> Path:

@@ -41,6 +41,8 @@ class Column:
     interface is shown as a column, with its name in place of the `*` in the three texts."""
     preview: str = ""
     """The value of an earlier step that stands in for this one while the pool is being scored."""
+    percent: bool = False
+    """Whether people are shown it from 0 to 100. Files and arrays hold it from 0 to 1."""
 
     @property
     def explanation(self) -> str:
@@ -52,7 +54,9 @@ class Column:
         """A value as it is shown."""
         if self.digits is None:
             return str(value)
-        return f"{value:.{self.digits}f}" if value == value else ""
+        if value != value:
+            return ""
+        return f"{100 * float(value):.{self.digits - 2}f}" if self.percent else f"{value:.{self.digits}f}"
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def _domains(subject: PoolSubject) -> Output:
     best = subject.entries[leaders[0]]
     numbers = np.full(len(target), NO_DOMAIN)
     numbers[best.model.position] = split_domains(best.model, load_readable_pae(best))
-    domains = [np.flatnonzero(numbers == number) for number in range(numbers.max() + 1)]
+    domains: list[Ints] = [np.flatnonzero(numbers == number) for number in range(numbers.max() + 1)]
     anchors = _anchors(target, domains)
 
     shape = len(quality), len(domains)

@@ -87,9 +87,10 @@ FILES = Step(
         Column(
             "plddt",
             "pLDDT",
-            "The predictor's own mean confidence, 0 to 1, read from the B column.",
+            "The predictor's own mean confidence, from the B column. It is shown from 0 to 100; files hold 0 to 1.",
             "higher",
             PREDICTOR,
+            percent=True,
         ),
         Column("source", "Source", "The program that made the model.", None, PREDICTOR, None),
         Column("ptm", "pTM", "The predictor's own expected TM-score.", "higher", PREDICTOR),
@@ -105,6 +106,6 @@ FILES = Step(
         Track("plddt", "pLDDT", "The predictor's own confidence.", "higher", (0, 1), exported=False, priority=40),
     ),
     options=(COLUMNS, B_COLUMN),
-    version=2,
+    version=3,
     always=True,
 )

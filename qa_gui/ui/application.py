@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QCoreApplication, Qt, QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 from shiboken6 import delete
 
@@ -34,6 +34,7 @@ def start_application() -> QApplication:
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     application.setApplicationName("DecoyLens")
+    application.setDesktopFileName("decoylens")
     application.setWindowIcon(QIcon(str(resource_path("icons", "decoylens.svg"))))
     application.styleHints().colorSchemeChanged.connect(lambda: restyle_windows())
     restyle_windows()
@@ -65,6 +66,8 @@ def run(paths: list[Path], settings: Settings, *, demo: bool, screenshot: Path |
         if screenshot is not None:
             _exit_when_settled(window, failures)
 
+    if sys.platform == "darwin":
+        application.installEventFilter(_FinderOpening(window))
     window.show()
     application.processEvents()
     window.docks.build_front_panes(begin)
@@ -78,6 +81,19 @@ def run(paths: list[Path], settings: Settings, *, demo: bool, screenshot: Path |
         window.workbench.jobs.close()
         delete(window)  # the embedded browser must end before the application does
     return status
+
+
+class _FinderOpening(QObject):
+    """macOS names a double-clicked file in an event, and not on the command line."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._commands = window.commands
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file().endswith(".decoylens"):
+            self._commands.open_paths([Path(event.file())])
+        return False
 
 
 def show_unexpected_error(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:

@@ -33,7 +33,7 @@ _SCHEMES = {
 }
 _GROUPS = {
     "Confidence": ("quality", "plddt", "p_interface", "consensus", "quality_single"),
-    "Structure": (BY_CHAIN, BY_RAINBOW, "secondary", BY_ELEMENT, BY_MODEL, "accessibility"),
+    "Structure": (BY_CHAIN, BY_RAINBOW, "domain", "secondary", BY_ELEMENT, BY_MODEL, "accessibility"),
     "Against the native": ("lddt_ca", "error"),
 }
 _SAMPLED_MODELS = 100

@@ -70,6 +70,17 @@ def test_the_filter_takes_words_and_comparisons(user):
     assert "qualty" in user.window.pane("table").status.text()
 
 
+def test_plddt_is_shown_from_0_to_100_and_filtered_on_either_scale(new_user, tmp_path, demo_text):
+    for number, plddt in ((1, 91.5), (2, 64.0)):
+        lines = [f"{x[:60]}{plddt + n % 3 / 100:6.2f}{x[66:]}" for n, x in enumerate(demo_text(number).splitlines())]
+        (tmp_path / f"{number}.pdb").write_text("\n".join(line for line in lines if line.startswith("ATOM")))
+    user = new_user().opens(tmp_path)
+    assert sorted(user.column("plddt")) == ["64.0", "91.5"]
+    for query in ("plddt>70", "plddt>0.7", "plddt=91.5"):
+        user.window.pane("table").filter.setText(query)
+        assert user.column("model") == ["1.pdb"]
+
+
 def test_the_keyboard_steps_through_the_models_and_copies_rows(user):
     table, names = user.window.pane("table").table, user.column("model")
     user.clicks_cell(0)

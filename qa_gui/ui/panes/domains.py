@@ -81,7 +81,7 @@ class DomainsPane(Pane):
 
 
 def _outside_domains(assessment: Assessment, index: int, regions: Array) -> Ints:
-    inside = region_positions(",".join(regions), assessment.numbering) if len(regions) else []
+    inside = region_positions(",".join(regions), assessment.numbering) if len(regions) else np.zeros(0, int)
     return np.setdiff1d(assessment.entries[index].model.position, inside)
 
 

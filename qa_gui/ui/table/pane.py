@@ -8,18 +8,15 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPushButton
 from qa_gui.errors import InputError
 from qa_gui.export import text_cell
 from qa_gui.modelling import runs
-from qa_gui.pipeline import Assessment
+from qa_gui.pipeline import USERS_SHOWN, Assessment, ranking_first, user_columns
 from qa_gui.scores import Column
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.selection import Change
 from qa_gui.ui.table.cells import NOTE_COLUMN, STAR_COLUMN, TableCells
 from qa_gui.ui.table.columns import (
     OVERVIEW,
-    USERS_SHOWN,
     fill_menu,
-    ranking_first,
     ranking_guide,
-    user_columns,
     view_columns,
     views,
 )

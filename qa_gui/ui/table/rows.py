@@ -10,6 +10,7 @@ from qa_gui.arrays import Array, Bools, Ints, Strings
 from qa_gui.errors import InputError
 from qa_gui.pipeline import Assessment
 from qa_gui.project import Mark
+from qa_gui.scores import Column
 
 STAR, NOTE = "#star", "#note"
 """The two columns that come from the user's marks. No score can have these names."""
@@ -32,12 +33,16 @@ def filter_models(assessment: Assessment, notes: Strings, query: str) -> Bools:
     """(M,): the models that meet every comparison, such as `quality>0.6`, and hold every other word in some text."""
     kept = np.ones(len(assessment), bool)
     for name, sign, number in _COMPARISON.findall(query):
-        values, digits = _numbers(assessment, name)
+        column = _numeric_column(assessment, name)
         if number not in ("", "-", "."):  # else it is still being typed
             try:
-                kept &= _OPERATORS[sign](values.round(digits), float(number.replace(",", ".")))
+                limit = float(number.replace(",", "."))
             except ValueError:
                 raise InputError(f"{number!r} is not a number.") from None
+            if column.percent and limit > 1:
+                limit = round(limit / 100, 12)
+            # A comparison goes by the decimals that the user sees.
+            kept &= _OPERATORS[sign](assessment.values[column.name].round(column.digits or 0), limit)
     if words := _COMPARISON.sub(" ", query).lower().split():
         texts = [assessment.values[column.name].tolist() for column in assessment.columns if column.digits is None]
         lines = list(map(str.lower, map(" ".join, zip(*texts, notes.tolist(), strict=True))))
@@ -57,9 +62,8 @@ def sorted_rows(order: Ints, values: Array, descending: bool) -> Ints:
     return order[np.argsort(-keys if descending else keys, kind="stable")]
 
 
-def _numbers(assessment: Assessment, name: str) -> tuple[Array, int]:
-    """A column's values, and the decimals shown: a comparison goes by what the user sees."""
+def _numeric_column(assessment: Assessment, name: str) -> Column:
     for column in assessment.columns:
         if column.digits is not None and name.lower() in (column.name.lower(), column.title.lower().replace(" ", "_")):
-            return assessment.values[column.name], column.digits
+            return column
     raise InputError(f"There is no column of numbers named {name!r}.")
