@@ -27,13 +27,14 @@ if TYPE_CHECKING:
 
     from qa_gui.refine import Refinement
     from qa_gui.scores.papers.hmm import State
+    from qa_gui.structure import Difference
 
 __all__ = [
     "Assessment", "Cancelled", "Column", "InputError", "Mark", "Option", "Output", "Project", "Settings", "Shared",
     "Step", "Table", "Track",
-    "advice_accuracy", "advise", "bound_residues", "clusters", "decoys", "export", "export_hits", "follow", "geometry",
-    "graft", "hmm_states", "load", "rank", "read_model", "refine", "register", "revise", "save", "table", "unregister",
-    "view", "write_pdb", "write_refinement",
+    "advice_accuracy", "advise", "bound_residues", "clusters", "compare", "decoys", "export", "export_hits", "follow",
+    "geometry", "graft", "hmm_states", "load", "rank", "read_model", "refine", "register", "revise", "save", "table",
+    "unregister", "view", "write_pdb", "write_refinement",
 ]  # fmt: skip
 
 AnyPath = str | PathLike[str]
@@ -82,6 +83,16 @@ def view(assessment: Assessment, model: str | None = None, *, width: int = 640, 
 def clusters(assessment: Assessment, progress: Progress = silent) -> PoolMap:
     """The window's pool map."""
     return map_pool(assessment.target, [entry.model for entry in assessment.entries], progress)
+
+
+def compare(assessment: Assessment, model: str, reference: str | None = None, fit: str = "") -> "Difference":
+    """How a model differs from another, by default the best. fit: a region, in place of their common core."""
+    from qa_gui.matching import region_positions
+    from qa_gui.pipeline import compare_models
+
+    other, own = (assessment.entries[_index(assessment, name)].model for name in (reference, model))
+    positions = region_positions(fit, assessment.numbering).tolist() if fit else []
+    return compare_models(assessment.target, other, [own], positions)[0]
 
 
 def geometry(assessment: Assessment, model: str | None = None) -> list[GeometryProblem]:

@@ -7,6 +7,7 @@ from qa_gui.faces import offer_lazily
 if TYPE_CHECKING:
     from qa_gui.pipeline.assessment import ESTIMATE_NAMES, Assessment
     from qa_gui.pipeline.batch import BATCH_RECORD, Outcome, Written, plan_batch, run_here, run_on_cluster, settings_of
+    from qa_gui.pipeline.comparing import compare_models, describe_hinge
     from qa_gui.pipeline.demo import demo_models, demo_settings
     from qa_gui.pipeline.executors import LocalExecutor
     from qa_gui.pipeline.explaining import OUTDATED, explain_model

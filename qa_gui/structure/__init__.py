@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     )
     from qa_gui.structure.comparison import LDDT_RADIUS, LDDT_THRESHOLDS, compare, lddt
     from qa_gui.structure.density import Density, Mesh, isosurface
+    from qa_gui.structure.differences import CORE_DISTANCE, Difference, Hinge, find_difference
     from qa_gui.structure.disorder import firm_residues
     from qa_gui.structure.docking import (
         ACCEPTABLE_DOCKQ,

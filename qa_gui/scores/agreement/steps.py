@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qa_gui.arrays import Floats, Ints
+from qa_gui.scores.agreement.clusters import map_pool
 from qa_gui.scores.agreement.consensus import (
     TYPICAL_REFERENCES,
     Agreement,
@@ -60,6 +61,12 @@ def _consensus(subject: Subject) -> Output:
     return Output({"consensus": total}, {"consensus": votes[0, position]})
 
 
+def _clusters(subject: PoolSubject) -> Output:
+    models = [entry.model for entry in subject.entries]
+    clusters = map_pool(subject.pool.target, models).clusters if len(models) > 1 else np.zeros(1)
+    return Output({"cluster": np.where(clusters >= 0, clusters + 1.0, np.nan)})
+
+
 _COMPARING = "Comparing the models with one another"
 
 REFERENCES = Step(
@@ -79,3 +86,10 @@ CONSENSUS = Step(
     version=1,
     stage=_COMPARING,
 )
+_CLUSTER = Column(
+    "cluster",
+    "Cluster",
+    "Models with one number have one shape or, in a complex, one way of binding. Cluster 1 is the largest.",
+    digits=0,
+)
+CLUSTERS = Step("cluster", "pool", _clusters, (_CLUSTER,), version=1, stage=_COMPARING)

@@ -13,12 +13,13 @@ from qa_gui.ui.colouring import rgb
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes.model_dots import ModelDots
 from qa_gui.ui.plots import Figure, click_adds_to_selection
-from qa_gui.ui.selection import Change
+from qa_gui.ui.selection import MOST_COMPARED, Change
 from qa_gui.ui.theme import current_theme, series_colour
 from qa_gui.ui.widgets import Choice, ElidedLabel, Listing, button, column, row
 from qa_gui.ui.workbench import Workbench
 
 _HINT = "Like models lie close together. A number marks the heart of each cluster."
+_HINT_OF_COMPLEX = "Each cluster is a binding mode. A number marks the heart of each."
 _COLOURINGS = ("cluster", "By cluster"), ("rank", "By rank")
 
 
@@ -38,8 +39,12 @@ class PoolMapPane(Pane):
         self.colour = Choice("Colour the models", lambda _: self._draw(), _COLOURINGS)
         self.clusters = Listing(("Cluster", "Models", "Best rank"), self._choose_cluster)
         self.clusters.squeeze_first_column()
-        self.clusters.setToolTip("Click a cluster to select its representative")
-        self.compare = button("Compare representatives", self._compare, "Superpose one model of each cluster")
+        self.clusters.setToolTip(
+            "Click a cluster to select its representative. To list its models, filter the table by cluster=1"
+        )
+        self.compare = button(
+            "Compare representatives", self._compare, "Superpose one model of each of the largest clusters"
+        )
         self._hint = ElidedLabel("muted")
         beside = column(self.clusters, self.compare)
         self.arrange(
@@ -62,7 +67,8 @@ class PoolMapPane(Pane):
 
     def _show(self, pool_map: PoolMap) -> None:
         self.map = pool_map
-        self._hint.setText(_HINT)
+        is_complex = self.selection.assessment and len(self.selection.assessment.target.sequences) > 1
+        self._hint.setText(_HINT_OF_COMPLEX if is_complex else _HINT)
         self._draw()
 
     def _draw(self) -> None:
@@ -70,17 +76,19 @@ class PoolMapPane(Pane):
         if pool_map is None or assessment is None:
             return
         ranks = assessment.values["rank"]
-        names = [series_colour(cluster) for cluster in range(len(pool_map.representatives))]
+        hearts = pool_map.representatives[:MOST_COMPARED]
+        names = [series_colour(cluster) for cluster in range(len(hearts))]
         if self.colour.currentData() == "cluster":
-            colours: Ints = np.array([*map(rgb, names), NO_VALUE])[pool_map.clusters]
+            colours: Ints = np.array([*map(rgb, names), NO_VALUE])[np.minimum(pool_map.clusters, len(hearts))]
             key = [(str(cluster), colour) for cluster, colour in enumerate(names, 1)]
-            self.figure.legend.show_swatches([*key, ("in no cluster", pg.mkColor(NO_VALUE).name())])
+            has_others = pool_map.sizes[: len(hearts)].sum() < len(ranks)
+            self.figure.legend.show_swatches(key + [("the rest", pg.mkColor(NO_VALUE).name())] * int(has_others))
         else:
             colours = scale_colours((1 - (ranks - 1) / max(len(ranks) - 1, 1)).round(2))
             self.figure.legend.show_scale((f"rank {len(ranks):,}", "1"), scale_colours(np.linspace(0, 1, 9)))
         self.dots.draw(pool_map.xy, colours)
         self.plot.clear()
-        for cluster, (x, y) in enumerate(pool_map.xy[pool_map.representatives].tolist(), 1):
+        for cluster, (x, y) in enumerate(pool_map.xy[hearts].tolist(), 1):
             self.plot.plot([x], [y], symbol="o", symbolSize=8, symbolBrush=None, symbolPen=current_theme().text)
             self.plot.add_text(str(cluster), x, y, (-0.1, 0.9))
         self.clusters.fill(
@@ -94,4 +102,5 @@ class PoolMapPane(Pane):
 
     def _compare(self) -> None:
         if self.map is not None:
-            self.selection.choose_models(self.map.representatives, range(len(self.map.representatives)))
+            hearts = self.map.representatives[:MOST_COMPARED]
+            self.selection.choose_models(hearts, series=range(len(hearts)))

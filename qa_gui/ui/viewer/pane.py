@@ -25,8 +25,9 @@ from qa_gui.ui.viewer.view import View3D
 from qa_gui.ui.viewer.webgl import why_no_webgl
 from qa_gui.ui.widgets import Choice, ElidedLabel, button, row, save_button, tooltip
 from qa_gui.ui.workbench import Workbench
+from qa_gui.wording import format_count
 
-_MOST_OUTSIDE = 0.03
+_MOST_OUTSIDE = 0.01
 _FIRM_HELP = (
     "Hide disordered and low-confidence residues, and fit the view to the rest. Those are coil that touches nothing, "
     "and residues with a pLDDT under 70 or, in a model that has none, a quality under 0.5."
@@ -220,11 +221,22 @@ class StructurePane(Pane):
     def _explain(self, scene: Scene3D) -> None:
         current, by_model = scene.shapes[0], scene.colouring.track.name == BY_MODEL
         self._caption.show_name(current.name, self.selection.short_names)
-        if by_model:
-            self.legend.show_swatches([] if scene.side_by_side else scene.swatches[:1])
+        swatches = [] if scene.side_by_side else scene.swatches
+        if by_model and self.selection.series:
+            numbers = [
+                f"Cluster {each + 1}" if not place else str(each + 1)
+                for place, each in enumerate(self.selection.series)
+            ]
+            self.legend.show_swatches(
+                [(number, colour) for number, (_, colour) in zip(numbers, scene.swatches, strict=False)]
+            )
+            swatches = swatches[len(numbers) :]
+        elif by_model:
+            self.legend.show_swatches(swatches[:1])
+            swatches = swatches[1:]
         else:
             self.legend.show_colouring(scene.colouring, titled=scene.colouring.track.name != self.selection.colouring)
-        self._others_legend.show_swatches([] if scene.side_by_side else scene.swatches[by_model:])
+        self._others_legend.show_swatches(swatches)
         self._others_legend.setVisible(bool(self._others_legend.swatches))
         self.side_by_side.setVisible(len(self._shapes) > 1)
         self.drawing_style.offer(STYLES if self.view.web else STYLES[:2])
@@ -238,6 +250,8 @@ class StructurePane(Pane):
             return f"{extra:,} more not drawn."
         if self.nearby.isChecked() and not len(self.selection.residues):
             return "Pick a residue or a ligand."
+        if self.selection.fit and len(scene.shapes) > 1 and not self.firm_only.isChecked():
+            return f"Fitted on {format_count(len(self.selection.fit), 'residue')}."
         if self.firm_only.isChecked():
             hidden = int((~current.shown).sum())
             return (

@@ -59,3 +59,16 @@ def test_mapping_can_be_cancelled():
 
     with pytest.raises(Cancelled):
         map_pool(*families((3,))[:2], cancel)
+
+
+def test_a_complex_is_clustered_by_where_its_small_partner_binds_and_not_by_a_loose_tail():
+    receptor, peptide = demo()[1], fixture("1a8o").take(np.arange(12, 24))
+    peptide = shifted(peptide, receptor.ca.mean(axis=0) - peptide.ca.mean(axis=0))
+    places = [[20, 0, 0], [21, 2, 0], [20, 0, 0], [14, 14, 0], [13, 15, 1], [-20, 0, 0]]
+    built = [
+        assemble([shifted(receptor, [0, 0, 15 * (seed % 3)], slice(8)), jittered(shifted(peptide, place), 0.3, seed)])
+        for seed, place in enumerate(places)
+    ]
+    models = [turned(model, seed) for seed, (_, model) in enumerate(built)]
+    assert map_pool(built[0][0], models).clusters.tolist() == [0, 0, 0, 1, 1, 2]
+    assert len(map_pool(built[0][0], [*models, built[0][1].take(np.arange(len(receptor)))]).clusters) == 7
