@@ -32,8 +32,8 @@ def run(arguments: argparse.Namespace) -> int:
         check_exports,
         check_folder,
         export_hits,
+        export_screen,
         write_batch_results,
-        write_screen,
         write_summary,
     )
     from qa_gui.pipeline import plan_batch, run_here, run_on_cluster
@@ -69,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
         with TerminalProgress() as progress:
             project = open_projects([folder / PROJECT_FILE for folder in finished], progress)
             screen, marks = project.groups, project.marks
-            write_screen(screen, arguments.out / SCREEN_TABLE, marks)
+            export_screen(screen, arguments.out / SCREEN_TABLE, marks)
             if "hits" in arguments.export:
                 export_hits(screen, arguments.out, best_and_starred_jobs(screen, marks, arguments.top), marks, progress)
         if len(screen) > 1:

@@ -12,7 +12,7 @@ from qa_gui.errors import InputError
 from qa_gui.export.earlier_results import PROJECT_FILE, RECORD, earlier_results
 from qa_gui.export.formats import FORMATS, export
 from qa_gui.export.request import best_estimate
-from qa_gui.export.screen import SCREEN_TABLE, best_and_starred_jobs, write_hits, write_screen
+from qa_gui.export.screen import SCREEN_TABLE, best_and_starred_jobs, export_screen, write_hits
 from qa_gui.export.selection import best_and_starred, is_input, refuse_input, safe_name
 from qa_gui.pipeline import (
     Assessment,
@@ -79,7 +79,7 @@ def write_results(
             if number > 1:
                 _write_json(place / RECORD, run_record(group))
         if len(groups) > 1:
-            write_screen(groups, draft / SCREEN_TABLE, marks)
+            export_screen(groups, draft / SCREEN_TABLE, marks)
         if "hits" in extras:
             write_hits(groups, draft, best_and_starred_jobs(groups, marks, top), marks, progress)
         if "project" in extras:

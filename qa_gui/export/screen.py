@@ -11,19 +11,20 @@ from qa_gui.export.coordinates import coloured_atoms
 from qa_gui.export.selection import refuse_input
 from qa_gui.export.tables import column_cells
 from qa_gui.io import format_pdb, to_gemmi
-from qa_gui.pipeline import ESTIMATE_NAMES, Screen, fit_on_target, version
+from qa_gui.pipeline import ESTIMATE_NAMES, Screen, placed_on, version
 from qa_gui.progress import Progress, silent
 from qa_gui.project import Mark
 from qa_gui.storage import atomic_file, replacing_files, write_text
-from qa_gui.structure import Model, Target
+from qa_gui.structure import Model, Target, fit_onto
 
 HITS = 20
 """How many of the best jobs are hits, unless the user says."""
 SCREEN_TABLE, HITS_TABLE = "groups.csv", "hits.csv"
 
 
-def write_screen(screen: Screen, path: Path, marks: Mapping[str, Mark], jobs: Sequence[int] | None = None) -> None:
+def export_screen(screen: Screen, path: Path, marks: Mapping[str, Mark], jobs: Sequence[int] | None = None) -> None:
     """groups.csv. jobs: indices, in the order wanted; by default all, best first."""
+    refuse_input(screen[0], path)
     table = screen.table
     rows = table.order if jobs is None else np.array(jobs, int)
     cells = {column.name: column_cells(column, table.values[column.name][rows]) for column in table.columns}
@@ -58,7 +59,7 @@ def write_hits(
 ) -> list[str]:
     """Returns the files' paths within the folder. Each model lies with its target on that of the first."""
     values, names = screen.table.values, [HITS_TABLE, "hits.fasta"]
-    write_screen(screen, folder / HITS_TABLE, marks, jobs)
+    export_screen(screen, folder / HITS_TABLE, marks, jobs)
     with atomic_file(folder / names[1]) as file:
         for job in jobs:
             sequence = (values["binder"][job] if "binder" in values else "") or values["sequence"][job]
@@ -71,9 +72,9 @@ def write_hits(
         track = next((name for name in ESTIMATE_NAMES if name in group.local), None)
         atoms = coloured_atoms(group, best, track) if track else group.entries[best].structure
         if chains:
-            placed = group.entries[best].model, group.target
-            reference = references.setdefault(frozenset(group.target.sequences[chain] for chain in chains), placed)
-            atoms = atoms.moved(fit_on_target(*placed, chains, *reference))
+            model, target = group.entries[best].model, group.target
+            first, theirs = references.setdefault(frozenset(target.sequences[at] for at in chains), (model, target))
+            atoms = atoms.moved(fit_onto(placed_on(model, target, theirs, chains), first))
         remarks = [f"DecoyLens {version()}." + f" The B column of amino acids is {track} x 100." * bool(track)]
         words = re.sub("[^A-Za-z0-9]+", "_", values["job"][job])[:80].strip("_")
         names.append(f"hit_models/rank{values['rank'][job]:.0f}_{words}".rstrip("_") + ".pdb")

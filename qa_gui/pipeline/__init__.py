@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     from qa_gui.pipeline.run import assess, assess_groups
     from qa_gui.pipeline.runner import Runner, is_outdated
     from qa_gui.pipeline.screen import FEW_JOBS, Job, Screen, read_groups, read_summaries, write_groups
-    from qa_gui.pipeline.screen_table import screen_verdict
+    from qa_gui.pipeline.screen_table import ScreenTable, screen_verdict
     from qa_gui.pipeline.settings import Settings, all_options
-    from qa_gui.pipeline.sites import fit_on_target
+    from qa_gui.pipeline.sites import placed_on
     from qa_gui.pipeline.stored.assessments import check_shapes, declarations, entry_from_json, from_json
     from qa_gui.pipeline.stored.folder import Folder, reading, writing
     from qa_gui.pipeline.stored.models import read_models

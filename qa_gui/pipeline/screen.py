@@ -11,14 +11,17 @@ from pathlib import Path
 from typing import Any, overload
 from weakref import ref
 
+import numpy as np
+
 from qa_gui.arrays import Floats
 from qa_gui.errors import InputError
 from qa_gui.pipeline.assessment import Assessment
 from qa_gui.pipeline.groups import GroupSummary, summarise
 from qa_gui.pipeline.screen_table import ScreenTable, screen_table
-from qa_gui.pipeline.sites import bound_shares
+from qa_gui.pipeline.sites import bound_shares, placed_on
 from qa_gui.pipeline.stored import Folder, PieceFile, Pieces, pack_group, read_group, unpack_group, write_group
 from qa_gui.progress import Progress, part
+from qa_gui.structure import Model, Target, fit_onto
 
 FEW_JOBS = 8
 """So many are simply kept in memory."""
@@ -140,13 +143,13 @@ class Screen(Sequence[Assessment]):
         return self[self.index_of(name)]
 
     def index_of(self, name: str) -> int:
-        if name not in self._indices:
+        if name not in self.indices:
             example = self.summaries[self.table.order[0]].job
             raise InputError(f"The screen has no job named {name!r}. Names are as in groups.csv, such as {example!r}.")
-        return self._indices[name]
+        return self.indices[name]
 
     @cached_property
-    def _indices(self) -> dict[str, int]:
+    def indices(self) -> dict[str, int]:
         return {summary.job: index for index, summary in enumerate(self.summaries)}
 
     @cached_property
@@ -161,6 +164,17 @@ class Screen(Sequence[Assessment]):
         """As `sites.bound_shares`, over the jobs with these indices, or all."""
         chosen = list(range(len(self)) if jobs is None else jobs)
         return bound_shares([self.summaries[job] for job in chosen], [self.table.bindings[job] for job in chosen])
+
+    def binder_on(self, job: int, reference: Model, target: Target) -> Model | None:
+        """The binder of a job's best model, moved as its target is laid on that of a placed model of another job.
+
+        None if the two share no target.
+        """
+        group, binding = self[job], self.table.bindings[job]
+        model = group.entries[group.order[0]].model
+        shared = placed_on(model, group.target, target, binding.target)
+        binder = model.take(np.isin(model.chain, binding.binder))
+        return fit_onto(shared, reference).move(binder) if len(shared) and len(binder) else None
 
     def replaced(self, index: int, group: Assessment) -> "Screen":
         return Screen([*self.jobs[:index], group, *self.jobs[index + 1 :]], self.waiting)

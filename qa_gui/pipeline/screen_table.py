@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from qa_gui.arrays import Array, Floats, Ints
+from qa_gui.arrays import Array, Bools, Floats, Ints
 from qa_gui.pipeline.groups import FIGURES, GroupSummary
 from qa_gui.pipeline.sites import Binding, bound_residues, find_bindings, number_sites
 from qa_gui.scores import COMPLEX, MODEL, PREDICTOR, QUALITY, USER, Column, known_columns
@@ -24,7 +25,8 @@ _LEADING = (
 )
 _OF_BINDER = (
     Column("binder_quality", "Binder quality", "Expected GDT_TS of the binder by itself.", "higher", QUALITY),
-    Column("binder_plddt", "Binder pLDDT", "The predictor's mean confidence in the binder.", "higher", PREDICTOR),
+    Column("binder_plddt", "Binder pLDDT", "The predictor's mean confidence in the binder.", "higher", PREDICTOR,
+           percent=True),
     Column("interface_pae", "Interface PAE", "The predictor's mean expected error between binder and target, in Å.",
            "lower", PREDICTOR, 1),
     Column("buried_area", "Buried area", "The accessible area that binder and target lose together, in Å².", None,
@@ -61,6 +63,11 @@ class ScreenTable:
 
     def __len__(self) -> int:
         return len(self.order)
+
+    @cached_property
+    def scored(self) -> Bools:
+        """As an assessment's. A job has a row only once it is scored."""
+        return np.ones(len(self), bool)
 
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)

@@ -1,16 +1,15 @@
 """Which chains of a screen's jobs are a shared target, and where on it the others bind."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
 
 from qa_gui.arrays import Floats, Ints
-from qa_gui.errors import InputError
 from qa_gui.pipeline.groups import GroupSummary
-from qa_gui.structure import Model, Target, Transform, fit_onto
+from qa_gui.structure import Model, Target
 
 _SAME_SITE = 0.5
 """Two binders are at one site if the residues that both touch are this share of those that each does, on average."""
@@ -93,21 +92,21 @@ def bound_shares(jobs: Sequence[GroupSummary], bindings: Sequence[Binding]) -> d
     return shares
 
 
-def fit_on_target(model: Model, target: Target, chains: Sequence[int], reference: Model, other: Target) -> Transform:
-    """Lays these chains of a placed model on those with their sequences in a model of another job.
+def placed_on(model: Model, target: Target, other: Target, chains: Iterable[int] | None = None) -> Model:
+    """Those of a placed model's chains, or of these, that another job has too, placed on that job's. It may be empty.
 
-    Copies of one sequence are matched in their order. Raises `InputError` if the two have no such chain in common.
+    Copies of one sequence are matched in their order.
     """
     position = np.full(len(target), -1, np.int32)
     spare = list(enumerate(other.sequences))
-    for chain in chains:
+    for chain in range(len(target.sequences)) if chains is None else chains:
         if twin := next((each for each in spare if each[1] == target.sequences[chain]), None):
             spare.remove(twin)
             position[target.chain_slices[chain]] = np.arange(*other.starts[twin[0] : twin[0] + 2])
-    shared = model.take(position[model.position] >= 0)
-    if not len(shared):
-        raise InputError("These jobs have no target in common.")
-    return fit_onto(replace(shared, position=position[shared.position]), reference)
+    places = position[model.position]
+    rows = np.argsort(places)[np.count_nonzero(places < 0) :]
+    names = ("",) * len(other.sequences)
+    return replace(model.take(rows), position=places[rows], chain=other.chain[places[rows]], chain_names=names)
 
 
 def _bound_places(job: GroupSummary, binding: Binding) -> set[int]:

@@ -36,7 +36,7 @@ class Heading(QWidget):
 
     def _refresh(self) -> None:
         workbench, assessment = self._workbench, self._workbench.selection.assessment
-        state = assessment, workbench.scoring, len(workbench.pool.groups)
+        state = assessment, workbench.scoring, workbench.pool.groups
         if assessment is None or state == self._shown:
             self._shown = state
             return
@@ -52,13 +52,15 @@ class Heading(QWidget):
             self.verdict.setText(
                 f"{unfinished} The ranking is not final." if assessment.stage != "reading" else STILL_READING
             )
-        self.resume.setVisible(stopped)
-        unread = sum(not problem.ranked for problem in assessment.problems)
+        self.resume.setVisible(stopped or bool(workbench.pool.groups.waiting and not workbench.scoring))
+        self.resume.setText("Score the rest" if workbench.pool.groups.waiting else "Score the pool")
+        problems = workbench.pool.with_screens_remarks(assessment).problems
+        unread = sum(not problem.ranked for problem in problems)
         if unread:
             self.problems.setText(f"⚠ {format_count(unread, 'file')} not ranked")
         else:
-            self.problems.setText(f"⚠ {format_count(len(assessment.problems), 'warning')}")
-        self.problems.setVisible(bool(assessment.problems))
+            self.problems.setText(f"⚠ {format_count(len(problems), 'warning')}")
+        self.problems.setVisible(bool(problems))
         region = assessment.settings.region or ""
         self.region.setText(escape_ampersands(f"Ranked by {region[:30]}{'…' if len(region) > 30 else ''}  ✕"))
         self.region.setVisible(bool(region))
@@ -66,10 +68,8 @@ class Heading(QWidget):
     def _facts(self, assessment: Assessment) -> list[str]:
         chains, groups = len(assessment.target.sequences), self._workbench.pool.groups
         facts = []
-        if assessment in groups and len(groups) > 1:
-            facts.append(
-                f"sequence {(groups.place_of(assessment) or 0) + 1} of {len(groups):,} ({assessment.pool.label})"
-            )
+        if groups.is_several and (place := groups.place_of(assessment)) is not None:
+            facts.append(f"{format_count(len(groups) + groups.waiting, 'job')}, showing {groups.summaries[place].job}")
         models = format_count(len(assessment), "model")
         facts.append(f"the first {models}" if assessment.stage == "reading" else models)
         facts.append(format_count(len(assessment.target), "residue"))

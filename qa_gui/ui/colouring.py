@@ -103,6 +103,9 @@ def colouring_of(assessment: Assessment, name: str) -> Colouring:
 def colouring_of_values(assessment: Assessment, given: ResidueValues) -> Colouring:
     """The same for every model."""
     values = np.broadcast_to(given.values, (len(assessment), len(given.values)))
+    if given.bands:
+        edges, names, colours = zip(*given.bands, strict=True)
+        return Colouring(given.track, values, classes=tuple(zip(names, colours, strict=True)), edges=edges[1:])
     return Colouring(given.track, values, given.track.limits or _usual_range(given.values))
 
 

@@ -10,6 +10,7 @@ from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QEnterEvent, QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
 
+from qa_gui.ui.open_pool import OpenPool
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes import PANES, Corner, PaneKind
 from qa_gui.ui.selection import Change
@@ -23,7 +24,7 @@ _FEW_MODELS = 8
 _COLUMNS = {Corner.TOP_LEFT: _LEFT, Corner.BOTTOM_RIGHT: _LEFT, Corner.TOP_RIGHT: _RIGHT, Corner.BOTTOM_LEFT: _RIGHT}
 """With few models the panes stand in two columns, so that those under the table can take the room that it leaves."""
 _ROWS = {Corner.TOP_LEFT: _TOP, Corner.TOP_RIGHT: _TOP, Corner.BOTTOM_LEFT: _BOTTOM, Corner.BOTTOM_RIGHT: _BOTTOM}
-_LEFT_COLUMN_SHARE, _STRUCTURE_SHARE = 0.57, 0.62
+_LEFT_COLUMN_SHARE, _STRUCTURE_SHARE, _SCREEN_SHARE = 0.57, 0.62, 0.66
 
 
 class _NoTitle(QWidget):
@@ -107,7 +108,8 @@ class Docks(QMainWindow):
         self._workbench = workbench
         self._movable = False
         self._needs_sizes = False
-        self._group_count = 0
+        self._screen: OpenPool | None = None
+        """The open pool, once it is known to have several jobs."""
         self._in_columns = False
         self.adapts = True
         """Whether the layout follows the size of the pool, as it does until the user arranges it."""
@@ -125,6 +127,7 @@ class Docks(QMainWindow):
         self.docks["table"].visibilityChanged.connect(lambda: QTimer.singleShot(0, self, lambda: self._fit_table()))
         workbench.selection.changed.connect(self._selection_changed)
         workbench.state_changed.connect(self._state_changed)
+        workbench.pane_wanted.connect(self.show_pane)
 
     @property
     def busy(self) -> bool:
@@ -221,11 +224,11 @@ class Docks(QMainWindow):
         return self.saveState()
 
     def _has_few_models(self) -> bool:
-        """The panes stay where they are while the user goes from one sequence's pool to another's."""
+        """The panes stay where they are while the user goes from one job's pool to another's."""
         assessment = self._workbench.selection.assessment
         if assessment is None or assessment.stage == "reading":
             return False
-        return self._in_columns if len(self._workbench.pool.groups) > 1 else len(assessment) <= _FEW_MODELS
+        return self._in_columns if self._workbench.pool.groups.is_several else len(assessment) <= _FEW_MODELS
 
     def _apply_default_layout(self, fronts: Iterable[Dock]) -> None:
         self._in_columns = self._has_few_models()
@@ -247,7 +250,7 @@ class Docks(QMainWindow):
             self.layout().activate()  # type: ignore[union-attr]
             top, bottom = (self._front_of(corner) for corner in (Corner.TOP_LEFT, Corner.BOTTOM_RIGHT))
             room = top.height() + bottom.height()
-            height = round(_TOP_SHARE * room)
+            height = round((_SCREEN_SHARE if top.kind.name == "screen" else _TOP_SHARE) * room)
             if top is table:
                 height = min(height, table.pane.height_for(len(assessment)))  # type: ignore[attr-defined]
             self.resizeDocks([top, bottom], [height, room - height], Qt.Orientation.Vertical)
@@ -294,11 +297,13 @@ class Docks(QMainWindow):
             self._show_applicable_panes()
 
     def _state_changed(self) -> None:
-        count, self._group_count = self._group_count, len(self._workbench.pool.groups)
-        if count != self._group_count:
+        pool = self._workbench.pool
+        before, self._screen = self._screen, pool if pool.groups.is_several else None
+        if before is not self._screen:
             self._show_applicable_panes()
-            if self._group_count > 1:
-                self.bring_forward("groups")
+            if self._screen:
+                self.bring_forward("screen_plot")
+                self.bring_forward("screen")
 
     def _show_applicable_panes(self) -> None:
         if (assessment := self._workbench.selection.assessment) is None:

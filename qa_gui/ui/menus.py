@@ -173,8 +173,9 @@ class Menus:
         self._window.pane("refine").refine()
 
     def _focus_filter(self) -> None:
-        self._docks.show_pane("table")
-        self._window.pane("table").filter.setFocus()
+        name = "screen" if self._docks.docks["screen"].in_front else "table"
+        self._docks.show_pane(name)
+        self._window.pane(name).filter.setFocus()
 
     def _show_keys(self) -> None:
         titles = self._titles | {self._learn_menu.presenting: "Presentation Mode"}

@@ -28,6 +28,8 @@ class OpenPool:
     """One for each sequence in what was opened. It fills as they are scored."""
     chosen: tuple[str, ...] = ()
     """The jobs of a screen that the user has selected, by name. The first is the one that is shown."""
+    listed: frozenset[str] | None = None
+    """The jobs that pass the user's filter; None for all."""
     marks: dict[str, Mark] = field(default_factory=dict)
     project_path: Path | None = None
     history: list[PoolState] = field(default_factory=list)
@@ -46,6 +48,14 @@ class OpenPool:
         if self.project_path is not None and self.groups != self._saved_groups:
             return True
         return self.marks != self._saved_marks or not (self.is_demo or self._fileless <= self._saved_fileless)
+
+    def with_screens_remarks(self, shown: Assessment) -> Assessment:
+        """With the notes on the whole screen's files and those that could not be ranked, which its first job has."""
+        first = self.groups.jobs[0].held if self.groups.is_several and shown in self.groups else None
+        if first is None or first is shown:
+            return shown
+        noted = shown.with_pool(notes=(*shown.pool.notes, *first.pool.notes), table_notes=first.pool.table_notes)
+        return noted.with_problems(*(problem for problem in first.problems if not problem.ranked))
 
     def set_groups(self, groups: Screen) -> None:
         self.groups, self._fileless = groups, _fileless_models(groups)

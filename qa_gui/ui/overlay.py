@@ -25,6 +25,8 @@ class ResidueValues:
     track: Track
     values: Floats
     """(N,), on the target's positions; NaN for none."""
+    bands: tuple[tuple[float, str, str], ...] = ()
+    """In the place of the usual scale: the least value, the name and the colour of each."""
 
 
 @dataclass(frozen=True, eq=False)

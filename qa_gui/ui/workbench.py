@@ -48,6 +48,8 @@ class Workbench(QObject):
     """The job's status, the title, the groups, the history or what is unsaved."""
     opened = Signal(list)
     """The paths of a pool or project of the user's, once they have been read or saved."""
+    pane_wanted = Signal(str)
+    """The name of a pane to bring forward."""
     message = Signal(str)
     """A sentence for the status bar."""
     failed = Signal(Exception)
@@ -273,6 +275,8 @@ class Workbench(QObject):
                 if previewed:
                     self._preview(assessment, title)
                 return
+            if shown and self.pool.chosen and whole is None:  # a stopped screen goes on, behind the user's choice
+                return
             first, shown = not shown, True
             if first:
                 self._clear(title, demo=demo)
@@ -289,7 +293,7 @@ class Workbench(QObject):
                 self.opened.emit(paths)
 
         def fill(so_far: Screen) -> None:
-            if not shown or (len(so_far) == 1 and not self.pool.chosen):
+            if not shown or len(so_far) == 1:
                 show(so_far[0])
             self.pool.set_groups(so_far)
             self.selection.changed.emit(Change.JOBS)
@@ -304,8 +308,8 @@ class Workbench(QObject):
             from qa_gui.project import SUFFIX
             from qa_gui.ui.opening import leading_group
 
-            chosen = self.selection.assessment if shown and self.pool.chosen else None
-            show(chosen if chosen and chosen in project.groups else leading_group(project.groups), project)
+            chosen = project.groups.indices.get(self.pool.chosen[0]) if shown and self.pool.chosen else None
+            show(leading_group(project.groups) if chosen is None else project.groups[chosen], project)
             self.pool.project_path = paths[0] if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX else None
 
         self._about_to_replace, self._is_revision = not shown, False

@@ -138,20 +138,20 @@ class User:
                     return self.window.pane(name)
         raise AssertionError(f"There is no tab named {title}.")
 
-    def column(self, name):
+    def column(self, name, pane="table"):
         """The texts in a column of the table, top down."""
-        cells = self.window.pane("table").cells
+        cells = self.window.pane(pane).cells
         section = [column.name for column in cells.columns].index(name)
         return [cells.index(row, section).data() for row in range(cells.rowCount())]
 
-    def clicks_cell(self, row, name="model", keys=NO_KEYS):
-        pane = self.window.pane("table")
+    def clicks_cell(self, row, name="model", keys=NO_KEYS, pane="table"):
+        pane = self.window.pane(pane)
         index = pane.cells.index(row, [column.name for column in pane.cells.columns].index(name))
         pane.table.scrollTo(index)
         return self.clicks(pane.table.viewport(), pane.table.visualRect(index).center(), keys)
 
-    def clicks_header(self, name):
-        pane = self.window.pane("table")
+    def clicks_header(self, name, pane="table"):
+        pane = self.window.pane(pane)
         header, section = pane.table.horizontalHeader(), [column.name for column in pane.cells.columns].index(name)
         pane.table.scrollTo(pane.cells.index(0, section))
         middle = header.sectionViewportPosition(section) + header.sectionSize(section) // 2

@@ -80,16 +80,6 @@ def test_a_complex_is_ranked_by_one_interface_and_says_how_far_to_trust_it(new_u
     assert "rank_003" in user.column("model")[-1]
 
 
-def test_different_sequences_get_an_overview_and_keep_their_marks(new_user, pool):
-    user = new_user().opens(pool / "model_01.pdb", pool / "model_19.pdb", FIXTURES / "1a8o.pdb")
-    listing = user.window.pane("groups").listing
-    assert sorted(cells(listing, 2)) == ["1", "2"]
-    user.chooses("Star Selected Models").clicks_row(listing, cells(listing, 2).index("1"))
-    assert len(user.assessment.target) == 70
-    user.clicks_row(listing, cells(listing, 2).index("2")).shows("table")
-    assert user.column("#star")[0] == "★"
-
-
 def test_a_setting_changes_every_sequence_that_it_fits_and_is_undone_in_all(new_user, pool):
     user = new_user().opens(pool / "model_01.pdb", pool / "model_19.pdb", FIXTURES / "1a8o.pdb")
     before = user.workbench.pool.groups

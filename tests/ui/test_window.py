@@ -44,7 +44,7 @@ def half_scored(new_user, pool, register):
 
 def is_listed(user):
     """The table is drawn a moment after the first pool arrives."""
-    return user.assessment is not None and user.window.pane("table").cells.assessment is user.assessment
+    return user.assessment is not None and user.window.pane("table").cells.ranking is user.assessment
 
 
 def drop(window, path):

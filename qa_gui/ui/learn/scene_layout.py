@@ -114,14 +114,14 @@ class SceneLayout:
         """Shortens the interval bars in favour of the names. Gives the width that the table's pane needs."""
         pane = self._window.pane("table")
         table, cells, metrics = pane.table, pane.cells, pane.fontMetrics()
-        if cells.assessment is None:
+        if cells.ranking is None:
             return 0
         for section, column in enumerate(cells.columns):
             if cells.has_interval(column):
                 table.setColumnWidth(section, _INTERVAL_LINES * metrics.height())
         names = [column.name for column in cells.columns].index("model")
         others = table.horizontalHeader().length() - table.columnWidth(names)
-        longest = max(metrics.horizontalAdvance(entry.name) for entry in cells.assessment.entries)
+        longest = max(metrics.horizontalAdvance(name) for name in cells.values["model"].tolist())
         widest = longest + metrics.height() // 2
         margins = _TABLE_MARGIN_LINES * metrics.height()
         table.setColumnWidth(names, max(widest, pane.width() - margins - others))

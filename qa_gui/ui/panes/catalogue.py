@@ -33,6 +33,10 @@ def _several_models(assessment: Assessment, workbench: Workbench) -> bool:
     return len(assessment) > 1
 
 
+def _several_jobs(assessment: Assessment, workbench: Workbench) -> bool:
+    return workbench.pool.groups.is_several
+
+
 # fmt: off
 PANES = (
     PaneKind("table", "Models", "Every model, best first. Point at a column's header to read what it means",
@@ -50,8 +54,10 @@ PANES = (
              "panes.pae:PaePane", lambda assessment, _: any(entry.pae_origin for entry in assessment.entries)),
     PaneKind("evaluation", "Evaluation", "How well each score did, judged by the native", Corner.TOP_LEFT,
              "panes.evaluation:EvaluationPane", lambda assessment, _: "gdt_ts" in assessment.values),
-    PaneKind("groups", "Sequences", "The best model of each sequence", Corner.TOP_LEFT, "panes.groups:GroupsPane",
-             lambda _, workbench: len(workbench.pool.groups) > 1),
+    PaneKind("screen", "Screen", "Every job, best first. Select several to lay their binders on one target",
+             Corner.TOP_LEFT, "screen.pane:ScreenPane", _several_jobs),
+    PaneKind("screen_plot", "Screen plot", "Any two columns of the screen, with a dot for each job",
+             Corner.BOTTOM_LEFT, "screen.plot:ScreenPlotPane", _several_jobs),
     PaneKind("files", "Files", "How the files were read, and those that could not be", Corner.TOP_LEFT,
              "panes.files:FilesPane"),
     PaneKind("reasons", "Why this score", "The evidence for and against the selected model or residue",

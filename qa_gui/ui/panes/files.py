@@ -39,6 +39,7 @@ class FilesPane(Pane):
         self.b_model.setText("".join(f"Selected model: {entry.b_reading}" for entry in entries))
         if not changes & Change.SCORES:
             return
+        assessment = self.workbench.pool.with_screens_remarks(assessment)
         self.b_column.offer(_B_READINGS, assessment.settings.b_column)
         self.b_column.setEnabled(assessment.finished)
         kinds = Counter(entry.b_kind for entry in assessment.entries).most_common()

@@ -1,9 +1,12 @@
 """A scatter plot with one dot for each model, in which a click selects."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyqtgraph as pg
 
 from qa_gui.arrays import Floats, Ints
+from qa_gui.pipeline import Assessment, ScreenTable
 from qa_gui.ui.plots import Figure, Plot, click_adds_to_selection, line_pen, padded_range
 from qa_gui.ui.selection import Selection
 from qa_gui.ui.theme import current_theme, model_colour, translucent
@@ -26,12 +29,30 @@ class ModelDots:
         plot.vb.hovered.connect(self._hover)
         plot.vb.clicked.connect(self._click)
 
+    @property
+    def ranking(self) -> Assessment | ScreenTable | None:
+        """What has the dots. A subclass for a screen's jobs overrides this and the next four."""
+        return self._selection.assessment
+
+    @property
+    def selected(self) -> Sequence[int]:
+        return self._selection.compared
+
+    def ring_colour(self, place: int) -> str:
+        return model_colour(place, self._selection.series)
+
+    def name_of(self, index: int) -> str:
+        return str(self.ranking and self.ranking.values["model"][index])
+
+    def select(self, index: int, *, adding: bool) -> None:
+        self._selection.click_model(index, adding=adding)
+
     def draw(self, points: Floats, colours: Ints | None = None) -> None:
-        """For the selection's present assessment. colours: (M, 3), or the accent colour."""
-        assessment = self._drawn_for = self._selection.assessment
-        assert assessment is not None
+        """For the present `ranking`. colours: (M, 3), or the accent colour."""
+        ranking = self._drawn_for = self.ranking
+        assert ranking is not None
         self.points = np.where(np.isfinite(points).all(axis=1, keepdims=True), points, np.nan)
-        order = assessment.order[np.isfinite(self.points[assessment.order, 0])]
+        order = ranking.order[np.isfinite(self.points[ranking.order, 0])]
         best = _MOST_DOTS // 10
         shown = np.concatenate([order[:best], order[best :: 1 + len(order) // _MOST_DOTS]])[::-1]
         if colours is None:
@@ -47,28 +68,28 @@ class ModelDots:
 
     def show_selected(self) -> None:
         self._rings.clear()
-        for place, index in enumerate(self._selection.compared if self.is_current() else ()):
+        for place, index in enumerate(self.selected if self.is_current() else ()):
             if np.isfinite(self.points[index, 0]):
                 self._rings.addPoints(
                     pos=self.points[[index]],
                     size=15,
-                    pen=line_pen(model_colour(place, self._selection.series), width=2),
+                    pen=line_pen(self.ring_colour(place), width=2),
                     brush=None,
                 )
 
     def is_current(self) -> bool:
-        return self._drawn_for is self._selection.assessment
+        return self._drawn_for is self.ranking
 
     def under(self, x: float, y: float) -> int | None:
         return self._plot.vb.nearest(self.points, x, y) if self.is_current() else None
 
     def _hover(self, x: float, y: float) -> None:
-        assessment, index = self._selection.assessment, self.under(x, y)
-        if assessment is None or index is None:
+        ranking, index = self.ranking, self.under(x, y)
+        if ranking is None or index is None:
             self._figure.show_tooltip("")
         else:
-            self._figure.show_tooltip(f"{assessment.entries[index].name}\nRank {assessment.values['rank'][index]:,.0f}")
+            self._figure.show_tooltip(f"{self.name_of(index)}\nRank {ranking.values['rank'][index]:,.0f}")
 
     def _click(self, x: float, y: float) -> None:
         if (index := self.under(x, y)) is not None:
-            self._selection.click_model(index, adding=click_adds_to_selection())
+            self.select(index, adding=click_adds_to_selection())

@@ -61,10 +61,10 @@ def ranking_guide(assessment: Assessment) -> str:
     return f"{column.title}: {column.explanation}"
 
 
-def fill_menu(menu: QMenu, assessment: Assessment, shown: set[str], toggle: Callable[[Column, bool], object]) -> None:
+def fill_menu(menu: QMenu, offered: list[Column], shown: set[str], toggle: Callable[[Column, bool], object]) -> None:
     menu.clear()
     for group in GROUPS:
-        if columns := [column for column in assessment.columns if column.group == group and column.name != "model"]:
+        if columns := [column for column in offered if column.group == group]:
             submenu = menu.addMenu(escape_ampersands(group))
             submenu.setToolTipsVisible(True)
             for column in columns:

@@ -1,4 +1,4 @@
-"""Which models the table lists, and in what order. It is all array work, so 50,000 rows take milliseconds."""
+"""Which rows a table lists, and in what order. It is all array work, so 50,000 rows take milliseconds."""
 
 import operator
 import re
@@ -8,32 +8,36 @@ import numpy as np
 
 from qa_gui.arrays import Array, Bools, Ints, Strings
 from qa_gui.errors import InputError
-from qa_gui.pipeline import Assessment
+from qa_gui.pipeline import Assessment, ScreenTable
 from qa_gui.project import Mark
 from qa_gui.scores import Column
+
+Ranking = Assessment | ScreenTable
 
 STAR, NOTE = "#star", "#note"
 """The two columns that come from the user's marks. No score can have these names."""
 
+_NOT_SEARCHED = ("sequence", "binder", "bound_residues", "ranked_by")
+"""A screen's texts that would match short words by chance."""
 _COMPARISON = re.compile(r"([^\s<>=]+)\s*(<=|>=|<|>|=)\s*(\S*)")
 _OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
 
 
-def stars_and_notes(assessment: Assessment, marks: Mapping[str, Mark]) -> dict[str, Array]:
-    """(M,) for STAR and for NOTE."""
-    stars, notes = np.zeros(len(assessment), bool), np.zeros(len(assessment), np.dtypes.StringDType())
+def stars_and_notes(names: Strings, marks: Mapping[str, Mark]) -> dict[str, Array]:
+    """(M,) for STAR and for NOTE, from the models' names."""
+    stars, notes = np.zeros(len(names), bool), np.zeros(len(names), np.dtypes.StringDType())
     if marks:
-        for index, name in enumerate(assessment.values["model"].tolist()):
+        for index, name in enumerate(names.tolist()):
             if mark := marks.get(name):
                 stars[index], notes[index] = mark.starred, mark.note
     return {STAR: stars, NOTE: notes}
 
 
-def filter_models(assessment: Assessment, notes: Strings, query: str) -> Bools:
-    """(M,): the models that meet every comparison, such as `quality>0.6`, and hold every other word in some text."""
-    kept = np.ones(len(assessment), bool)
+def filter_rows(ranking: Ranking, notes: Strings, query: str) -> Bools:
+    """(M,): the rows that meet every comparison, such as `quality>0.6`, and hold every other word in some text."""
+    kept = np.ones(len(ranking), bool)
     for name, sign, number in _COMPARISON.findall(query):
-        column = _numeric_column(assessment, name)
+        column = _numeric_column(ranking, name)
         if number not in ("", "-", "."):  # else it is still being typed
             try:
                 limit = float(number.replace(",", "."))
@@ -42,9 +46,13 @@ def filter_models(assessment: Assessment, notes: Strings, query: str) -> Bools:
             if column.percent and limit > 1:
                 limit = round(limit / 100, 12)
             # A comparison goes by the decimals that the user sees.
-            kept &= _OPERATORS[sign](assessment.values[column.name].round(column.digits or 0), limit)
+            kept &= _OPERATORS[sign](ranking.values[column.name].round(column.digits or 0), limit)
     if words := _COMPARISON.sub(" ", query).lower().split():
-        texts = [assessment.values[column.name].tolist() for column in assessment.columns if column.digits is None]
+        texts = [
+            ranking.values[column.name].tolist()
+            for column in ranking.columns
+            if column.digits is None and column.name not in _NOT_SEARCHED
+        ]
         lines = list(map(str.lower, map(" ".join, zip(*texts, notes.tolist(), strict=True))))
         for word in words:
             kept &= [word in line for line in lines]
@@ -62,8 +70,8 @@ def sorted_rows(order: Ints, values: Array, descending: bool) -> Ints:
     return order[np.argsort(-keys if descending else keys, kind="stable")]
 
 
-def _numeric_column(assessment: Assessment, name: str) -> Column:
-    for column in assessment.columns:
+def _numeric_column(ranking: Ranking, name: str) -> Column:
+    for column in ranking.columns:
         if column.digits is not None and name.lower() in (column.name.lower(), column.title.lower().replace(" ", "_")):
             return column
     raise InputError(f"There is no column of numbers named {name!r}.")

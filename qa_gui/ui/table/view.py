@@ -62,11 +62,11 @@ class ModelTable(QTableView):
 
     def _paint_cell(self, painter: QPainter, box: QRect, model: int, column: Column) -> None:
         cells, theme = self._cells, current_theme()
-        assert cells.assessment is not None
+        assert cells.ranking is not None
         if column is STAR_COLUMN:
             colour = _STAR_COLOUR if cells.values[STAR][model] else theme.muted
         else:
-            colour = theme.text if cells.assessment.scored[model] else theme.muted
+            colour = theme.text if cells.ranking.scored[model] else theme.muted
         painter.setPen(QColor(colour))
         text, metrics = cells.shown_text(model, column), self.fontMetrics()
         if column.name == "model":

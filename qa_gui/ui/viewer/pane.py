@@ -8,9 +8,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from qa_gui.export import Camera
-from qa_gui.pipeline import Assessment
+from qa_gui.pipeline import Assessment, placed_on
 from qa_gui.progress import Progress
-from qa_gui.structure import CA, Density, Mesh, Model, isosurface
+from qa_gui.structure import CA, Density, Mesh, Model, Target, isosurface
 from qa_gui.ui.colouring import colouring_options
 from qa_gui.ui.dialogs import open_dialog
 from qa_gui.ui.legend import Legend
@@ -46,6 +46,8 @@ class StructurePane(Pane):
         """Empty while those of the selection are being made."""
         self._requested: tuple[object, ...] = ()
         self._anchor: Model | None = None
+        self._anchored: tuple[object, Target] = None, Target(())
+        """The open pool and the target that the anchor belongs to."""
         self._framing: Callable[[Scene3D], Camera] | None = None
         self._chosen_camera: Camera | None = None
         """The last that was chosen here, and not by the user."""
@@ -93,7 +95,7 @@ class StructurePane(Pane):
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         new_best = changes & Change.SCORES and self.selection.follows_best and self._shapes_outdated()
         if changes & Change.POOL or new_best:
-            self._anchor, self._requested, self._sites = None, (), []
+            self._anchor, self._requested, self._sites = self._shared_anchor(assessment), (), []
         elif changes & Change.MODELS and any(position < 0 for position, _ in self._sites):
             self._sites = []  # another file's ligands have other atoms
         if changes & Change.ZOOM:
@@ -161,6 +163,14 @@ class StructurePane(Pane):
             self._framing = self._framing if self._framing == self._frame_part else self._frame_all
             self._compile_fit()
         self._draw()
+
+    def _shared_anchor(self, assessment: Assessment) -> Model | None:
+        """From one job of a screen to the next, their target holds still."""
+        (pool, target), self._anchored = self._anchored, (self.workbench.pool, assessment.target)
+        if self._anchor is None or pool is not self.workbench.pool or target == assessment.target:
+            return None
+        shared = placed_on(self._anchor, target, assessment.target)
+        return shared if len(shared) else None
 
     def _compile_fit(self) -> None:
         """The first model needs no fit. Without this, the first click on another would wait for the fit to compile."""
