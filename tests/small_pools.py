@@ -52,6 +52,20 @@ def write_dimers(folder):
     return folder
 
 
+def write_trimer(folder):
+    """The homodimer, with a third copy, C, that touches both of its chains."""
+    structure = gemmi.read_structure(str(FIXTURES / "1a7g_dimer.pdb"))
+    structure.remove_ligands_and_waters()
+    third = structure[0]["A"].clone()
+    third.name = "C"
+    for residue in third:
+        for atom in residue:
+            atom.pos += gemmi.Position(-24, 13, -8)
+    structure[0].add_chain(third)
+    structure.write_pdb(str(folder / "trimer.pdb"))
+    return folder / "trimer.pdb"
+
+
 def read_csv(path):
     with path.open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))

@@ -1,15 +1,20 @@
 """Why a model of a pool, one of its residues or one of its interfaces has its estimate."""
 
 from dataclasses import replace
+from functools import reduce
 from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from qa_gui.errors import InputError
 from qa_gui.pipeline.assessment import Assessment
 from qa_gui.pipeline.executors import LocalExecutor
 from qa_gui.pipeline.plan import make_plan, with_needs
 from qa_gui.pipeline.runner import Runner, expire, is_outdated
+from qa_gui.pipeline.tables import of_models
 from qa_gui.scores import Subject, is_residue_region
 from qa_gui.scores.interfaces import INTERFACE_REASONS, estimate_interfaces, interface_effects, weakest_links
+from qa_gui.scores.partners import POSE_PARTS
 from qa_gui.scores.quality import Breakdown, Explanation, Panel, Reason, break_down
 
 OUTDATED = "These scores were made by another release. Pool > Score Again brings them up to date."
@@ -84,6 +89,25 @@ def explain_interface(assessment: Assessment, index: int, chains: tuple[int, int
     return _with_partners(Explanation(baseline, value / factor, tuple(reasons)), assessment, index, factor)
 
 
+def explain_pose(assessment: Assessment, index: int) -> Explanation:
+    """For a model that has a `pose`, which is the mean over its partners."""
+    if assessment.values["is_sunk"][index]:
+        return Explanation(0, 0, (_impossible_partner(assessment, index, 0),))
+    rows = of_models(assessment.tables["interfaces"], np.array([index]))
+    counted = np.flatnonzero((rows["is_additive"] == 0) & ~np.isnan(rows["pose"]))
+    counted = counted[np.unique(rows["partner"][counted], return_index=True)[1]]
+    reasons = [
+        Reason(name, label, weight * float(rows[name][counted].mean()), sentence)
+        for name, (weight, label, sentence) in POSE_PARTS.items()
+    ]
+    return reduce(_with_reason, reasons, Explanation(0, 0, ()))
+
+
+def _impossible_partner(assessment: Assessment, index: int, effect: float) -> Reason:
+    sentence = f"It cannot be right: {assessment.values['impossible'][index]}."
+    return Reason("partners", "Impossible partner", effect, sentence)
+
+
 def _partner_factor(assessment: Assessment, index: int) -> float:
     return float(assessment.values["partner_factor"][index]) if "partner_factor" in assessment.values else 1
 
@@ -91,11 +115,11 @@ def _partner_factor(assessment: Assessment, index: int) -> float:
 def _with_partners(explanation: Explanation, assessment: Assessment, index: int, factor: float) -> Explanation:
     if factor == 1:
         return explanation
+    effect = explanation.value * (factor - 1)
     if assessment.values["is_sunk"][index]:
-        label, sentence = "Impossible partner", f"It cannot be right: {assessment.values['impossible'][index]}."
-    else:
-        label, sentence = "Partner's pose", "Another model's ligand or nucleic acid does better in the checks."
-    return _with_reason(explanation, Reason("partners", label, explanation.value * (factor - 1), sentence))
+        return _with_reason(explanation, _impossible_partner(assessment, index, effect))
+    sentence = "Another model's ligand or nucleic acid does better in the checks."
+    return _with_reason(explanation, Reason("partners", "Partner's pose", effect, sentence))
 
 
 def _with_reason(explanation: Explanation, added: Reason) -> Explanation:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from qa_gui.pipeline.assessment import Assessment
-from qa_gui.pipeline.partner_verdicts import weakest_partner
+from qa_gui.pipeline.interface_verdicts import describe_estimate, weakest_partner
 from qa_gui.scores.interfaces import BELIEVABLE, DOUBTFUL
 from qa_gui.structure import ACCEPTABLE_DOCKQ
 
@@ -46,9 +46,8 @@ def _on_partners(assessment: Assessment) -> str:
         return ""
     sentences = [weakest_partner(assessment, assessment.order[0])]
     if len(sunk := assessment.order[assessment.values["is_sunk"][assessment.order]]):
-        faults = dict.fromkeys(text.partition(";")[0] for text in assessment.values["impossible"][sunk].tolist())
-        many = "One model is" if len(sunk) == 1 else f"{len(sunk):,} models are"
-        sentences.append(f"{many} impossible, and last: {'; '.join([*faults][:2])}.")
+        many = "One model is impossible:" if len(sunk) == 1 else f"{len(sunk):,} models are impossible; in one,"
+        sentences.append(f"{many} {assessment.values['impossible'][sunk[0]].partition(';')[0]}.")
     return "".join(f" {sentence}" for sentence in sentences if sentence)
 
 
@@ -99,7 +98,7 @@ def _on_interfaces(assessment: Assessment) -> str:
         subject = f"{model}'s interface {region}"
     else:
         subject = f"{model}'s {'interface' if len(assessment.target.sequences) == 2 else 'weakest interface'}"
-    figures = f"{np.clip(chances[best], 0.01, 0.99):.0%} likely to be right; interface score {expected:.2f} out of 1"
+    figures = describe_estimate(chances[best], expected)
     if chances[best] >= BELIEVABLE:
         return f"You can believe {subject} ({figures}). {_lead(assessment)}".strip()
     if chances[best] > 0:

@@ -67,7 +67,7 @@ def overview_names(assessment: Ranked) -> set[str]:
         name for name in user_columns(assessment) if assessment.settings.columns or _is_informative(assessment, name)
     ]
     partial = ["coverage"] * bool(assessment.values["coverage"].min() < _NEARLY_WHOLE)
-    return names | {*scores, *partial, *{"impossible"}.intersection(assessment.values), *users[:USERS_SHOWN]}
+    return names | {*scores, *partial, *users[:USERS_SHOWN]}
 
 
 def ranking_first(columns: list[Column], ranked_by: str) -> list[Column]:

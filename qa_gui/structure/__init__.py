@@ -46,7 +46,7 @@ if TYPE_CHECKING:
     from qa_gui.structure.elements import describe_elements
     from qa_gui.structure.extras import Extras, extras_from_arrays, extras_to_arrays, join_extras, split_extras
     from qa_gui.structure.gdt import GDT_THRESHOLDS, best_fits, solve_fit
-    from qa_gui.structure.interface_atoms import buried_area, interface_bonds
+    from qa_gui.structure.interface_atoms import area_between, buried_area, interface_bonds
     from qa_gui.structure.interfaces import (
         ATOM_CONTACT,
         Interface,
@@ -62,7 +62,9 @@ if TYPE_CHECKING:
     from qa_gui.structure.neighbours import bounding_spheres, close_pairs, nearest_others, residue_pairs, touching_pairs
     from qa_gui.structure.partner_contacts import (
         AtomPairs,
+        Interactions,
         PartnerInterface,
+        chain_interactions,
         exposed_areas,
         find_partner_interfaces,
         lost_areas,

@@ -1,5 +1,6 @@
 """What the atoms of an interface do: contacts, hydrogen bonds, salt bridges and clashes, and the area they bury."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -101,10 +102,19 @@ def interface_bonds(model: Model, interface: Interface) -> InterfaceBonds:
 
 def buried_area(model: Model, interface: Interface) -> float:
     """Å²: the accessible area that the two chains lose to each other, both sides together."""
+    return area_between(model, interface.chains[:1], interface.chains[1:])
+
+
+def area_between(model: Model, first: Sequence[int], second: Sequence[int]) -> float:
+    """As `buried_area`, for two groups of chains."""
+    side = np.zeros(len(model.chain_names), int)
+    side[list(first)], side[list(second)] = 1, 2
     near = shaded_rows(model)
-    near = near[(model.chain[near] == interface.chains).all(axis=1)]
-    both = model.take(np.unique(near) if model.has_side_chains else np.isin(model.chain, interface.chains))
-    alone = sum(accessible_areas(both.take(both.chain == chain)).sum() for chain in interface.chains)
+    near = near[side[model.chain[near]].sum(axis=1) == 3]
+    if not len(near):
+        return 0.0
+    both = model.take(np.unique(near) if model.has_side_chains else side[model.chain] > 0)
+    alone = sum(accessible_areas(both.take(side[both.chain] == each)).sum() for each in (1, 2))
     return max(float(alone - accessible_areas(both).sum()), 0)
 
 

@@ -1,5 +1,6 @@
 """What a ligand or a nucleic acid does where it touches another molecule."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,6 +49,11 @@ class AtomPairs:
 
     def take(self, kept: Bools | Ints) -> "AtomPairs":
         return AtomPairs(self.atoms[kept], self.distances[kept])
+
+    @classmethod
+    def joined(cls, parts: Sequence["AtomPairs"]) -> "AtomPairs":
+        atoms = np.concatenate([np.zeros((0, 2), int), *(part.atoms for part in parts)])
+        return cls(atoms, np.concatenate([np.zeros(0), *(part.distances for part in parts)]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,9 +124,9 @@ def chain_interactions(molecules: Molecules, interface: Interface) -> Interactio
     return Interactions(*found)
 
 
-def lost_areas(molecules: Molecules, interface: PartnerInterface) -> tuple[float, float]:
-    """Å²: the accessible area that each of the two molecules loses to the other."""
-    sides = [np.unique(atoms) for atoms in interface.near.atoms.T]
+def lost_areas(molecules: Molecules, near: AtomPairs) -> tuple[float, float]:
+    """Å²: the accessible area that each side loses to the other. near: as in `PartnerInterface`."""
+    sides = [np.unique(atoms) for atoms in near.atoms.T]
     together = np.split(exposed_areas(molecules, np.concatenate(sides)), [len(sides[0])])
     first, second = (
         max(float(exposed_areas(molecules, atoms).sum() - left.sum()), 0)

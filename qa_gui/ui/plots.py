@@ -1,5 +1,6 @@
 """The plots' common look and handling, on pyqtgraph."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -165,6 +166,8 @@ class Axis(pg.AxisItem):
         self.integer_ticks = False
         self.highest_tick = np.inf
         self._numbering: Numbering | None = None
+        self._blocks: Mapping[float, str] = {}
+        self._names: Sequence[str] = ()
         self._has_line = True
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, hideOverlappingLabels=side == "bottom")
@@ -180,8 +183,14 @@ class Axis(pg.AxisItem):
         self._has_line = False
         self.restyle()
 
-    def show_residues(self, numbering: Numbering) -> None:
-        self._numbering, self.picture = numbering, None
+    def show_residues(self, numbering: Numbering, blocks: Mapping[float, str] | None = None) -> None:
+        """blocks: the names of what lies beyond the residues, by their places."""
+        self._numbering, self._blocks, self.picture = numbering, blocks or {}, None
+        self.update()
+
+    def show_names(self, names: Sequence[str]) -> None:
+        """Of the places 0, 1, 2 and so on."""
+        self._names, self.picture, self.integer_ticks, self.highest_tick = names, None, True, len(names) - 1
         self.update()
 
     def resizeEvent(self, event: object = None) -> None:
@@ -204,17 +213,25 @@ class Axis(pg.AxisItem):
         if self._numbering is not None:
             shown = np.arange(max(0, int(np.ceil(low))), min(len(self._numbering.number), int(high) + 1))
             ticks = shown[self._numbering.number[shown] % max(1, int(step)) == 0]
-            return [(step, ticks[np.diff(ticks, prepend=-np.inf) >= 0.8 * step].tolist())]
+            ticks = ticks[np.diff(ticks, prepend=-np.inf) >= 0.8 * step]
+            blocks: list[float] = []
+            for place in self._blocks:
+                if low <= place <= high and all((place - other) * pixels > em * (high - low) for other in blocks):
+                    blocks.append(place)
+            return [(step, [*ticks[ticks < min(blocks, default=np.inf) - step / 2].tolist(), *blocks])]
         if self.integer_ticks:
             step = max(step, 1)
         multiples = np.arange(np.ceil(low / step), np.floor(min(high, self.highest_tick) / step + 1e-9) + 1)
         return [(step, (multiples * step + 0.0).tolist())]  # adding 0.0 turns -0 into 0
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self._names:
+            return [self._names[int(value)] if value >= 0 else "" for value in values]
         if self._numbering is None:
             return [f"{value * scale:,.6g}" for value in values]
-        names = [self._numbering.label(int(value)) for value in values]
-        return names if len(self._numbering.chain_names) > 1 else [name.partition(":")[2] for name in names]
+        names = [self._blocks.get(value) or self._numbering.label(int(value)) for value in values]
+        is_one_chain = len(self._numbering.chain_names) == 1 and not self._blocks
+        return [name.partition(":")[2] for name in names] if is_one_chain else names
 
 
 class Plot(pg.PlotItem):

@@ -33,6 +33,7 @@ class Change(Flag):
     MORPH = auto()
     """The second model's change into the first is to be played."""
     HOVER = auto()
+    PART = auto()
     COLOURING = auto()
     PREVIEWS = auto()
     OVERLAYS = auto()
@@ -68,6 +69,8 @@ class Selection(QObject):
         self.residues: Ints = np.zeros(0, int)
         """The picked positions of the target, ascending."""
         self.hover: int | None = None
+        self.part: str | None = None
+        """The key of the interface, partner or chain that the user has chosen to inspect."""
         self.previews: tuple[Preview, ...] = ()
         self.follows_best = True
         """Until the user chooses a model, the best one is selected."""
@@ -121,7 +124,7 @@ class Selection(QObject):
         if before is None or assessment is None or not same_pool or before.target != assessment.target:
             self.models = () if assessment is None else _best(assessment)
             self.residues, self.hover, self.previews, self.follows_best = np.zeros(0, int), None, (), True
-            self.series, self._by_series, self.fit, self.overlays = (), False, (), {}
+            self.series, self._by_series, self.fit, self.overlays, self.part = (), False, (), {}, None
             if assessment is not None and len(assessment.target.sequences) > 1 and not same_pool:
                 self._colouring = None
             self.changed.emit(EVERYTHING)
@@ -160,6 +163,10 @@ class Selection(QObject):
     def pick_residues(self, positions: Iterable[int] | Ints, *, zoom: bool = False) -> None:
         self.residues, self.zoomed_overlay = np.unique(np.fromiter(positions, int)), None
         self.changed.emit(Change.RESIDUES | Change.ZOOM if zoom else Change.RESIDUES)
+
+    def inspect(self, part: str) -> None:
+        self.part = part
+        self.changed.emit(Change.PART)
 
     def morph(self) -> None:
         self.changed.emit(Change.MORPH)

@@ -24,6 +24,8 @@ class Theme:
     highlight: str
     """Behind selected rows."""
     warning: str
+    good: str
+    bad: str
     picked: str
     """The outline of the picked residues in 3D."""
     series: tuple[str, ...]
@@ -38,12 +40,12 @@ class Theme:
 
 LIGHT = Theme(
     window="#f1f3f6", base="#ffffff", text="#1d2530", muted="#626d7c", line="#d9dee5", accent="#2b66b3",
-    highlight="#dbe8f9", warning="#a34a00", picked="#e010c8",
+    highlight="#dbe8f9", warning="#a34a00", good="#13794f", bad="#c0271d", picked="#e010c8",
     series=("#0f9670", "#a052c4", "#8a6a3a", "#e066a6", "#6f8f13", "#159fb3", "#5b55c9", "#d1801a"),
 )  # fmt: skip
 DARK = Theme(
     window="#181b20", base="#22262d", text="#e3e7ed", muted="#9aa4b2", line="#383e48", accent="#74aaf0",
-    highlight="#2c4466", warning="#f2b065", picked="#ff5ce8",
+    highlight="#2c4466", warning="#f2b065", good="#5fd3a2", bad="#ff8a80", picked="#ff5ce8",
     series=("#3ec79e", "#c58ae3", "#c4a06a", "#f08fc0", "#a5c641", "#4ecbde", "#9a95f2", "#f0a648"),
 )  # fmt: skip
 APPEARANCES = ("system", "light", "dark")

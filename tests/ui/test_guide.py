@@ -69,7 +69,7 @@ def test_deciding_whether_a_loop_of_a_colabfold_model_can_be_trusted(new_user, t
         user.drags(pae.plot, (start, 3), (start + 4, 9))
         assert set(user.selection.residues) == {*range(start, start + 5), *range(3, 10)}
         error = float(pae.readout.text().split()[-2])
-        assert error == pytest.approx(pae.errors[3:10, start : start + 5].mean(), abs=0.051)
+        assert error == pytest.approx(pae.shown.errors[3:10, start : start + 5].mean(), abs=0.051)
         readings.append([*means, -error])
     loop, core = np.array(readings)
     assert len(loop) == 3

@@ -68,18 +68,6 @@ def test_a_geometry_problem_zooms_to_its_place(new_user, demo_text, tmp_path):
     assert view.camera.scale(view.width(), view.height()) > 1.3 * scale
 
 
-def test_a_complex_is_ranked_by_one_interface_and_says_how_far_to_trust_it(new_user, tmp_path):
-    user = new_user().opens(write_dimers(tmp_path))
-    user.clicks_cell(next(row for row, name in enumerate(user.column("model")) if "rank_001" in name))
-    pane = user.shows("chains")
-    assert cells(pane.listing, 0) == ["Interface A/B", "Chain A", "Chain B"]
-    user.clicks_row(pane.listing, 0)
-    assert set(user.assessment.target.chain[user.selection.residues]) == {0, 1}
-    user.clicks(pane.rank)
-    assert user.assessment.settings.region == "A/B"
-    assert "rank_003" in user.column("model")[-1]
-
-
 def test_a_setting_changes_every_sequence_that_it_fits_and_is_undone_in_all(new_user, pool):
     user = new_user().opens(pool / "model_01.pdb", pool / "model_19.pdb", FIXTURES / "1a8o.pdb")
     before = user.workbench.pool.groups

@@ -72,7 +72,8 @@ def _fit(rows: Mapping[str, Array]) -> Iterator[Check]:
 def _agreement(rows: Mapping[str, Array], models: int) -> Iterator[Check]:
     shares, counts = _known(rows["agreement"]), _known(rows["pose_models"])
     if len(shares) and shares.max() >= _MANY:
-        yield Check(True, f"{counts.max():,.0f} of the {models:,} models have this pose.")
+        many = "Every model has" if counts.max() == models else f"{counts.max():,.0f} of the {models:,} models have"
+        yield Check(True, f"{many} this pose.")
     elif len(shares) and shares.max() < _FEW and models >= _FEWEST_MODELS:
         others = f"Only {counts.max():,.0f} of the {models:,} models have" if counts.max() > 1 else "No other model has"
         yield Check(False, f"{others} this pose.")

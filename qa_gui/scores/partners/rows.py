@@ -55,7 +55,7 @@ def _measure(
     survey: Survey, interface: PartnerInterface, whole_area: float, pae: tuple[Floats, Tokens] | None
 ) -> tuple[Row, Binding]:
     molecules, found = survey.molecules, interface.interactions
-    other_lost, lost = lost_areas(molecules, interface)
+    other_lost, lost = lost_areas(molecules, interface.near)
     error = float(survey.pair_errors(pae, found.contacts).mean()) if pae else np.nan
     pocket = np.unique(molecules.structure.atoms["residue"][found.contacts.atoms[:, 0]])
     row: Row = {name: float(len(getattr(found, name))) for name in _COUNTS}

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qa_gui.arrays import Array, Ints
-from qa_gui.structure import ATOM_CONTACT, Molecules, PartnerInterface, Role, Target
+from qa_gui.structure import ATOM_CONTACT, AtomPairs, Molecules, PartnerInterface, Role, Target
 
 _SHELLS = 3
 """Bonds: how far around it a ligand's atom is described."""
@@ -20,12 +20,12 @@ _SAME_POSE = 0.5
 
 @dataclass(frozen=True, eq=False)
 class SiteNames:
-    """(A,) uint64 each. Copies of a molecule have the same."""
+    """uint64. Copies of a molecule have the same."""
 
     residues: Array
-    """For each atom, that of its residue."""
+    """(R,)."""
     atoms: Array
-    """The same, but that a ligand's atoms have their own. Those that symmetry swaps share one."""
+    """(A,): that of its residue, but a ligand's atoms have their own. Those that symmetry swaps share one."""
 
 
 def name_sites(molecules: Molecules, target: Target) -> SiteNames:
@@ -49,13 +49,13 @@ def name_sites(molecules: Molecules, target: Target) -> SiteNames:
         shells = hashed(around)
     of_residues, in_ligand = hashed(residues)[structure.atoms["residue"]], molecules.roles >= Role.LIGAND
     of_atoms = hashed(shells + compounds[molecules.of_atoms])
-    return SiteNames(of_residues, np.where(in_ligand[molecules.of_atoms], of_atoms, of_residues))
+    return SiteNames(hashed(residues), np.where(in_ligand[molecules.of_atoms], of_atoms, of_residues))
 
 
 def contact_names(sites: Array, interfaces: Sequence[PartnerInterface]) -> Array:
-    """Ascending, for these interfaces together. sites: either of `SiteNames`."""
-    pairs = [each.near.atoms[each.near.distances < ATOM_CONTACT] for each in interfaces]
-    return np.unique(sites[np.concatenate([np.zeros((0, 2), int), *pairs])].sum(axis=1))
+    """Ascending, for these interfaces together. sites: `SiteNames.atoms`."""
+    near = AtomPairs.joined([each.near for each in interfaces])
+    return np.unique(sites[near.atoms[near.distances < ATOM_CONTACT]].sum(axis=1))
 
 
 def hashed(numbers: Array) -> Array:

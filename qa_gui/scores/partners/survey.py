@@ -92,6 +92,12 @@ class Survey:
         values = ipsae_between(owners, roles == Role.STRAND, pae[0][np.ix_(tokens, tokens)])
         return np.where(np.outer(known, known), values, np.nan)
 
+    def file_residues(self, residues: Ints) -> Ints:
+        """Where these residues are in the entry's structure, ascending."""
+        atoms = self.molecules.file_atoms[np.isin(self.molecules.structure.atoms["residue"], residues)]
+        held = np.flatnonzero(np.isin(self._file.row, residues[residues < len(self.entry.model)]))
+        return np.union1d(held, self._file.atoms["residue"][atoms[atoms >= 0]])
+
     def _atom_tokens(self, tokens: Tokens) -> Ints:
         """(A,): each atom's own token, or else its residue's, or -1."""
         of_file = tokens.of_atoms(self._file.atoms["residue"])

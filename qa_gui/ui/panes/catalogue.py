@@ -73,8 +73,9 @@ PANES = (
              "panes.geometry:GeometryPane"),
     PaneKind("domains", "Domains", "The parts that fold as units, how good each is, and whether it is rightly placed",
              Corner.BOTTOM_RIGHT, "panes.domains:DomainsPane"),
-    PaneKind("chains", "Chains", "Each chain and interface of a complex", Corner.BOTTOM_RIGHT,
-             "panes.chains:ChainsPane", lambda assessment, _: len(assessment.target.sequences) > 1),
+    PaneKind("interfaces", "Interfaces", "Whether to believe each interface, and what holds it together",
+             Corner.BOTTOM_RIGHT, "interfaces.pane:InterfacesPane",
+             lambda assessment, _: len(assessment.target.sequences) > 1 or assessment.pool.has_partners),
     PaneKind("pool_ranks", "Score agreement", "How far the seven classic scores agree on each model's rank",
              Corner.BOTTOM_RIGHT, "panes.pool_ranks:PoolRanksPane", _several_models),
 )

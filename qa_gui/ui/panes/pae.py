@@ -1,22 +1,25 @@
-"""The predictor's aligned error for each pair of residues, linked to the 3D view."""
+"""The predictor's aligned error for each pair of tokens, linked to the 3D view."""
+
+from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from qa_gui.arrays import Floats, Ints
+from qa_gui.arrays import Ints
 from qa_gui.errors import InputError
-from qa_gui.io import load_pae
-from qa_gui.pipeline import Assessment
+from qa_gui.pipeline import AlignedErrors, Assessment, load_aligned_errors
 from qa_gui.progress import Progress
 from qa_gui.ui.colouring import residue_name
+from qa_gui.ui.overlay import Overlay
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes.residue_marks import ResidueMarks, mark_chain_ends, position_at, positions_between
 from qa_gui.ui.plots import Figure
 from qa_gui.ui.selection import Change
 from qa_gui.ui.widgets import STRETCH, column, label, row
 from qa_gui.ui.workbench import Workbench
+from qa_gui.wording import join_words
 
 _HINT = (
     "How far off the predictor expects one residue to be when the model is aligned on another. Dark blocks move as "
@@ -32,8 +35,7 @@ class PaePane(Pane):
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
-        self.errors: Floats | None = None
-        """(N, N) over the target."""
+        self.shown: AlignedErrors | None = None
         self.figure = Figure(workbench, "PAE")
         self.plot = self.figure.add_plot("Scored residue", "Aligned residue")
         self.plot.invertY()
@@ -70,51 +72,67 @@ class PaePane(Pane):
     def _load(self, assessment: Assessment) -> None:
         index, size = self.selection.models[0], len(assessment.target)
         entry = assessment.entries[index]
-        self.errors = None
+        self.shown = None
+        self.show_in_3d(None)
         known = [name for name in ("plddt", "ptm", "iptm", "iptm_ptm", "ipsae") if name in assessment.values]
         figures = {assessment.column(name).title: assessment.values[name][index] for name in known}
         self.figures.setText(
             "   ".join(f"{name}\xa0{value:.2f}" for name, value in figures.items() if np.isfinite(value))
         )
-        self.plot.clear()
-        for angle, side in ((90, "bottom"), (0, "left")):
-            mark_chain_ends(self.plot, assessment.target.starts, angle)
-            self.plot.getAxis(side).show_residues(assessment.numbering)
-        self.plot.vb.set_extent((-0.5, size - 0.5), (-0.5, size - 0.5))
 
-        def work(progress: Progress) -> tuple[Floats, Ints] | str:
-            errors = np.full((size, size), np.nan, np.float32)
+        def work(progress: Progress) -> tuple[AlignedErrors, Ints] | str:
             try:
-                errors[np.ix_(entry.model.position, entry.model.position)] = load_pae(entry)
+                found = load_aligned_errors(entry, size)
             except InputError as error:
                 return str(error)
-            shades = np.clip(np.nan_to_num(errors / _LARGEST, nan=1), 0, 1)
-            return errors, (255 * shades).astype(np.uint8)
+            shades = np.clip(np.nan_to_num(found.errors / _LARGEST, nan=1), 0, 1)
+            return found, (255 * shades).astype(np.uint8)
 
-        self.compute(work, self._draw)
+        self.compute(work, partial(self._draw, assessment))
 
-    def _draw(self, outcome: tuple[Floats, Ints] | str) -> None:
+    def _draw(self, assessment: Assessment, outcome: tuple[AlignedErrors, Ints] | str) -> None:
         self.image.setVisible(not isinstance(outcome, str))
         self.readout.setText(outcome if isinstance(outcome, str) else "")
-        if not isinstance(outcome, str):
-            self.errors, shades = outcome
-            self.image.setImage(shades, levels=(0, 255), lut=_SHADES)
-            self.image.setRect(QRectF(-0.5, -0.5, len(shades), len(shades)))
+        self.plot.clear()
+        if isinstance(outcome, str):
+            return
+        self.shown, shades = outcome
+        self.image.setImage(shades, levels=(0, 255), lut=_SHADES)
+        self.image.setRect(QRectF(-0.5, -0.5, len(shades), len(shades)))
+        blocks = self.shown.blocks()
+        starts = np.array([*assessment.target.starts, *(places.stop for _, places in blocks)])
+        names = {(places[0] + places[-1]) / 2: name for name, places in blocks if name}
+        if names:
+            self.readout.setText(f"After the protein: {join_words([*names.values()])}, by nucleotide or by atom.")
+        for angle, side in ((90, "bottom"), (0, "left")):
+            mark_chain_ends(self.plot, starts, angle, width=1)
+            self.plot.getAxis(side).show_residues(assessment.numbering, names)
+        self.plot.vb.set_extent((-0.5, len(shades) - 0.5), (-0.5, len(shades) - 0.5))
 
     def _hover(self, x: float, y: float) -> None:
-        assessment = self.selection.assessment
-        if self.errors is not None and assessment is not None:
-            scored, aligned = (position_at(place, len(self.errors)) for place in (x, y))
-            names = f"{residue_name(assessment, scored)}, aligned on {residue_name(assessment, aligned)}"
-            error = self.errors[aligned, scored]
-            self.readout.setText(f"{names}: {error:.1f} Å" if np.isfinite(error) else f"{names}: not in this model")
-            self.selection.point_at(scored)
+        assessment, shown = self.selection.assessment, self.shown
+        if shown is None or assessment is None:
+            return
+        size = len(assessment.target)
+        scored, aligned = (position_at(place, len(shown.errors)) for place in (x, y))
+        names = ", aligned on ".join(
+            residue_name(assessment, place) if place < size else shown.token_name(place - size)
+            for place in (scored, aligned)
+        )
+        error = shown.errors[aligned, scored]
+        self.readout.setText(f"{names}: {error:.1f} Å" if np.isfinite(error) else f"{names}: not in this model")
+        self.selection.point_at(scored if scored < size else None)
 
     def _pick(self, start: QPointF, end: QPointF) -> None:
-        if self.errors is not None:
-            scored = positions_between(start.x(), end.x(), len(self.errors))
-            aligned = positions_between(start.y(), end.y(), len(self.errors))
-            block = self.errors[aligned.start : aligned.stop, scored.start : scored.stop]
-            self.selection.pick_residues([*scored, *aligned])
-            if np.isfinite(block).any():
-                self.readout.setText(f"The mean error of the picked block is {np.nanmean(block):.1f} Å.")
+        assessment, shown = self.selection.assessment, self.shown
+        if shown is None or assessment is None:
+            return
+        scored = positions_between(start.x(), end.x(), len(shown.errors))
+        aligned = positions_between(start.y(), end.y(), len(shown.errors))
+        places, size = np.union1d(scored, aligned), len(assessment.target)
+        self.selection.pick_residues(places[places < size])
+        others = np.unique(shown.residues[places[places >= size] - size])
+        self.show_in_3d(Overlay(assessment.entries[self.selection.models[0]].model, residues=others))
+        block = shown.errors[aligned.start : aligned.stop, scored.start : scored.stop]
+        if np.isfinite(block).any():
+            self.readout.setText(f"The mean error of the picked block is {np.nanmean(block):.1f} Å.")

@@ -1,6 +1,5 @@
-"""Why this score: the evidence that raised or lowered the quality of a model, or of one of its residues."""
+"""Why this score: the evidence that raised or lowered an estimate of a model, or of one of its residues."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,6 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtGui import QFontMetrics
 
 from qa_gui.export import scale_colours
+from qa_gui.matching import region_interface
 from qa_gui.pipeline import OUTDATED, Assessment, is_outdated
 from qa_gui.progress import Progress
 from qa_gui.ui.colouring import residue_name
@@ -16,7 +16,7 @@ from qa_gui.ui.panes.residue_marks import position_at
 from qa_gui.ui.plots import Figure, small_font
 from qa_gui.ui.selection import Change
 from qa_gui.ui.theme import current_theme
-from qa_gui.ui.widgets import ElidedLabel, label, row, tooltip
+from qa_gui.ui.widgets import Choice, ElidedLabel, label, row, tooltip
 from qa_gui.ui.workbench import Workbench
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ _HINT = (
 
 
 class ReasonsPane(Pane):
-    watches = Change.MODELS | Change.RESIDUES
+    watches = Change.MODELS | Change.RESIDUES | Change.PART
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
@@ -45,36 +45,62 @@ class ReasonsPane(Pane):
         self.plot.vb.hovered.connect(lambda _, y: self._show_sentence(y))
         self.figure.pointer_left.connect(lambda: self._show_sentence(0))
         self.heading, self.sentence = ElidedLabel(), label(role="muted", wrap=True)
-        self.arrange(row(self.heading, self.figure.save_button()), self.figure, self.sentence)
+        self._wanted, self._follows_residue = "", False
+        self.subject = Choice("The score to explain", self._choose)
+        self.arrange(row(self.subject, self.heading, self.figure.save_button()), self.figure, self.sentence)
 
     def notice(self, assessment: Assessment) -> str | None:
         if not assessment.finished:
             return STILL_SCORING
         if is_outdated(assessment):
             return OUTDATED
-        return super().notice(assessment) if "quality" in assessment.values else "Quality was not computed."
+        return super().notice(assessment) or (None if self._subjects(assessment) else "Quality was not computed.")
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.THEME:
             self.sentence.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
         index, picked = self.selection.models[0], self.selection.residues
-        position = (
-            int(picked[0]) if len(picked) == 1 and picked[0] in assessment.entries[index].model.position else None
-        )
+        subjects, part = self._subjects(assessment), self.selection.part or assessment.settings.region or ""
+        is_residue = len(picked) == 1 and picked[0] in assessment.entries[index].model.position
+        if changes & Change.RESIDUES:
+            self._follows_residue = is_residue and "quality" in subjects
+        wanted = "quality" if self._follows_residue else self._wanted
+        subject = wanted if wanted in subjects else subjects[0]
+        self.subject.offer([(name, assessment.column(name).title) for name in subjects], subject)
+        self.subject.setVisible(len(subjects) > 1)
 
-        def work(progress: Progress) -> "Explanation":
-            from qa_gui.pipeline import explain_model
+        def work(progress: Progress) -> tuple[str, "Explanation"]:
+            from qa_gui.pipeline import best_link, explain_interface, explain_model, explain_pose
 
-            return explain_model(assessment, index, position)
+            if subject == "pose":
+                return "", explain_pose(assessment, index)
+            if subject == "interface" and (sides := region_interface(part, assessment.numbering)):
+                return part, explain_interface(assessment, index, best_link(assessment, index, sides))
+            if subject == "interface":
+                return "Weakest" * (len(assessment.target.sequences) > 2), explain_interface(assessment, index)
+            if is_residue:
+                return f"{residue_name(assessment, picked[0])} has", explain_model(assessment, index, int(picked[0]))
+            return "Quality" * (len(subjects) == 1), explain_model(assessment, index)
 
         self.heading.setText("Weighing the evidence…")
-        self.compute(
-            work, partial(self._draw, "Quality" if position is None else f"{residue_name(assessment, position)} has")
-        )
+        self.compute(work, lambda outcome: self._draw(*outcome))
+
+    def _subjects(self, assessment: Assessment) -> list[str]:
+        """The columns that can be explained for the current model, with any that sets the ranks first."""
+        values, index = assessment.values, self.selection.models[0]
+        known = [
+            name for name in ("interface", "quality", "pose") if name in values and np.isfinite(values[name][index])
+        ]
+        return sorted(known, key=lambda name: name != assessment.ranked_by)
+
+    def _choose(self, subject: str) -> None:
+        self._wanted, self._follows_residue = subject, False
+        self._request_refresh(Change.MODELS)
 
     def _draw(self, subject: str, explanation: "Explanation") -> None:
         self.explanation = explanation
-        self.heading.setText(f"{subject} {explanation.value:.2f}, from a start of {explanation.baseline:.2f}")
+        start = f", from a start of {explanation.baseline:.2f}" * bool(explanation.baseline)
+        self.heading.setText(f"{subject} {explanation.value:.2f}{start}".strip())
         effects = np.array([reason.effect for reason in explanation.reasons])
         places, reach = np.arange(len(effects)), max(np.abs(effects).max(), _LEAST_REACH)
         brushes = [pg.mkBrush(*(_RAISES if effect > 0 else _LOWERS)) for effect in effects]

@@ -54,6 +54,6 @@ def positions_between(one: float, other: float, positions: int) -> range:
     return range(first, last + 1)
 
 
-def mark_chain_ends(plot: Plot, starts: Ints, angle: int = 90) -> None:
+def mark_chain_ends(plot: Plot, starts: Ints, angle: int = 90, width: float = 1.5) -> None:
     for start in starts[1:-1]:
-        plot.addItem(pg.InfiniteLine(start - 0.5, angle, line_pen(current_theme().muted, width=1.5)), ignoreBounds=True)
+        plot.addItem(pg.InfiniteLine(start - 0.5, angle, line_pen(current_theme().muted, width)), ignoreBounds=True)

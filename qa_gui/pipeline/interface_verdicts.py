@@ -1,4 +1,4 @@
-"""What to make of a model's ligands and nucleic acids, from its rows in the table of interfaces."""
+"""Whether to believe an interface: of proteins by its fitted chance, and of other partners by their checks."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,12 +8,14 @@ import numpy as np
 from qa_gui.arrays import Bools
 from qa_gui.pipeline.assessment import Assessment
 from qa_gui.pipeline.tables import Rows, of_models
+from qa_gui.scores.interfaces import BELIEVABLE, DOUBTFUL
 from qa_gui.scores.partners import Check, check_pose
 
 Grade = Literal["good", "doubtful", "wrong", "unknown"]
 
+_TITLES = {"good": "Believe it", "doubtful": "Doubtful", "wrong": "Probably wrong"}
 _MANY_FAILED = 3
-_UNCALIBRATED = "These are checks, and no chance of being right."
+_UNCALIBRATED = "Not calibrated: a wrong pose can pass."
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,22 @@ class Verdict:
     """A word or three, such as "Believe it"."""
     detail: str
     reasons: tuple[Check, ...] = ()
-    """The weightiest first."""
+    """Those that bear it out come first."""
+
+
+def describe_estimate(chance: float, dockq: float) -> str:
+    return f"{np.clip(chance, 0.01, 0.99):.0%} likely to be right; interface score {dockq:.2f} out of 1"
+
+
+def judge_link(assessment: Assessment, index: int, chains: tuple[int, int]) -> Verdict:
+    """For two chains of the target, without the reasons."""
+    if "pair_correct" not in assessment.values:
+        return Verdict("unknown", "Not scored", "This pool has no estimates of its interfaces.")
+    chance, dockq = (assessment.values[name][index, *chains] for name in ("pair_correct", "interface_*"))
+    if not chance:
+        return Verdict("wrong", "Wrong", "These chains cannot bind as they lie.")
+    grade: Grade = "good" if chance >= BELIEVABLE else "doubtful" if chance >= DOUBTFUL else "wrong"
+    return Verdict(grade, _TITLES[grade], f"{describe_estimate(chance, dockq)}.")
 
 
 def partner_rows(assessment: Assessment, index: int) -> Rows | None:
@@ -46,13 +63,12 @@ def judge_pose(rows: Rows, models: int, faults: list[str]) -> Verdict:
         return Verdict("wrong", "Impossible", "This sinks the model.", reasons)
     checks = tuple(check_pose(rows, models))
     if rows["is_additive"].all() and len(rows["model"]):
-        return Verdict("unknown", "Ion or additive", "Its place never counts against a model.", checks)
+        return Verdict("unknown", "Not judged", "An ion or additive never counts against a model.", checks)
     failed = sum(not check.passed for check in checks)
-    if failed >= _MANY_FAILED or not rows["contacts"].sum():
-        return Verdict("wrong", "Probably wrong", _UNCALIBRATED, checks)
-    if failed:
-        return Verdict("doubtful", "Doubtful", _UNCALIBRATED, checks)
-    return Verdict("good", "Passes the checks", _UNCALIBRATED, checks)
+    if not failed:
+        return Verdict("good", "Passes the checks", _UNCALIBRATED, checks)
+    grade: Grade = "wrong" if failed >= _MANY_FAILED or not rows["contacts"].sum() else "doubtful"
+    return Verdict(grade, _TITLES[grade], _UNCALIBRATED, checks)
 
 
 def weakest_partner(assessment: Assessment, index: int) -> str:

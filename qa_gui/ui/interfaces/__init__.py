@@ -1,0 +1,1 @@
+"""The interface inspector: a verdict, the residue pairs and a contact map."""
