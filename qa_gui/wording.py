@@ -1,6 +1,7 @@
 """Counts, lists and users' names, as a sentence has them."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 
 def format_count(count: int, noun: str) -> str:
@@ -16,3 +17,10 @@ def join_words(words: Sequence[str]) -> str:
 def printable(text: str) -> str:
     """With a placeholder for each character that a page cannot hold, as in a file name of another encoding."""
     return "".join(letter if letter.isprintable() else "\ufffd" for letter in text)
+
+
+def pool_title(paths: Sequence[Path]) -> str:
+    first = paths[0].absolute()
+    # Many folders are called just "models", so the folder above names them.
+    name = f"{first.parent.name}/{first.name}" if first.name.lower() in ("models", "decoys", "output") else first.name
+    return name if len(paths) == 1 else f"{name} and {len(paths) - 1:,} more"

@@ -20,6 +20,7 @@ COMMANDS = {
     "rank": "score a pool or a screen and write its tables, with no window",
     "advise": "list one model's weak segments and what to do about them, and graft better ones in",
     "refine": "make one model closer to the truth and physically sound",
+    "picture": "draw models in 3D as a PNG picture, with no window",
     "library": "index a folder of structures as templates for the HMM",
     "batch": "score a screen of any size, a pool at a time; it resumes, and can run on a Dask cluster",
     "evaluate": "judge every score against the truth, in the papers' tables and figures",

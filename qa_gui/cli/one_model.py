@@ -28,11 +28,11 @@ def load_model(arguments: argparse.Namespace, progress: Progress) -> "tuple[Scre
 
     check_folder(arguments.out)
     groups = load_pool(arguments, progress).groups
-    pool, index = _chosen(groups, arguments.model)
+    pool, index = find_model(groups, arguments.model)
     return groups, updated(pool, progress) if is_outdated(pool) else pool, index
 
 
-def _chosen(groups: "Sequence[Assessment]", typed: str | None) -> "tuple[Assessment, int]":
+def find_model(groups: "Sequence[Assessment]", typed: str | None) -> "tuple[Assessment, int]":
     """The model with this name; or else the only one in this file, or with this name but for folder and extension."""
     from qa_gui.io import model_stem
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from qa_gui.export.request import Request
 from qa_gui.io import format_pdb, to_gemmi
+from qa_gui.matching import match_chains
 from qa_gui.pipeline import Assessment, version
 from qa_gui.storage import write_text
 from qa_gui.structure import Structure, fit_onto
@@ -23,8 +24,11 @@ def superposed_pdb(request: Request, index: int) -> str:
     request.progress("Superposing the models", request.models.index(index), len(request.models))
     entries = request.assessment.entries
     atoms = coloured_atoms(request.assessment, index, request.estimate)
-    if index != request.models[0]:
-        atoms = atoms.moved(fit_onto(entries[index].model, entries[request.models[0]].model))
+    if viewed := request.viewed(index):
+        atoms = atoms.moved(viewed.move)
+    elif index != request.models[0]:
+        first = entries[request.models[0]].model
+        atoms = atoms.moved(fit_onto(match_chains(entries[index].model, first, request.assessment.target), first))
     return format_pdb(to_gemmi(atoms))
 
 

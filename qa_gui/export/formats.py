@@ -9,6 +9,7 @@ from qa_gui.errors import InputError
 from qa_gui.export.request import Request
 from qa_gui.export.selection import best_and_starred, refuse_input
 from qa_gui.export.tables import write_table
+from qa_gui.export.view import View
 from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress, silent
 from qa_gui.project import Mark
@@ -57,10 +58,12 @@ def export(
     models: Sequence[int] | None = None,
     marks: Mapping[str, Mark] | None = None,
     progress: Progress = silent,
+    view: View | None = None,
 ) -> None:
     """Write one of FORMATS, or of the assessment's tables, atomically, and never over an input.
 
     models: indices, in the order wanted. By default a table has all, and a file in 3D the best and the starred.
+    view: the window's, for a script to keep.
     """
     kind, marks = FORMATS.get(name), marks or {}
     if kind is None and name not in assessment.tables:
@@ -68,7 +71,7 @@ def export(
     refuse_input(assessment, path)
     if models is None or len(models) == 0:
         models = best_and_starred(assessment, marks) if kind and kind.in_3d else assessment.order.tolist()
-    request = Request(assessment, path, list(map(int, models)), marks, progress)
+    request = Request(assessment, path, list(map(int, models)), marks, progress, view)
     if kind is None:
         write_table(request, name)
     else:

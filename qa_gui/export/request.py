@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from qa_gui.errors import InputError
+from qa_gui.export.view import View, ViewedModel
 from qa_gui.pipeline import ESTIMATE_NAMES, Assessment
 from qa_gui.progress import Progress
 from qa_gui.project import Mark
@@ -17,6 +18,11 @@ class Request:
     models: list[int]
     marks: Mapping[str, Mark]
     progress: Progress
+    view: View | None = None
+    """How the window shows some of the models."""
+
+    def viewed(self, index: int) -> ViewedModel | None:
+        return self.view.models.get(index) if self.view else None
 
     def mark(self, index: int) -> Mark:
         return self.marks.get(self.assessment.entries[index].name, Mark())

@@ -1,10 +1,11 @@
 """Where structures are seen from, and how they look there: what the window hands to pictures and to other viewers."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from qa_gui.arrays import Floats
+from qa_gui.arrays import Bools, Floats, Ints
 from qa_gui.structure import Transform
 
 _MARGIN = 4.5
@@ -76,6 +77,29 @@ class Camera:
     def moved(self, transform: Transform) -> "Camera":
         """The same view of structures that have been moved."""
         return replace(self, centre=transform.apply(self.centre), rotation=self.rotation @ transform.rotation.T)
+
+
+@dataclass(frozen=True, eq=False)
+class ViewedModel:
+    move: Transform
+    """From its own frame into the camera's."""
+    colours: Ints
+    """(L, 3)."""
+    shown: Bools
+    sticks: Bools
+    """(L,): the residues that are drawn at all, and those that are sticks in element colours."""
+    style: str
+    by_element: bool
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    camera: Camera
+    """In the first model's own frame."""
+    models: Mapping[int, ViewedModel]
+    """By their index in the pool."""
+    background: str
+    side_by_side: bool
 
 
 def _principal_axes(points: Floats) -> Floats:

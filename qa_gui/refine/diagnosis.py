@@ -103,7 +103,7 @@ class Diagnosis:
         if self.pool.ordered[start:stop].mean() < 0.5:
             reasons.append("The sequence suggests that an experiment would not see it.")
         if plddt < _SOUND_BACKBONE:
-            reasons.append(f"The predictor gives it no definite place: pLDDT is {plddt:.2f}.")
+            reasons.append(f"The predictor gives it no definite place: pLDDT is {100 * plddt:.0f}.")
         return self._segment(
             start, stop, Action.TRIM if self._may_trim(start, stop) else Action.LEAVE, reasons, flexible=True
         )

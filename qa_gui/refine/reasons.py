@@ -155,7 +155,7 @@ def _low_confidence(evidence: ModelEvidence, rows: Ints) -> str | None:
     plddt = evidence.assessment.entries[evidence.index].plddt
     if plddt is None or plddt[rows].mean() >= 0.7:
         return None
-    return f"The predictor itself is unsure of it: pLDDT is {plddt[rows].mean():.2f}."
+    return f"The predictor itself is unsure of it: pLDDT is {100 * plddt[rows].mean():.0f}."
 
 
 def _exposure(evidence: ModelEvidence, rows: Ints) -> tuple[Floats, Floats]:

@@ -59,6 +59,7 @@ if TYPE_CHECKING:
     from qa_gui.structure.ligand_matching import AtomMatches, match_atoms
     from qa_gui.structure.model import LONGEST_CA_STEP, Model, cached_per_model, distinct_chain_names
     from qa_gui.structure.molecules import Molecules, Role, find_molecules
+    from qa_gui.structure.nearby import residues_near
     from qa_gui.structure.neighbours import bounding_spheres, close_pairs, nearest_others, residue_pairs, touching_pairs
     from qa_gui.structure.partner_contacts import (
         AtomPairs,
@@ -101,7 +102,7 @@ if TYPE_CHECKING:
         decode,
         encode,
     )
-    from qa_gui.structure.superposition import Transform, fit_onto, fit_part, rmsd, shared_rows, superpose
+    from qa_gui.structure.superposition import UNMOVED, Transform, fit_onto, fit_part, rmsd, shared_rows, superpose
     from qa_gui.structure.target import Target
     from qa_gui.structure.vectors import cross, dot, frames, length, unit
 

@@ -69,14 +69,12 @@ class Difference:
 
         positions: k of the target's, by default the shared ones. Those that are not shared give NaN.
         """
-        from scipy.spatial.distance import cdist
-
         positions = self.positions if positions is None else positions
         known = np.isin(positions, self.positions)
         rows = np.searchsorted(self.positions, positions[known])
         changes = np.full((len(positions), len(positions)), np.nan, np.float32)
         own, other = self.ca[rows], self.reference_ca[rows]
-        changes[np.ix_(known, known)] = cdist(own, own) - cdist(other, other)
+        changes[np.ix_(known, known)] = length(own[:, None] - own) - length(other[:, None] - other)
         return changes
 
 

@@ -31,8 +31,15 @@ class Transform:
         """Move (..., 3) points, keeping their precision."""
         return (xyz @ self.rotation.T + self.shift).astype(xyz.dtype, copy=False)
 
+    def relative_to(self, other: "Transform") -> "Transform":
+        """This move, and then the other's undone."""
+        return Transform(other.rotation.T @ self.rotation, (self.shift - other.shift) @ other.rotation)
+
     def move(self, model: Model) -> Model:
         return replace(model, xyz=self.apply(model.xyz) * model.present[..., None])
+
+
+UNMOVED = Transform(np.eye(3), np.zeros(3))
 
 
 def superpose(mobile: Floats, fixed: Floats, weights: Floats | None = None) -> Transform:

@@ -135,11 +135,12 @@ class Commands:
         marks = dict(workbench.pool.marks)
         assert assessment is not None
         chosen = models if name in ("pymol", "chimerax") else None
+        view = workbench.selection.current_view() if chosen else None
         if formats_of(assessment)[name].one_model:
             chosen = models[:1]
 
         def write(path: Path) -> None:
-            work = partial(export, name, assessment, path, chosen, marks)
+            work = partial(export, name, assessment, path, chosen, marks, view=view)
             workbench.run("Exporting", work, lambda _: workbench.message.emit(f"Saved {path}"))
 
         return write

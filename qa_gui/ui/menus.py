@@ -10,11 +10,11 @@ from qa_gui.pipeline import is_outdated, updated
 from qa_gui.ui.commands import Commands
 from qa_gui.ui.dialogs import show_message, show_table
 from qa_gui.ui.learn import LearnMenu
-from qa_gui.ui.open_pool import pool_title
 from qa_gui.ui.pane_window import PaneWindow
 from qa_gui.ui.preferences import recent_pools
 from qa_gui.ui.theme import appearance_menu
 from qa_gui.ui.widgets import escape_ampersands
+from qa_gui.wording import pool_title
 
 _Key = QKeySequence.StandardKey
 _GESTURES = (

@@ -1,6 +1,6 @@
 """The pool that a window has open, and all that the user has done to it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -95,13 +95,6 @@ class OpenPool:
             self.marks.pop(name, None)
         else:
             self.marks[name] = mark
-
-
-def pool_title(paths: Sequence[Path]) -> str:
-    first = paths[0].absolute()
-    # Many folders are called just "models", so the folder above names them.
-    name = f"{first.parent.name}/{first.name}" if first.name.lower() in ("models", "decoys", "output") else first.name
-    return name if len(paths) == 1 else f"{name} and {len(paths) - 1:,} more"
 
 
 def _held(groups: Screen) -> list[Assessment]:

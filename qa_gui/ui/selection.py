@@ -1,6 +1,6 @@
 """What the user is looking at. Panes never call each other: they read and set this."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Flag, auto
 
@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from qa_gui.arrays import Ints
+from qa_gui.export import View
 from qa_gui.pipeline import Assessment
 from qa_gui.structure import Model
 from qa_gui.ui.overlay import Overlay
@@ -82,6 +83,8 @@ class Selection(QObject):
         """By the pane that shows each."""
         self.zoomed_overlay: Overlay | None = None
         """What the last ZOOM was to bring into view, if not the picked residues."""
+        self.current_view: Callable[[], View | None] = lambda: None
+        """How the selected models are shown in 3D, if they are. The 3D pane sets it."""
         self._colouring: str | None = None
         self._by_series = False
         self._short_names: tuple[object, ShortNames] = None, ShortNames()

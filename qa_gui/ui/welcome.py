@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from qa_gui.ui.commands import Commands
-from qa_gui.ui.open_pool import pool_title
 from qa_gui.ui.preferences import recent_pools
 from qa_gui.ui.widgets import STRETCH, button, column, escape_ampersands, label, row
+from qa_gui.wording import pool_title
 
 _PURPOSE = "Which predicted protein models to trust, where they are wrong, and what to do about it."
 _HOW = "Drop files, folders or archives anywhere in this window."

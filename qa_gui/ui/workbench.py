@@ -12,10 +12,10 @@ from qa_gui.pipeline import Assessment, Screen, Settings, demo_models, demo_sett
 from qa_gui.progress import Pace, Progress
 from qa_gui.project import Mark
 from qa_gui.ui.jobs import Jobs
-from qa_gui.ui.open_pool import OpenPool, PoolState, pool_title
+from qa_gui.ui.open_pool import OpenPool, PoolState
 from qa_gui.ui.preferences import lasting_settings
 from qa_gui.ui.selection import Change, Selection
-from qa_gui.wording import format_count
+from qa_gui.wording import format_count, pool_title
 
 if TYPE_CHECKING:
     from qa_gui.project import Project

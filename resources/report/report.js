@@ -6,8 +6,12 @@ const report = JSON.parse(byId("data").textContent);
 const columns = Object.fromEntries(report.columns.map((column) => [column.name, column]));
 const viewable = report.rows.filter((row) => row.structure);
 const positions = report.chains.reduce((sum, [, sequence]) => sum + sequence.length, 0);
-const FIGURES = [report.estimate, "p_best", "interface", "plddt", "gdt_ts", "dockq"];
+const isComplex = report.chains.length > 1;
+const FIGURES = ["interface", "p_correct", report.estimate, "p_best", "plddt", "gdt_ts", "dockq"];
 const PLOT = { left: 30, top: 8, width: 522, height: 140 };
+const CHAIN_COLOURS = ["#4e8fd6", "#e8a33d", "#d9667f", "#7fb241", "#8c6d4f", "#56c2d6", "#7a72d8", "#c9b93a"];
+const PAE_SCALE = [[10, 75, 50], [70, 165, 115], [160, 208, 182], [247, 251, 248]];
+const LARGEST_PAE = 30; // Å
 let viewer = null;
 let chosen = viewable[0];
 let sorting = { name: "rank", sign: 1 };
@@ -23,18 +27,20 @@ function draw(tag, attributes, text = "") {
   return shape;
 }
 
-function colour(fraction) {
-  const place = Math.min(Math.max(fraction, 0), 1) * (report.scale.length - 1);
-  const stop = Math.min(Math.floor(place), report.scale.length - 2);
-  const mixed = report.scale[stop].map((low, k) => Math.round(low + (report.scale[stop + 1][k] - low) * (place - stop)));
-  return `#${mixed.map((channel) => channel.toString(16).padStart(2, "0")).join("")}`;
+function mixed(fraction, scale) {
+  const place = Math.min(Math.max(fraction, 0), 1) * (scale.length - 1);
+  const stop = Math.min(Math.floor(place), scale.length - 2);
+  return scale[stop].map((low, k) => Math.round(low + (scale[stop + 1][k] - low) * (place - stop)));
 }
 
+const colour = (fraction) => `#${mixed(fraction, report.scale).map((part) => part.toString(16).padStart(2, "0")).join("")}`;
+const gradient = (scale) => `linear-gradient(to right, ${scale.map((stop) => `rgb(${stop})`)})`;
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 function cellText(row, name) {
   const value = row.cells[name] ?? "";
-  const text = typeof value === "number" ? value.toFixed(columns[name].digits) : value;
+  const { digits, percent } = columns[name];
+  const text = typeof value === "number" ? (percent ? 100 * value : value).toFixed(digits - 2 * percent) : value;
   return name === "model" && row.mark.starred ? `★ ${text}` : text;
 }
 
@@ -58,6 +64,41 @@ function showTable() {
     for (const { name, digits } of shown) add(line, "td", cellText(row, name), { className: digits === null ? "text" : "" });
     if (notes) add(line, "td", row.mark.note, { className: "text", title: row.mark.note });
   }
+}
+
+// A table with no columns hides what holds it.
+function fillTable(id, table = []) {
+  byId(id).parentElement.hidden = !table.length;
+  byId(id).replaceChildren();
+  const element = add(byId(id), "table");
+  const head = add(element, "tr");
+  const lines = (table[0]?.[2] ?? []).map(() => add(element, "tr"));
+  for (const [title, meaning, cells, isText] of table) {
+    const className = isText ? "text" : "";
+    add(head, "th", title, { title: meaning, className });
+    cells.forEach((cell, place) => add(lines[place], "td", cell, { className }));
+  }
+}
+
+function showPae({ pae, labels }) {
+  const canvas = byId("pae");
+  byId("pae-section").hidden = !pae;
+  canvas.hidden = !pae?.rows;
+  byId("pae-readout").textContent = pae?.rows ? "" : pae;
+  if (canvas.hidden) return;
+  const side = (canvas.width = canvas.height = pae.rows.length);
+  const errors = Array.from(atob(pae.errors), (letter) => letter.charCodeAt(0) / pae.steps);
+  const context = canvas.getContext("2d"), image = context.createImageData(side, side);
+  errors.forEach((error, at) => image.data.set([...mixed(error / LARGEST_PAE, PAE_SCALE), 255], 4 * at));
+  context.putImageData(image, 0, 0);
+  for (const edge of pae.edges) {
+    context.fillRect(edge, 0, 1, side);
+    context.fillRect(0, edge, side, 1);
+  }
+  canvas.onmousemove = ({ offsetX, offsetY }) => {
+    const [x, y] = [offsetX, offsetY].map((pixels) => Math.max(0, Math.min(Math.floor((pixels / canvas.clientWidth) * side), side - 1)));
+    byId("pae-readout").textContent = `${labels[pae.rows[x]]}, aligned on ${labels[pae.rows[y]]}: ${errors[y * side + x].toFixed(1)} Å`;
+  };
 }
 
 function showPlot({ positions: places, values, labels }) {
@@ -84,8 +125,13 @@ function showPlot({ positions: places, values, labels }) {
 function showStructure({ pdb, trace }) {
   const first = !viewer.getModel();
   viewer.removeAllModels();
-  viewer.addModel(pdb, "pdb");
-  viewer.setStyle({}, { cartoon: { colorfunc: (atom) => colour(atom.b / 100), ...(trace && { style: "trace" }) } });
+  const atoms = viewer.addModel(pdb, "pdb").selectedAtoms({ atom: "CA", hetflag: false });
+  const chains = byId("by-chain").checked ? [...new Set(atoms.map((atom) => atom.chain))] : [];
+  const chainColour = (chain) => CHAIN_COLOURS[Math.max(chains.indexOf(chain), 0) % CHAIN_COLOURS.length];
+  byId("chain-key").replaceChildren();
+  for (const chain of chains) add(byId("chain-key"), "b", `■ ${chain}`).style.color = chainColour(chain);
+  const colorfunc = (atom) => (chains.length ? chainColour(atom.chain) : colour(atom.b / 100));
+  viewer.setStyle({}, { cartoon: { colorfunc, ...(trace && { style: "trace" }) } });
   const nucleic = { resn: ["A", "C", "G", "U", "DA", "DC", "DG", "DT"] };
   viewer.setStyle(nucleic, { cartoon: { color: "#aaaaaa" } });
   viewer.addStyle({ hetflag: true, not: { resn: ["HOH", "WAT", "MSE"] } }, { stick: { radius: 0.2 }, sphere: { scale: 0.22 } });
@@ -104,7 +150,8 @@ function choose(row) {
   };
   for (const name of FIGURES.filter((name) => (row.cells[name] ?? null) !== null)) {
     figure(columns[name].title, cellText(row, name), columns[name].description);
-    if (name === "quality") figure("80% interval", `${row.cells.quality_low.toFixed(2)}–${row.cells.quality_high.toFixed(2)}`, "");
+    const ends = [row.cells[`${name}_low`], row.cells[`${name}_high`]];
+    if (ends.every(Number.isFinite)) figure("80% interval", ends.map((end) => end.toFixed(2)).join("–"), "");
   }
   byId("note").textContent = row.mark.note;
   const { geometry, geometryCount } = row.structure;
@@ -113,18 +160,30 @@ function choose(row) {
   for (const sentence of geometry) add(byId("geometry"), "li", sentence);
   if (geometryCount > geometry.length) add(byId("geometry"), "li", `And ${geometryCount - geometry.length} more.`);
   showPlot(row.structure);
+  showPae(row.structure);
+  for (const name of ["interfaces", "domains"]) fillTable(name, row.structure.tables[name]);
+  for (const name of document.querySelectorAll(".chosen-name")) name.textContent = row.cells.model;
   showTable();
   if (viewer) showStructure(row.structure);
 }
 
 function showPool() {
-  document.title = `${report.title}: DecoyLens report`;
+  document.title = report.title;
   byId("title").textContent = report.title;
   byId("summary").textContent =
-    `${counted(report.count, "model")} of ${counted(positions, "residue")} in ${counted(report.chains.length, "chain")}, ` +
-    `ranked by ${report.rankedBy}${report.region ? ` over ${report.region}` : ""}. Sequence predictions: ${report.priors}.`;
+    `${isComplex ? `${counted(positions, "residue")} in all. ` : ""}` +
+    `Ranked by ${report.rankedBy}${report.region ? ` over ${report.region}` : ""}. Sequence predictions: ${report.priors}.`;
   byId("verdict").textContent = report.verdict;
-  byId("ramp").style.background = `linear-gradient(to right, ${report.scale.map((stop) => `rgb(${stop})`)})`;
+  byId("ramp").style.background = gradient(report.scale);
+  byId("pae-ramp").style.background = gradient(PAE_SCALE);
+  byId("methods").textContent = report.methods;
+  byId("advised").textContent = report.advice.model;
+  byId("advice").textContent = report.advice.verdict;
+  fillTable("segments", report.advice.segments);
+  byId("cluster-note").textContent = `Models in one cluster have one ${isComplex ? "way of binding" : "shape"}. A large cluster need not be right.`;
+  fillTable("clusters", report.clusters);
+  byId("chain-switch").hidden = !isComplex;
+  byId("by-chain").checked = isComplex;
   byId("meaning").textContent = report.track.description;
   byId("table-note").textContent =
     (report.rows.length < report.count ? `The best and the marked: ${report.rows.length} of the pool's models. ` : "") +
@@ -149,5 +208,6 @@ showPool();
 if (document.createElement("canvas").getContext("webgl")) viewer = $3Dmol.createViewer(byId("view"), { backgroundColor: "white" });
 else add(byId("view"), "p", "This browser has no WebGL, which the 3D view needs.", { className: "quiet" });
 byId("chooser").onchange = () => choose(viewable[byId("chooser").selectedIndex]);
+byId("by-chain").onchange = () => choose(chosen);
 byId("all-columns").onchange = showTable;
 choose(chosen);

@@ -167,7 +167,7 @@ def test_chromium_draws_the_report_offline_and_names_stay_text(hostile, tmp_path
     files = [f"--user-data-dir={tmp_path}/profile", f"--screenshot={tmp_path}/page.png", tmp_path / "report.html"]
     run = subprocess.run(["chromium", *flags.split(), *software_gl.split(), *files], capture_output=True, text=True)
     page = run.stdout.partition('<script id="data"')[0]
-    assert page.count("<tr") == 7
+    assert page.partition('id="rows"')[2].count("<tr") == 6
     assert "<img" not in re.sub('title="[^"]*"', "", page)
     assert html.escape(HOSTILE, quote=False) in page
 

@@ -47,7 +47,7 @@ class Monkey:
         weights = {
             self.click: 26, self.drag: 8, self.hover: 8, self.wheel: 4, self.press_button: 10, self.choose: 10,
             self.switch_tab: 14, self.press_key: 6, self.type: 4, self.use_menu: 7, self.open: 2, self.revise: 1.5,
-            self.resize: 1, self.user.waits: 6,
+            self.resize: 1, self.compare: 3, self.user.waits: 6,
         }  # fmt: skip
         self.random.choices(list(weights), weights.values())[0]()
         QApplication.processEvents()
@@ -132,6 +132,11 @@ class Monkey:
             self.window.commands.add_paths(self.random.choice(self.pools))
         else:
             self.user.workbench.change_settings("Native", native=self.random.choice([None, NATIVE]))
+
+    def compare(self):
+        if (assessment := self.user.assessment) is not None:
+            self.user.selection.choose_models(self.random.choices(range(len(assessment)), k=self.random.randint(2, 6)))
+            self.window.docks.show_pane("compare")
 
     def resize(self):
         self.window.resize(self.random.randint(700, 1700), self.random.randint(450, 1000))

@@ -1,6 +1,8 @@
 import json
 import os
+import shutil
 import signal
+import subprocess
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtTest import QTest
 
+from qa_gui import api
 from qa_gui.export.colours import scale_colours
 from qa_gui.scores.declarations import Track
 from qa_gui.structure.density import Density
@@ -240,3 +243,52 @@ def test_a_label_on_a_chain_that_is_not_there_is_refused(user):
     user.qtbot.waitUntil(lambda: "Z" in dialog.remark.text())
     assert not dialog.save.isEnabled()
     QTest.keyClick(dialog, Qt.Key.Key_Escape)
+
+
+@pytest.fixture
+def exported_view(user, pane, tmp_path):
+    """Two models fitted on a part, seen askew, with residues picked. The first is not in its own frame."""
+    user.selection.choose_models(user.assessment.order[[3, 1]])
+    user.selection.fit_on(range(30))
+    user.selection.pick_residues([12, 13])
+    user.picks(pane.colour, "rainbow").clicks(pane.firm_only)
+    pane.view.look(pane.view.camera.turned(np.array([40, -70, 25])).shifted(2, 3))
+    for name, file in (("PyMOL script", "view.pml"), ("ChimeraX script", "view.cxc")):
+        user.chooses(name).names_file(tmp_path / file)
+    return [(shape.model.ca - pane.view.camera.centre) @ pane.view.camera.rotation.T for shape in pane.scene.shapes]
+
+
+@pytest.mark.skipif(not shutil.which("pymol"), reason="needs PyMOL")
+def test_pymol_shows_what_the_window_shows(exported_view, pane, tmp_path):
+    (tmp_path / "probe.py").write_text(
+        "import json\n"
+        "from pymol import cmd\n"
+        "found = {'view': cmd.get_view(), 'enabled': cmd.get_names(enabled_only=1), 'colours': []}\n"
+        "first = found['enabled'][0] + ' and name CA'\n"
+        "found['ca'] = [cmd.get_coords(name + ' and name CA').tolist() for name in found['enabled']]\n"
+        "cmd.iterate(first, 'colours.append(color)', space=found.copy())\n"
+        "found['colours'] = [cmd.get_color_tuple(colour) for colour in found['colours']]\n"
+        "found['counts'] = [cmd.count_atoms(f'{first} and rep {rep}') for rep in ('cartoon', 'sticks')]\n"
+        "print('FOUND', json.dumps(found))\n"
+    )
+    # PyMOL's launcher takes the first Python on the path, which must not be that of our environment.
+    command, environment = [shutil.which("pymol"), "-ckq", "view.pml", "probe.py"], os.environ | {"PATH": os.defpath}
+    output = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True).stdout
+    found = json.loads(output.partition("FOUND")[2].splitlines()[0])
+    rotation, centre = np.reshape(found["view"][:9], (3, 3)), found["view"][12:15]
+    for ca, expected in zip(found["ca"], exported_view, strict=True):
+        assert np.subtract(ca, centre) @ rotation == pytest.approx(expected, abs=0.02)
+    assert np.multiply(found["colours"], 255) == pytest.approx(pane.scene.colours[0], abs=1)
+    assert found["counts"] == [pane.scene.shapes[0].shown.sum(), 2]
+    assert "Error" not in output
+
+
+def test_the_chimerax_camera_sees_its_files_as_the_window_does(exported_view, pane, tmp_path):
+    lines = (tmp_path / "view.cxc").read_text().splitlines()
+    (matrix,) = (np.array(line.split()[-1].split(","), float).reshape(3, 4) for line in lines if "matrix" in line)
+    files = [tmp_path / line.split()[1] for line in lines if line.startswith("open")]
+    for file, expected in zip(files, exported_view, strict=True):
+        seen = (api.read_model(file).ca - matrix[:, 3]) @ matrix[:, :3]
+        assert seen[:, :2] == pytest.approx(expected[:, :2], abs=0.02)
+        assert seen[:, 2].max() < 0
+    assert f"/A:{pane.scene.shapes[0].model.number[20]} #{bytes(pane.scene.colours[0][20]).hex()}" in "\n".join(lines)

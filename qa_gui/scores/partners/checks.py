@@ -44,7 +44,7 @@ def _confidence(rows: Mapping[str, Array]) -> Iterator[Check]:
     plddt, iptm, pae = (_known(rows[name]) for name in ("plddt", "iptm", "pae"))
     if len(plddt):
         how = ("not sure", "not very sure", "sure")[np.searchsorted(_PLDDT, plddt.min(), "right")]
-        yield Check(how == "sure", f"The predictor is {how} of its atoms (pLDDT {plddt.min():.2f}).")
+        yield Check(how == "sure", f"The predictor is {how} of its atoms (pLDDT {100 * plddt.min():.0f}).")
     figures = [f"ipTM {iptm.max():.2f}"] if len(iptm) else []
     figures += [f"PAE {pae.min():.1f} Å"] if len(pae) else []
     is_sure = (iptm >= _IPTM[1]).any() or (pae <= _PAE[0]).any()

@@ -7,7 +7,7 @@ import numpy as np
 
 from qa_gui.arrays import Bools, Floats, Ints
 from qa_gui.pipeline import Assessment
-from qa_gui.structure import ATOM_NAMES, Mesh, Model, Transform
+from qa_gui.structure import ATOM_NAMES, Mesh, Model, Transform, residues_near
 from qa_gui.ui.colouring import colouring_of, colouring_of_values, residue_name, rgb
 from qa_gui.ui.overlay import Line, Overlay
 from qa_gui.ui.selection import BY_CHAIN, BY_ELEMENT, BY_MODEL, Preview
@@ -17,8 +17,6 @@ from qa_gui.ui.viewer.scene import MOST_SIDE_BY_SIDE, Atom, DrawnModel, Scene3D
 _MOST_STICKS = 40
 """More picked residues than this keep their side chains to themselves."""
 _FADE = 0.55
-_NEARBY = 4.5
-"""Å between atoms."""
 
 Site = tuple[int, int]
 """A position and a slot, which name an atom in every model. After -1 comes an atom of the current one's partners."""
@@ -99,16 +97,6 @@ def compose_scene(assessment: Assessment, shapes: tuple[DrawnModel, ...], look: 
     )
 
 
-def residues_near(model: Model, points: Floats) -> Bools:
-    """(L,): those with an atom beside any of (n, 3) points."""
-    from scipy.spatial import KDTree
-
-    near = np.zeros_like(model.present)
-    distances = KDTree(points).query(model.xyz[model.present], distance_upper_bound=_NEARBY)[0]
-    near[model.present] = np.isfinite(distances)
-    return near.sum(axis=1) > 0
-
-
 def describe_atom(assessment: Assessment, scene: Scene3D, atom: Atom, *, with_atom: bool) -> str:
     """As in "Leu A:52 · Quality 0.71" or "Ligand ATP B:1 · PG"."""
     shape = scene.shapes[atom.shape]
@@ -142,10 +130,12 @@ def _own_colour(shape: DrawnModel, place: int, look: Look) -> str:
 
 def _side_chains_around(model: Model, picked: Bools) -> Bools:
     """Of a large selection, such as a chain, only those that face the rest."""
-    around = residues_near(model, model.xyz[picked][model.present[picked]])
-    if picked.sum() <= _MOST_STICKS or picked.all():
-        return around
-    return around & residues_near(model, model.xyz[~picked][model.present[~picked]])
+    if picked.sum() <= _MOST_STICKS:
+        return residues_near(model, model.xyz[picked][model.present[picked]])
+    facing = np.zeros_like(picked)
+    for side in (picked, ~picked):
+        facing[side] = residues_near(model.take(side), model.xyz[~side][model.present[~side]])
+    return picked if picked.all() else facing
 
 
 def _lines(shape: DrawnModel, look: Look) -> tuple[Line, ...]:

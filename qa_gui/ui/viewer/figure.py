@@ -1,7 +1,7 @@
 """A picture of a scene for print or slides, with its labels, colour key and legend."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter
 
 from qa_gui.errors import InputError
-from qa_gui.export import Camera
+from qa_gui.export import LARGEST_PICTURE, Camera, FigureOptions
 from qa_gui.matching import region_positions
 from qa_gui.pipeline import Assessment
 from qa_gui.ui.colouring import residue_name
@@ -20,10 +20,6 @@ from qa_gui.ui.viewer.annotations import cell_boxes, in_each_cell, outline_image
 from qa_gui.ui.viewer.scene import Label, Scene3D
 from qa_gui.ui.viewer.view import CellImages, View3D
 
-BACKGROUNDS = {"white": LIGHT, "transparent": LIGHT, "dark": DARK}
-SMALLEST, LARGEST = 200, 8000
-"""Pixels along a side."""
-
 _SIDE = 600
 """A picture is laid out as if its area were this squared, so that its type grows with it."""
 _TYPE, _MARGIN = 14, 8
@@ -33,22 +29,8 @@ _LABEL_ROOM = 30
 _WRAPPED = Qt.TextFlag.TextWordWrap
 
 
-@dataclass(frozen=True)
-class FigureOptions:
-    width: int = 3000
-    """25 cm at 300 dots an inch."""
-    height: int | None = None
-    """With none, it follows from what is shown."""
-    crop: bool = True
-    background: str = "white"
-    key: bool = True
-    legend: str = ""
-    labels: tuple[str, ...] = ()
-    """Each a region, as in "A:52", and perhaps its own words, as in "A:60-80=lid"."""
-
-    @property
-    def theme(self) -> Theme:
-        return BACKGROUNDS[self.background]
+def figure_theme(options: FigureOptions) -> Theme:
+    return DARK if options.background == "dark" else LIGHT
 
 
 def default_legend(assessment: Assessment, scene: Scene3D) -> str:
@@ -62,7 +44,7 @@ def default_legend(assessment: Assessment, scene: Scene3D) -> str:
     return " · ".join(parts)
 
 
-def placed_labels(assessment: Assessment, scene: Scene3D, requests: Iterable[str]) -> list[Label]:
+def _placed_labels(assessment: Assessment, scene: Scene3D, requests: Iterable[str]) -> list[Label]:
     """Raises `InputError` for a region that the target lacks."""
     labels = []
     for request, (cell, (place, *_)) in product(requests, enumerate(scene.cells)):
@@ -77,10 +59,10 @@ def placed_labels(assessment: Assessment, scene: Scene3D, requests: Iterable[str
 
 def draw_figure(
     view: View3D,
+    assessment: Assessment,
     scene: Scene3D,
     camera: Camera,
     seen: QSizeF,
-    labels: Sequence[Label],
     options: FigureOptions,
     done: Callable[[Callable[[], QImage]], object],
     pixels: int | None = None,
@@ -90,6 +72,8 @@ def draw_figure(
     view: one that is not on screen. seen: the size of the view in which the user set the camera.
     pixels: the longer side, for a preview.
     """
+    labels = _placed_labels(assessment, scene, options.labels)
+    legend = default_legend(assessment, scene) if options.legend is None else options.legend
     boxes = cell_boxes(len(scene.cells), seen)
     columns, rows = round(seen.width() / boxes[0].width()), round(seen.height() / boxes[0].height())
     half = np.array(boxes[0].size().toTuple()) / camera.scale(*boxes[0].size().toTuple()) / 2
@@ -99,8 +83,8 @@ def draw_figure(
     ratio = options.width / width
     font = QFont(view.font())
     font.setPixelSize(_TYPE)
-    footer = _Footer(scene, options, font, width)
-    height = options.height or min(round(options.width / shape + footer.height * ratio), LARGEST)
+    footer = _Footer(scene, options.key, legend, font, width)
+    height = options.height or min(round(options.width / shape + footer.height * ratio), LARGEST_PICTURE)
     size = QSize(options.width, height)
     if pixels:
         size = size.scaled(pixels, pixels, Qt.AspectRatioMode.KeepAspectRatio)
@@ -147,19 +131,19 @@ def _cropped(scene: Scene3D, camera: Camera, half: np.ndarray) -> Camera:
 class _Footer:
     """The colour key, the other models' colours and the legend, a line each."""
 
-    def __init__(self, scene: Scene3D, options: FigureOptions, font: QFont, width: int) -> None:
-        self._theme, self._legend, self._font, self._width = scene.theme, options.legend, font, width
+    def __init__(self, scene: Scene3D, key: bool, legend: str, font: QFont, width: int) -> None:
+        self._theme, self._legend, self._font, self._width = scene.theme, legend, font, width
         self._keys: list[Legend] = []
-        if options.key and scene.colouring.track.name != BY_MODEL:
+        if key and scene.colouring.track.name != BY_MODEL:
             self._keys.append(Legend())
             self._keys[-1].show_colouring(scene.colouring, titled=True)
-        for start in range(0, len(scene.swatches) * (options.key and not scene.side_by_side), 2):
+        for start in range(0, len(scene.swatches) * (key and not scene.side_by_side), 2):
             self._keys.append(Legend())
             self._keys[-1].show_swatches(scene.swatches[start : start + 2])
         metrics = QFontMetrics(font)
         self._line = metrics.height() + 4
-        self._text = metrics.boundingRect(QRect(_MARGIN, 0, width - 2 * _MARGIN, 0), _WRAPPED, options.legend)
-        used = self._line * len(self._keys) + self._text.height() * bool(options.legend)
+        self._text = metrics.boundingRect(QRect(_MARGIN, 0, width - 2 * _MARGIN, 0), _WRAPPED, legend)
+        used = self._line * len(self._keys) + self._text.height() * bool(legend)
         self.height = used + _MARGIN * bool(used)
 
     def image(self, ratio: float) -> QImage:

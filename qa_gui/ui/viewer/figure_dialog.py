@@ -10,21 +10,14 @@ from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPixmap
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLabel, QLineEdit, QSpinBox, QWidget
 
 from qa_gui.errors import InputError
+from qa_gui.export import BACKGROUNDS, LARGEST_PICTURE, SMALLEST_PICTURE, FigureOptions
 from qa_gui.matching import describe_region
 from qa_gui.pipeline import Assessment
 from qa_gui.ui.dialogs import ask_where_to_save
 from qa_gui.ui.pictures import write_image
 from qa_gui.ui.preferences import recall, remember
 from qa_gui.ui.viewer.composing import Look, compose_scene
-from qa_gui.ui.viewer.figure import (
-    BACKGROUNDS,
-    LARGEST,
-    SMALLEST,
-    FigureOptions,
-    default_legend,
-    draw_figure,
-    placed_labels,
-)
+from qa_gui.ui.viewer.figure import default_legend, draw_figure, figure_theme
 from qa_gui.ui.viewer.view import View3D
 from qa_gui.ui.widgets import STRETCH, Choice, button, column, label, row, tooltip
 from qa_gui.ui.workbench import Workbench
@@ -52,8 +45,8 @@ class FigureDialog(QDialog):
         self._timer.timeout.connect(self._show_preview)
         last = replace(FigureOptions(), **recall("figure", {}))
         self.pixels_wide, self.pixels_high = (
-            QSpinBox(minimum=least, maximum=LARGEST, singleStep=100, suffix=" pixels", value=value)
-            for least, value in ((SMALLEST, last.width), (0, last.height or 0))
+            QSpinBox(minimum=least, maximum=LARGEST_PICTURE, singleStep=100, suffix=" pixels", value=value)
+            for least, value in ((SMALLEST_PICTURE, last.width), (0, last.height or 0))
         )
         self.pixels_high.setSpecialValueText("As needed")
         self.crop = QCheckBox("Crop to the structures")
@@ -99,7 +92,7 @@ class FigureDialog(QDialog):
     def options(self) -> FigureOptions:
         return FigureOptions(
             width=self.pixels_wide.value(),
-            height=max(self.pixels_high.value(), SMALLEST) if self.pixels_high.value() else None,
+            height=max(self.pixels_high.value(), SMALLEST_PICTURE) if self.pixels_high.value() else None,
             crop=self.crop.isChecked(),
             background=self.background.currentData(),
             key=self.key.isChecked(),
@@ -109,10 +102,9 @@ class FigureDialog(QDialog):
 
     def _draw(self, done: Callable[[Callable[[], QImage]], object], pixels: int | None = None) -> None:
         options = self.options
-        scene = compose_scene(self._assessment, self._shapes, replace(self._look, theme=options.theme))
+        scene = compose_scene(self._assessment, self._shapes, replace(self._look, theme=figure_theme(options)))
         try:
-            labels = placed_labels(self._assessment, scene, options.labels)
-            draw_figure(self._view, scene, self._camera, self._seen, labels, options, done, pixels)
+            draw_figure(self._view, self._assessment, scene, self._camera, self._seen, options, done, pixels)
         except InputError as error:
             self.remark.setText(str(error))
             self.setEnabled(True)

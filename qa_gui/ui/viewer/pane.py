@@ -7,10 +7,10 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from qa_gui.export import Camera
+from qa_gui.export import Camera, View
 from qa_gui.pipeline import Assessment, placed_on
 from qa_gui.progress import Progress
-from qa_gui.structure import CA, Density, Mesh, Model, Target, isosurface
+from qa_gui.structure import CA, Density, Mesh, Model, Target, isosurface, residues_near
 from qa_gui.ui.colouring import colouring_options
 from qa_gui.ui.dialogs import open_dialog
 from qa_gui.ui.legend import Legend
@@ -18,7 +18,7 @@ from qa_gui.ui.overlay import Overlay
 from qa_gui.ui.pane import AFTER_PAINTING, Pane
 from qa_gui.ui.selection import BY_MODEL, Change
 from qa_gui.ui.theme import current_theme
-from qa_gui.ui.viewer.composing import Cast, Look, Site, compose_scene, describe_atom, residues_near, site_place
+from qa_gui.ui.viewer.composing import Cast, Look, Site, compose_scene, describe_atom, site_place
 from qa_gui.ui.viewer.morph import Morph
 from qa_gui.ui.viewer.scene import STYLES, Atom, DrawnModel, Label, Scene3D
 from qa_gui.ui.viewer.view import View3D
@@ -73,6 +73,7 @@ class StructurePane(Pane):
         self.view = View3D(why_no_webgl())
         self.view.hovered.connect(self._hover)
         self.view.clicked.connect(self._click)
+        self.selection.current_view = self._current_view
         self.view.fell_back.connect(self._redraw)
         reset = button("Reset view", self.reset_view, "Bring everything into view", flat=True)
         save = save_button(self.ask_for_picture, "Save this view as a picture")
@@ -113,7 +114,7 @@ class StructurePane(Pane):
         self._show_pointers()
 
     def reset_view(self) -> None:
-        self._framing = self._frame_all
+        self._framing = Scene3D.camera_on_all
         self._draw()
 
     def ask_for_picture(self) -> None:
@@ -122,6 +123,12 @@ class StructurePane(Pane):
         if self.selection.assessment is not None and self._is_current():
             self._draw()
             open_dialog(FigureDialog(self.window(), self.workbench, self.selection.assessment, self.view, self._look()))
+
+    def _current_view(self) -> View | None:
+        if not self._is_current():
+            return None
+        self._draw()
+        return self.scene.view(self.view.camera) if self.scene else None
 
     def _switch(self, text: str, tip: str, toggled: Callable[[], object]) -> QCheckBox:
         switch = QCheckBox(text)
@@ -160,7 +167,7 @@ class StructurePane(Pane):
         self._shapes = shapes
         if self._anchor is None:
             self._anchor = shapes[0].model
-            self._framing = self._framing if self._framing == self._frame_part else self._frame_all
+            self._framing = self._framing if self._framing == self._frame_part else Scene3D.camera_on_all
             self._compile_fit()
         self._draw()
 
@@ -284,9 +291,6 @@ class StructurePane(Pane):
         self._framing = lambda scene: Camera.on_whole(scene.points(), self.view.camera.rotation)
         self._redraw()
 
-    def _frame_all(self, scene: Scene3D) -> Camera:
-        return Camera.on_whole(scene.points(), Camera.on_whole(scene.atoms(0)[2]).rotation)
-
     def _widened(self, scene: Scene3D) -> Camera | None:
         """The camera holds still from model to model, unless another model or chain would fall outside the view."""
         camera, points = self.view.camera, scene.points()
@@ -307,7 +311,7 @@ class StructurePane(Pane):
                 structure = current.partners.structure
                 parts.append(structure.xyz[np.isin(structure.atoms["residue"], scene.partner_sticks)])
         part = np.concatenate(parts)
-        return self.view.camera.on_part(part, scene.points()) if len(part) else self._frame_all(scene)
+        return self.view.camera.on_part(part, scene.points()) if len(part) else scene.camera_on_all()
 
     # The pointer
 

@@ -6,9 +6,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from qa_gui.arrays import Bools, Floats, Ints
-from qa_gui.structure import CA, Mesh, Model, Structure, Transform
+from qa_gui.export import Camera, View, ViewedModel
+from qa_gui.structure import CA, UNMOVED, Mesh, Model, Structure, Transform
 from qa_gui.ui.colouring import Colouring
 from qa_gui.ui.overlay import Line
+from qa_gui.ui.selection import BY_ELEMENT
 from qa_gui.ui.theme import Theme
 
 Role = Literal["current", "other", "native"]
@@ -116,6 +118,21 @@ class Scene3D:
     def points(self) -> Floats:
         """(n, 3): all the atoms that are drawn."""
         return np.concatenate([self.atoms(place)[2] for place in range(len(self.shapes))])
+
+    def camera_on_all(self) -> Camera:
+        return Camera.on_whole(self.points())
+
+    def view(self, camera: Camera) -> View:
+        """For another viewer to show."""
+        first, models = self.shapes[0].move, {}
+        for shape, colours, own, sticks in zip(self.shapes, self.colours, self.own_colours, self.sticks, strict=False):
+            if shape.index is not None:
+                style = "cartoon" if own and self.style == "surface" and not self.side_by_side else self.style
+                by_element = self.colouring.track.name == BY_ELEMENT and not own
+                models[shape.index] = ViewedModel(
+                    shape.move.relative_to(first), colours, shape.shown, sticks, style, by_element
+                )
+        return View(camera.moved(UNMOVED.relative_to(first)), models, self.theme.base, self.side_by_side)
 
     def place_of(self, atom: Atom) -> Floats:
         shape = self.shapes[atom.shape]

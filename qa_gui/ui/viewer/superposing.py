@@ -9,6 +9,7 @@ from qa_gui.io import Entry, format_pdb, pdb_text, to_gemmi
 from qa_gui.matching import match_chains
 from qa_gui.pipeline import Assessment
 from qa_gui.structure import (
+    UNMOVED,
     Model,
     Transform,
     assign_secondary,
@@ -27,13 +28,12 @@ _MORPH_FRAMES = 7
 _LONGEST_BOND = 1.95
 """Å."""
 _LOW_PLDDT, _LOW_QUALITY = 0.7, 0.5
-_UNMOVED = Transform(np.eye(3), np.zeros(3))
 
 
 def superpose_models(assessment: Assessment, cast: Cast, anchor: Model | None = None) -> tuple[DrawnModel, ...]:
     """The first model is fitted on `anchor`, so that the camera can hold still, and the rest are fitted on it."""
     target, first = assessment.target, assessment.entries[cast.models[0]].model
-    move = _UNMOVED if anchor is None else fit_onto(match_chains(first, anchor, target), anchor)
+    move = UNMOVED if anchor is None else fit_onto(match_chains(first, anchor, target), anchor)
     current = move.move(first)
 
     def fitted(name: str, role: Role, model: Model, secondary: Ints | None = None) -> DrawnModel:

@@ -80,7 +80,10 @@ class WebPage(QWebEngineView):
 
     def cell_images(self, size: QSize, done: Callable[[Callable[[], list[QImage]]], object]) -> None:
         def decoded(uris: str) -> list[QImage]:
-            return [QImage.fromData(base64.b64decode(uri.partition(",")[2])) for uri in uris.split(" ")]
+            images = [QImage.fromData(base64.b64decode(uri.partition(",")[2])) for uri in uris.split(" ")]
+            for image in images:  # WebGL has blended the edges with black, and the file does not say so
+                image.reinterpretAsFormat(QImage.Format.Format_ARGB32_Premultiplied)
+            return images
 
         script = _call("pictures", size.width(), size.height())
         self.page().runJavaScript(script, 0, lambda uris: done(lambda: decoded(uris or "")))
