@@ -20,6 +20,7 @@ _COLUMNS_SHOWN = ("quality", "quality_low", "quality_high", "p_best", "gdt_ts", 
 _COLUMNS_OF_COMPLEX = (
     "interface", "interface_low", "interface_high", "p_correct", "p_best", "quality", "dockq", "weakest_dockq",
 )  # fmt: skip
+_FITS = ("restraints_met", "saxs_chi2", "map_cc")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -58,7 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _best_rows(assessment: "Assessment") -> str:
     shown = _COLUMNS_OF_COMPLEX if "interface" in assessment.values else _COLUMNS_SHOWN
-    names = dict.fromkeys(["rank", assessment.ranked_by, *shown, "model"])
+    names = dict.fromkeys(["rank", assessment.ranked_by, *shown, *_FITS, "model"])
     best = assessment.order[:_ROWS_SHOWN]
     return table_text(
         {assessment.column(name): assessment.values[name][best] for name in names if name in assessment.values}

@@ -7,6 +7,10 @@ from qa_gui.faces import offer_lazily
 if TYPE_CHECKING:
     from qa_gui.io.confidences import Tokens, load_pae, load_readable_pae, load_whole_pae, protein_iptms
     from qa_gui.io.entry import EXPERIMENT, GRAFT, REFINEMENT, Entry, Origin, SharedArrays, copies_marked
+    from qa_gui.io.evidence.curves import FEWEST_POINTS, Curve, read_curve
+    from qa_gui.io.evidence.maps import MapGrid, read_map
+    from qa_gui.io.evidence.recognition import split_evidence
+    from qa_gui.io.evidence.restraint_lists import RestraintList, read_restraints
     from qa_gui.io.fasta import read_fasta, split_records
     from qa_gui.io.files import file_errors, is_archive, is_hidden, unpacked_name
     from qa_gui.io.jobs import job_names, job_of_file

@@ -14,7 +14,7 @@ FIXED = -1.0
 """The `hold` of a residue that must not move at all."""
 
 _BOND, _ANGLE, _PLANE, _PEPTIDE, _BACKBONE_TORSION, _CHI = 100.0, 60.0, 60.0, 70.0, 12.0, 8.0
-_HYDROGEN_BOND, _REPULSION, _BOUND = 3.0, 5.0, 4.0
+_HYDROGEN_BOND, _REPULSION, _BOUND = 3.0, 5.0, 20.0
 _CYS, _ALA = AMINO_ACIDS.index("C"), AMINO_ACIDS.index("A")
 _SG, _PROLINE_CD = 5, 6
 _PEPTIDE_DISTANCES = ((C, N, 1.33, _BOND), (CA, N, 2.43, _ANGLE), (O, N, 2.25, _ANGLE), (C, CA, 2.435, _ANGLE))

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from qa_gui.pipeline.plan import check_scores_apply, make_plan, planned_columns, with_needs
     from qa_gui.pipeline.release import digest_of, version
     from qa_gui.pipeline.results import Result
-    from qa_gui.pipeline.revise import groups_with_settings, revised_groups
+    from qa_gui.pipeline.revise import groups_with_settings, revised_groups, with_settings
     from qa_gui.pipeline.run import assess, assess_groups
     from qa_gui.pipeline.runner import Runner, is_outdated
     from qa_gui.pipeline.screen import FEW_JOBS, Job, Screen, read_groups, read_summaries, write_groups

@@ -13,6 +13,7 @@ from qa_gui.pipeline.plan import make_plan, with_needs
 from qa_gui.pipeline.runner import Runner, expire, is_outdated
 from qa_gui.pipeline.tables import of_models
 from qa_gui.scores import Subject, is_residue_region
+from qa_gui.scores.evidence import EXPERIMENTS
 from qa_gui.scores.interfaces import INTERFACE_REASONS, estimate_interfaces, interface_effects, weakest_links
 from qa_gui.scores.partners import POSE_PARTS
 from qa_gui.scores.quality import Breakdown, Explanation, Panel, Reason, break_down
@@ -54,20 +55,20 @@ def explain_model(assessment: Assessment, index: int, position: int | None = Non
     explanation = breakdown_of(assessment, index).explain(position)
     sets_ranks = len(assessment.target.sequences) == 1 or is_residue_region(assessment.settings.region)
     factor = _partner_factor(assessment, index) if sets_ranks and position is None else 1
+    experiments = _experiments(assessment, index, "quality") if position is None else []
+    own = assessment.values["quality"][index] if position is None else assessment.local["quality"][index, position]
+    value = (float(own) - sum(each.effect for each in experiments)) / factor
     if parent := assessment.entries[index].parent:
-        own = assessment.values["quality"][index] if position is None else assessment.local["quality"][index, position]
-        value = float(own) / factor
         key, label, sentence = "parent", "Parent", f"It has the value of {parent}, plus the expected gain."
     elif position is not None and "lost_across" in assessment.local:
-        value = float(assessment.local["quality"][index, position])
         key, label, sentence = "interface", "Interfaces", "Its distances to other chains may be wrong."
     elif position is None and assessment.settings.region and assessment.ranked_by == "quality":
-        value = float(assessment.values["quality"][index]) / factor
         key, label, sentence = "region", "Region", f"Only {assessment.settings.region} counts, by its expected lDDT-CA."
     else:
-        return _with_partners(explanation, assessment, index, factor)
-    explanation = _with_reason(explanation, Reason(key, label, value - explanation.value, sentence))
-    return _with_partners(explanation, assessment, index, factor)
+        key = ""
+    if key:
+        explanation = _with_reason(explanation, Reason(key, label, value - explanation.value, sentence))
+    return reduce(_with_reason, experiments, _with_partners(explanation, assessment, index, factor))
 
 
 def explain_interface(assessment: Assessment, index: int, chains: tuple[int, int] | None = None) -> Explanation:
@@ -80,13 +81,32 @@ def explain_interface(assessment: Assessment, index: int, chains: tuple[int, int
     link = chains or tuple(weakest_links(estimate_interfaces(evidence[None]).expected)[:, 0])
     value = float(assessment.values["interface_*"][index, *chains] if chains else assessment.values["interface"][index])
     factor = 1 if chains else _partner_factor(assessment, index)
+    if chains:  # The experiments moved the model's estimate, and so belong to the pair that sets it.
+        prior = assessment.values.get(f"prior_{assessment.ranked_by}")
+        sets_rank = prior is not None and abs(prior[index] - value) < 1e-6
+        experiments = _experiments(assessment, index, assessment.ranked_by) if sets_rank else []
+    else:
+        experiments = _experiments(assessment, index, "interface")
+        value -= sum(each.effect for each in experiments)
     baseline, effects = interface_effects(evidence[link], value / factor)
     reasons = [
         Reason(key, INTERFACE_REASONS[key][0], effect, INTERFACE_REASONS[key][1 if effect > 0 else 2])
         for key, effect in sorted(effects.items(), key=lambda item: -abs(item[1]))
         if effect
     ]
-    return _with_partners(Explanation(baseline, value / factor, tuple(reasons)), assessment, index, factor)
+    explanation = _with_partners(Explanation(baseline, value / factor, tuple(reasons)), assessment, index, factor)
+    return reduce(_with_reason, experiments, explanation)
+
+
+def _experiments(assessment: Assessment, index: int, estimate: str) -> list[Reason]:
+    """What each of the user's experiments did, if this is the estimate that they moved."""
+    values = assessment.values
+    kinds = [kind for kind in EXPERIMENTS if f"prior_{estimate}" in values and f"{kind}_effect" in values]
+    effects = {kind: float(values[f"{kind}_effect"][index]) for kind in kinds}
+    return [
+        Reason(kind, EXPERIMENTS[kind][0], effect, EXPERIMENTS[kind][1 if effect >= 0 else 2])
+        for kind, effect in effects.items()
+    ]
 
 
 def explain_pose(assessment: Assessment, index: int) -> Explanation:

@@ -4,8 +4,10 @@ import numpy as np
 
 from qa_gui.pipeline.assessment import Assessment
 from qa_gui.pipeline.interface_verdicts import describe_estimate, weakest_partner
+from qa_gui.scores.evidence import EXPERIMENTS
 from qa_gui.scores.interfaces import BELIEVABLE, DOUBTFUL
 from qa_gui.structure import ACCEPTABLE_DOCKQ
+from qa_gui.wording import join_words
 
 POOR = 0.4
 """Below this GDT_TS, a model seldom has the right fold."""
@@ -17,6 +19,11 @@ _CLEAR_LEAD = 1.5
 _MOST_NAMED_AS_TIED = 10
 _RIGHT_LIGAND = 2.0
 """Å of RMSD: the usual limit of a right pose."""
+_FITS = {
+    "restraints_met": "meets {:.0%} of the restraints",
+    "saxs_chi2": "has a SAXS χ² of {:.2f}",
+    "map_cc": "has a map correlation of {:.2f}",
+}
 _CHANCES = {"interface": "p_correct", "region": "region_correct"}
 """For the columns that are an expected DockQ: the chance that it is acceptable."""
 
@@ -25,7 +32,9 @@ def verdict(assessment: Assessment) -> str:
     """For a finished assessment: how good the best model is, and whether it stands out."""
     if (sunk := _all_sunk(assessment)) is not None:
         return sunk
-    return _estimated(assessment) + _on_partners(assessment) + _misplaced_partner(assessment)
+    return (
+        _estimated(assessment) + _on_experiments(assessment) + _on_partners(assessment) + _misplaced_partner(assessment)
+    )
 
 
 def _all_sunk(assessment: Assessment) -> str | None:
@@ -39,6 +48,19 @@ def _all_sunk(assessment: Assessment) -> str | None:
         return sentence
     alone = values[assessment.ranked_by][best] / values["partner_factor"][best]
     return f"{sentence} Its protein alone would have {assessment.column(assessment.ranked_by).title} {alone:.2f}."
+
+
+def _on_experiments(assessment: Assessment) -> str:
+    """How the top model fits them, and whatever their steps found to say of the whole pool."""
+    best, values = assessment.order[0], assessment.values
+    fits = [words.format(values[name][best]) for name, words in _FITS.items() if name in values]
+    if not fits:
+        return ""
+    sentences = [f"{'It' if len(assessment) == 1 else 'The top model'} {join_words(fits)}."]
+    prior = values.get(f"prior_{assessment.ranked_by}")
+    if prior is not None and not assessment.entries[best].parent and (ahead := int((prior > prior[best]).sum())):
+        sentences = [f"Your evidence lifts it from rank {ahead + 1:,}: it {join_words(fits)}."]
+    return "".join(f" {sentence}" for sentence in (*sentences, *assessment.notes_of(*EXPERIMENTS)))
 
 
 def _on_partners(assessment: Assessment) -> str:

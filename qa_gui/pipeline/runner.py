@@ -286,6 +286,9 @@ def _with_outputs(assessment: Assessment, outputs: Mapping[Step, Output], keys: 
             members = [entry.name for entry in assessment.entries] if step.scope == "pool" else []
             digest = digest_of(digest, [files_digest(paths), members] if output.digest is None else output.digest)
         output = with_declarations(step, output, assessment.numbering)
+        # A step that revises the values of those it uses must stay after them.
+        if step.name in results and not set(step.uses).isdisjoint(list(results)[list(results).index(step.name) :]):
+            del results[step.name]
         results[step.name] = Result(output, step.scope, edition_of(step), keys[step], digest, len(assessment))
     return assessment.with_results(results)
 

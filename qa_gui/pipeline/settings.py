@@ -8,16 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from qa_gui.errors import InputError
-from qa_gui.scores import Option, all_steps
+from qa_gui.scores import SEQUENCE, Option, all_steps
 
 _OWN_OPTIONS = (
-    Option(
-        "sequence",
-        "file",
-        "the target's FASTA; by default it is taken from the models",
-        title="Sequence",
-        metavar="FASTA",
-    ),
+    SEQUENCE,
     Option("scores", "names", "compute only these columns and what they need; `decoylens columns` lists them"),
     Option(
         "jobs",

@@ -29,7 +29,7 @@ from qa_gui.wording import format_count
 _WIDE_BREAK, _UNSURE_PLDDT = 5.0, 0.7
 """Å between CA atoms, and a pLDDT."""
 _BOUND_ROUNDS = 8
-_BOUND_TOLERANCE = 1.0
+_BOUND_TOLERANCE, _FURTHEST_VIOLATION = 1.0, 15.0
 """Å."""
 
 
@@ -53,6 +53,7 @@ def refine(
 def refined(
     assessment: Assessment, index: int, bounds: Sequence[DistanceBound] = (), progress: Progress = silent
 ) -> Repair:
+    """The pool's own restraints are added to the bounds."""
     entry, pool = assessment.entries[index], align_pool(assessment, index)
     is_measured = entry.source == EXPERIMENT
     # What a model that was made here lacks has been trimmed from it, or could not be built.
@@ -60,7 +61,8 @@ def refined(
     structure, start = with_changed_model(entry.structure, entry.model, start)
     pool, surroundings = replace(pool, model=start), find_surroundings(start, structure)
     surroundings = replace(surroundings, linked=_links(pool, surroundings.linked, is_measured=is_measured))
-    expected_lddt, bounded = ExpectedLddt(pool, progress), _as_forces(bounds, start)
+    restraints, left_out = _from_restraints(assessment, start)
+    expected_lddt, bounded = ExpectedLddt(pool, progress), _as_forces([*bounds, *restraints], start)
 
     is_bounded = len(bounded.bounds) > 0
     model, is_pulled = start, is_bounded or not is_measured
@@ -74,7 +76,20 @@ def refined(
     repair = Repair(index, "refined", "", model, donors=donors)
     if is_pulled or not is_measured:
         repair = repair.judged(expected_lddt, entry.model)
-    return replace(repair, summary=_summary(repair, entry.model, bounded, is_pulled=is_pulled, is_measured=is_measured))
+    summary = _summary(repair, entry.model, bounded, is_pulled=is_pulled, is_measured=is_measured)
+    if left_out:
+        summary += f" Left out as too far off, and perhaps false: {format_count(left_out, 'restraint')}."
+    return replace(repair, summary=summary)
+
+
+def _from_restraints(assessment: Assessment, model: Model) -> tuple[list[DistanceBound], int]:
+    """Each on the pair of residues that is nearest in this model; and how many would tear it, and are left out."""
+    if (restraints := assessment.shared.get("restraints")) is None:
+        return [], 0
+    distances, chosen = restraints.measure(assessment.target.spread(model, model.ca))
+    near = distances <= restraints.limits + _FURTHEST_VIOLATION
+    rows = zip(restraints.pairs[chosen[near]].tolist(), restraints.limits[near] - _BOUND_TOLERANCE, strict=True)
+    return [DistanceBound(first, second, limit) for (first, second), limit in rows], int((~near).sum())
 
 
 def _pulled(

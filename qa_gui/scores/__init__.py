@@ -9,6 +9,7 @@ if TYPE_CHECKING:
         COMPLEX,
         DECISIVE,
         ENERGIES,
+        EXPERIMENTAL,
         GEOMETRY,
         GROUPS,
         MODEL,
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     )
     from qa_gui.scores.domains import PLACEMENTS
     from qa_gui.scores.files import RANK
-    from qa_gui.scores.options import Option
+    from qa_gui.scores.options import SEQUENCE, Option
     from qa_gui.scores.priors import find_weights, priors_from_arrays
     from qa_gui.scores.region import is_residue_region
     from qa_gui.scores.registry import all_steps, known_columns, known_tracks, register, shipped_steps, unregister

@@ -9,10 +9,11 @@ from qa_gui.structure import Target
 
 Better = Literal["higher", "lower"] | None
 
-GROUPS = MODEL, QUALITY, PREDICTOR, COMPLEX, PAPERS, ENERGIES, SAMPLING, GEOMETRY, OTHER, NATIVE, USER = (
-    "Model", "Quality", "Predictor", "Chains and interfaces", "Papers' scores", "Energies", "Sampled ranks",
-    "Geometry", "Other scores", "Against the native", "Your columns",
+GROUPS = (
+    "Model", "Quality", "Your experiments", "Predictor", "Chains and interfaces", "Papers' scores", "Energies",
+    "Sampled ranks", "Geometry", "Other scores", "Against the native", "Your columns",
 )  # fmt: skip
+MODEL, QUALITY, EXPERIMENTAL, PREDICTOR, COMPLEX, PAPERS, ENERGIES, SAMPLING, GEOMETRY, OTHER, NATIVE, USER = GROUPS
 
 DECISIVE = 100
 """A column of this priority sets the ranks even where the user names other scores."""

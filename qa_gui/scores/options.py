@@ -67,3 +67,12 @@ class Option:
             "share": "a share from 0 to 1",
             "number": "a number above 0",
         }.get(self.kind, self.kind)
+
+
+SEQUENCE = Option(
+    "sequence",
+    "file",
+    "the target's FASTA; by default it is taken from the models",
+    title="Sequence",
+    metavar="FASTA",
+)

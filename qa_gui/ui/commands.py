@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
 from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
 from qa_gui.ui.dialogs import ask, ask_for_files, ask_for_folder, ask_where_to_save, open_dialog
+from qa_gui.ui.evidence_commands import EvidenceCommands
 from qa_gui.ui.open_pool import PoolState
 from qa_gui.ui.settings_dialog import SettingsDialog
 from qa_gui.ui.workbench import Workbench
@@ -19,8 +21,10 @@ _POOLS = f"All files (*);;Structures and archives ({_STRUCTURES} *.zip *.tar *.t
 
 
 class Commands:
-    def __init__(self, window: QWidget, workbench: Workbench) -> None:
+    def __init__(self, window: QWidget, workbench: Workbench, show_pane: Callable[[str], object] = str) -> None:
+        """show_pane: brings forward the pane of evidence that has been added."""
         self._window, self._workbench = window, workbench
+        self.evidence = EvidenceCommands(window, workbench, show_pane)
 
     def open_files(self) -> None:
         ask_for_files(self._window, "Open models or a project", _POOLS, self.open_paths, several=True)
@@ -29,7 +33,11 @@ class Commands:
         ask_for_folder(self._window, "Open a folder of models", self.open_paths)
 
     def open_paths(self, paths: list[Path]) -> None:
-        self.ask_to_save_before(partial(self._workbench.open, paths))
+        def with_models(models: list[Path], evidence: dict[str, Any]) -> None:
+            settings = self._workbench.next_settings.replace(**evidence)
+            self.ask_to_save_before(partial(self._workbench.open, models, settings))
+
+        self.evidence.take_from(paths, with_models)
 
     def open_demo(self) -> None:
         self.ask_to_save_before(self._workbench.open_demo)
@@ -44,9 +52,13 @@ class Commands:
         ask_for_folder(self._window, "Add a run to this pool", self.add_paths)
 
     def add_paths(self, paths: list[Path]) -> None:
-        def revision(before: Assessment, progress: Progress) -> Assessment:
-            from qa_gui.pipeline import with_paths
+        self.evidence.take_from(paths, self._add_models)
 
+    def _add_models(self, paths: list[Path], evidence: dict[str, Any]) -> None:
+        def revision(before: Assessment, progress: Progress) -> Assessment:
+            from qa_gui.pipeline import with_paths, with_settings
+
+            before = with_settings(before, before.settings.replace(**evidence), progress, evidence)
             return with_paths(before, paths, progress)
 
         count = len(self._workbench.selection.assessment or ())
@@ -58,7 +70,7 @@ class Commands:
     def open_or_add(self, dropped: list[Path]) -> None:
         """Ask which, where there is a scored pool to add to."""
         pool = self._workbench.pool
-        if not pool.groups or pool.is_demo or self._workbench.scoring:
+        if not pool.groups or pool.is_demo or self._workbench.scoring or self.evidence.is_all(dropped):
             self.open_paths(dropped)
             return
         answers = {

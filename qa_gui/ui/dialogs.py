@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6 import __version__ as qt_version
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QMessageBox, QPlainTextEdit, QWidget
 
 from qa_gui.errors import InputError
 from qa_gui.ui.preferences import recall, remember
@@ -59,6 +59,19 @@ def ask(parent: QWidget, question: str, answers: Mapping[str, Callable[[], objec
             box.setDefaultButton(answer)
     box.addButton(QMessageBox.StandardButton.Cancel)
     open_dialog(box)
+
+
+def ask_for_number(
+    parent: QWidget, question: str, limits: tuple[float, float], usual: float, chosen: Callable[[float], object]
+) -> None:
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle("DecoyLens")
+    dialog.setLabelText(question)
+    dialog.setDoubleRange(*limits)
+    dialog.setDoubleDecimals(1)
+    dialog.setDoubleValue(usual)
+    dialog.accepted.connect(lambda: chosen(dialog.doubleValue()))
+    open_dialog(dialog)
 
 
 def show_message(parent: QWidget, text: str) -> None:

@@ -110,6 +110,8 @@ class Menus:
         self._add(menu, "Add a &Run's Folder…", commands.add_folder, when=self._is_scored)
         self._add(menu, "Add &Files…", commands.add_files, when=self._is_scored)
         self._add(menu, "Add Your Own &Scores…", commands.choose_columns, when=self._is_scored)
+        self._add(menu, "Add Restraints, S&AXS or a Map…", commands.evidence.choose_files, when=self._is_scored)
+        self._add(menu, "Mark Picked Residues as &Binding", commands.evidence.add_picked_residues, when=self._is_scored)
         self._add(menu, "&Compare with a Native…", commands.choose_native, when=self._is_scored)
         self._add(menu, "Re&move Selected Models", commands.remove_selected, when=self._is_scored)
         menu.addSeparator()

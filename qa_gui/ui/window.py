@@ -29,7 +29,7 @@ class MainWindow(PaneWindow):
         self._may_close = False
         self.lesson_window: PaneWindow | None = None
         """The last one opened from here. It has no parent, so this keeps it alive."""
-        self.commands = Commands(self, self.workbench)
+        self.commands = Commands(self, self.workbench, self.docks.bring_forward)
         self.welcome = Welcome(self.commands)
         self.heading = Heading(self.workbench, self.docks.show_pane, lambda: self.commands.show_manual("glossary.md"))
         self.learn_menu = LearnMenu(self, self._open_lesson)

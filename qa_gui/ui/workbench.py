@@ -163,13 +163,15 @@ class Workbench(QObject):
 
         self._revise_groups(title, work, then)
 
-    def change_settings(self, title: str, **changes: Any) -> None:
+    def change_settings(
+        self, title: str, then: Callable[[Assessment], object] | None = None, /, **changes: Any
+    ) -> None:
         def work(groups: Screen, shown: int, progress: Progress) -> Screen:
             from qa_gui.pipeline import groups_with_settings
 
             return groups_with_settings(groups, changes, progress, shown)
 
-        self._revise_groups(title, work)
+        self._revise_groups(title, work, then)
 
     def undo(self) -> None:
         self._step(self.pool.history, self.pool.future)

@@ -7,6 +7,6 @@ from qa_gui.faces import offer_lazily
 if TYPE_CHECKING:
     from qa_gui.ui.panes.catalogue import PANES, Corner, PaneKind
     from qa_gui.ui.panes.model_dots import ModelDots
-    from qa_gui.ui.panes.residue_marks import mark_chain_ends
+    from qa_gui.ui.panes.residue_marks import mark_chain_ends, position_at
 
 offer_lazily(__name__)

@@ -37,6 +37,10 @@ def _several_jobs(assessment: Assessment, workbench: Workbench) -> bool:
     return workbench.pool.groups.is_several
 
 
+def _has(column: str) -> Callable[[Assessment, Workbench], bool]:
+    return lambda assessment, _: column in assessment.values
+
+
 # fmt: off
 PANES = (
     PaneKind("table", "Models", "Every model, best first. Point at a column's header to read what it means",
@@ -64,6 +68,12 @@ PANES = (
              Corner.BOTTOM_LEFT, "panes.reasons:ReasonsPane"),
     PaneKind("notes", "Notes", "Your star and note on the selected model", Corner.BOTTOM_LEFT,
              "panes.notes:NotesPane"),
+    PaneKind("restraints", "Restraints", "Your cross-links and binding residues, met or violated",
+             Corner.BOTTOM_RIGHT, "experiments.restraints:RestraintsPane", _has("restraints_met")),
+    PaneKind("saxs", "SAXS", "The selected model's fit to your scattering curve", Corner.BOTTOM_RIGHT,
+             "experiments.saxs:SaxsPane", _has("saxs_chi2")),
+    PaneKind("map", "Map", "The selected model's fit to your map", Corner.BOTTOM_RIGHT, "experiments.map:MapPane",
+             _has("map_cc")),
     PaneKind("refine", "Refine", "Refine the selected model, or repair its weak segments", Corner.BOTTOM_RIGHT,
              "refine.pane:RefinePane"),
     PaneKind("compare", "Compare", "How the other selected models differ from the first: RMSD, where, and any hinge",

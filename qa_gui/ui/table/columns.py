@@ -8,6 +8,7 @@ from qa_gui.pipeline import Assessment, overview_names
 from qa_gui.scores import (
     COMPLEX,
     ENERGIES,
+    EXPERIMENTAL,
     GEOMETRY,
     GROUPS,
     NATIVE,
@@ -24,6 +25,7 @@ from qa_gui.ui.widgets import escape_ampersands
 OVERVIEW, EVERY = "Overview", "All columns"
 _VIEWS = {
     QUALITY: (QUALITY,),
+    EXPERIMENTAL: (EXPERIMENTAL,),
     PREDICTOR: (PREDICTOR,),
     PAPERS: (PAPERS, ENERGIES),
     SAMPLING: (SAMPLING,),

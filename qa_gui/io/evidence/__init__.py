@@ -1,0 +1,1 @@
+"""The user's own experiments: restraints, scattering curves and density maps."""
