@@ -24,7 +24,7 @@ class _Kernel:
     def _compiled(self) -> Any:
         import numba
 
-        compiled = numba.njit(nogil=True, cache=True, fastmath=_FAST_MATH, error_model="numpy")(self._function)
+        compiled: Any = numba.njit(nogil=True, cache=True, fastmath=_FAST_MATH, error_model="numpy")(self._function)
         compiled._cache.load_overload = partial(_load_compiled, compiled._cache)
         return compiled
 
