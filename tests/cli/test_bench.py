@@ -33,6 +33,14 @@ def test_a_missing_peer_is_named_and_the_others_are_timed(tmp_path, monkeypatch,
     assert re.search(r"\d times +>= 3 +(met|missed)" if which("TMscore") else "skipped", row(output, "GDT_TS"))
 
 
+def test_a_complex_is_timed_beside_voromqas_inter_chain_score(capsys, monkeypatch):
+    demo()
+    monkeypatch.setattr(peers, "_CHAIN_OF_COMPLEX", 40)
+    assert main(["bench", "--only", "complexes", "--scale", "0.01"]) == 0
+    expected = r"\d times +>= 100 +(met|missed)" if shutil.which("voronota-voromqa") else "skipped"
+    assert re.search(expected, row(capsys.readouterr().out, "A complex of 80 residues against VoroMQA"))
+
+
 def test_the_window_is_timed_from_a_process_of_its_own(capsys):
     demo()
     assert main(["bench", "--only", "window", "--scale", "0.002"]) == 0

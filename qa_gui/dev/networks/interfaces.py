@@ -9,7 +9,15 @@ from torch.nn import functional
 
 from qa_gui.arrays import Floats
 from qa_gui.dev.networks.layers import SMALL, Outputs, dense
-from qa_gui.scores.interfaces import BACKBONE_WIDTH, EVIDENCE, LEVELS, OF_POOL, SEPARATIONS, SIDE_CHAIN_WIDTH
+from qa_gui.scores.interfaces import (
+    BACKBONE_WIDTH,
+    EVIDENCE,
+    LEVELS,
+    OF_POOL,
+    OF_SIDE_FILES,
+    SEPARATIONS,
+    SIDE_CHAIN_WIDTH,
+)
 
 
 class ResidueTypeNetwork(nn.Module):
@@ -46,10 +54,12 @@ class ResidueTypeNetwork(nn.Module):
         return (guesses * functional.one_hot(types, 20)).sum(-1)
 
 
-_PLACEMENT = [EVIDENCE.index(name) for name in ("iptm", "ipsae", "pae")]
+_PLACEMENT = [EVIDENCE.index(name) for name in OF_SIDE_FILES]
 _OTHERS = [place for place in range(len(EVIDENCE)) if place not in _PLACEMENT]
 _OPTIONAL = [*(_OTHERS.index(EVIDENCE.index(name)) for name in ("fit", "plddt")), len(_OTHERS)]
 """Side chains, pLDDT and the predictor's figures of placement may each be missing."""
+_LIMIT, _FIT_LIMIT = 6.0, 1.2
+"""Standard deviations at which evidence levels off. Residues that fit show a real interface, and more shows no more."""
 _PRECISION_SHARES = (0, 0, 0, 0, 0.4, 0.7, 0.9, 1, 1, 1, 1, 1)
 """For each of LEVELS: how far reaching it depends on how precise a pose is, and not on whether it is right."""
 
@@ -69,34 +79,50 @@ class InterfaceNetwork(nn.Module):
         self.slopes = nn.Buffer(torch.from_numpy(slopes))
         self.offsets = nn.Buffer(torch.from_numpy(placement[:, 0].mean() - slopes * placement.mean(axis=0)))
         features = self._features(torch.from_numpy(rows)).numpy()
-        of_pool = np.isin([EVIDENCE[place] for place in (*_OTHERS, _PLACEMENT[0])], OF_POOL)
+        names = [EVIDENCE[place] for place in (*_OTHERS, _PLACEMENT[0])]
+        of_pool = np.isin(names, OF_POOL)
         self.mean = nn.Buffer(torch.from_numpy(np.where(of_pool, 0, np.nanmean(features, axis=0))))
         self.spread = nn.Buffer(torch.from_numpy(np.where(of_pool, 0.2, np.nanstd(features, axis=0))))
+        self.limits = nn.Buffer(torch.tensor([_FIT_LIMIT if name.endswith("fit") else _LIMIT for name in names]))
         width = features.shape[1]
         self.weights, self.biases = nn.Parameter(torch.zeros(2, width)), nn.Parameter(torch.ones(len(LEVELS)))
         self.weights_if_missing = nn.Parameter(torch.zeros(len(_OPTIONAL), 2 * width))
         self.biases_if_missing = nn.Parameter(torch.zeros(len(_OPTIONAL), 2))
         shares = torch.tensor(_PRECISION_SHARES)
-        self.blend = nn.Buffer(torch.stack([1 - shares, shares]))
+        self.blend = nn.Buffer(torch.stack([1 - shares, shares]) + 0.05)
+        self.log_gains = nn.Parameter(torch.zeros_like(self.blend))
 
     def forward(self, evidence: Tensor) -> Outputs:
         """From (n, EVIDENCE): (n, LEVELS) conditional `logits`, and the chance that each level is `reached`."""
         z = (self._features(evidence) - self.mean) / self.spread
         missing = _columns(z, _OPTIONAL).isnan().float()
-        z = torch.where(z.isnan(), 0, z).clamp(-5, 5)
+        z = torch.where(z.isnan(), 0, z)
+        z = self.limits * torch.tanh(z / self.limits)
         weights = functional.softplus(self.weights + (missing @ self.weights_if_missing).unflatten(1, (2, -1)), 3)
-        logits = self.biases + ((weights * z[:, None]).sum(-1) + missing @ self.biases_if_missing) @ self.blend
+        rightness_and_precision = (weights * z[:, None]).sum(-1) + missing @ self.biases_if_missing
+        logits = self.biases + rightness_and_precision @ (self.blend * self.log_gains.exp())
         return {"logits": logits, "reached": (-functional.softplus(-logits)).cumsum(-1).exp()}
 
     def penalty(self) -> Tensor:
-        weights = functional.softplus(self.weights, 3).square().sum() + self.weights_if_missing.square().sum()
-        return 2 * weights + 0.3 * self.biases_if_missing.square().sum()
+        # The raw weights count a little too, so that an unused one never sinks to where no gradient brings it back.
+        terms = [
+            (2, functional.softplus(self.weights, 3)),
+            (0.1, self.weights),
+            (2, self.weights_if_missing),
+            (0.3, self.biases_if_missing),
+            (2, self.log_gains),
+            (4, self.log_gains.diff()),
+        ]
+        return torch.stack([strength * term.square().sum() for strength, term in terms]).sum()
 
     def _features(self, evidence: Tensor) -> Tensor:
         placement = _columns(evidence, _PLACEMENT) * self.slopes + self.offsets
         known = ~placement.isnan()
         mean = torch.where(known, placement, 0).sum(1, keepdim=True) / known.float().sum(1, keepdim=True)
-        return torch.cat([_columns(evidence, _OTHERS), mean], dim=1)
+        # Well-folded chains have a high pLDDT wherever they lie, so it counts no higher than their placement does.
+        others = _columns(evidence, _OTHERS)
+        is_plddt = torch.tensor([EVIDENCE[place] == "plddt" for place in _OTHERS])
+        return torch.cat([torch.where(is_plddt & (mean < others), mean, others), mean], dim=1)
 
 
 def _columns(x: Tensor, places: Sequence[int]) -> Tensor:

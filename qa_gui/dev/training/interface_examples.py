@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from qa_gui.modelling import FIXED, pack_side_chains, relax
 from qa_gui.progress import Progress
 from qa_gui.scores import Context, Subject, shipped_steps
 from qa_gui.scores.interfaces import TouchingPairs, structure_evidence
+from qa_gui.sequence import esm_weights, predict_priors
 from qa_gui.storage import read_arrays, write_arrays
 from qa_gui.structure import CA, CB, SLOTS, Model, find_interfaces, with_backbone
 
@@ -49,6 +51,8 @@ class ComplexExamples:
     """(M, C, C): that of each interface, NaN where it has no label."""
     evidence: dict[str, Floats]
     """(M, C, C, ...): the structure's for each of VIEWS, the predictor's `confidence`, and `plausibility`."""
+    embedding: Floats
+    """That of the target's `Priors`, by ESM-2."""
 
     @property
     def weight(self) -> float:
@@ -62,14 +66,21 @@ def complex_examples(workspace: Workspace, progress: Progress) -> list[ComplexEx
     everything = labelled_complexes(workspace, progress)
     for labelled in everything:
         progress("Weighing the labelled complexes", len(found), len(everything))
-        pool, path = (
-            labelled.read(),
-            workspace.work / "interface_evidence" / labelled.kind / f"{labelled.folder.name}.npz",
-        )
-        if not path.exists():
-            write_arrays(path, _evidence(pool))
-        found.append(ComplexExamples(labelled, pool, *labelled.truth(pool), read_arrays(path)))
+        pool, name = labelled.read(), f"{labelled.kind}/{labelled.folder.name}.npz"
+        evidence = _cached(workspace.work / "interface_evidence" / name, _evidence, pool)
+        embedding = _cached(workspace.work / "interface_embeddings" / name, _embedding, pool)["embedding"]
+        found.append(ComplexExamples(labelled, pool, *labelled.truth(pool), evidence, embedding))
     return found
+
+
+def _cached(path: Path, compute: Callable[[Pool], dict[str, Floats]], pool: Pool) -> dict[str, Floats]:
+    if not path.exists():
+        write_arrays(path, compute(pool))
+    return read_arrays(path)
+
+
+def _embedding(pool: Pool) -> dict[str, Floats]:
+    return {"embedding": predict_priors(pool.target, esm_weights(None)).embedding}
 
 
 def _evidence(pool: Pool) -> dict[str, Floats]:

@@ -27,8 +27,11 @@ from qa_gui.scores.interfaces import (
     LEVELS,
     OF_POOL,
     OF_PREDICTOR,
+    OF_SIDE_FILES,
+    PLDDT_POWER,
     Estimates,
     LeadingPoses,
+    SiteEvidence,
     estimate_interfaces,
     estimate_models,
     site_evidence,
@@ -40,11 +43,15 @@ from qa_gui.scores.quality import chances_of_best
 from qa_gui.storage import save_parameters
 from qa_gui.structure import ACCEPTABLE_DOCKQ, find_interfaces, lddt
 
-_PLACEMENT = ("iptm", "ipsae", "pae")
 _TELLING_SPAN = 0.1
 """In a pool whose DockQ spans less, it hardly matters which model is first."""
+_WRONG_WEIGHT = 1.5
+"""The labelled targets are old, and the predictors may have seen them. On new ones, more models are wrong."""
 _OTHER_LINKS = 0.25
 """The weight of an interface that is not its model's weakest link."""
+_MONOMER_PLDDT = (0.7, 0.97)
+_WITHOUT_ESM = 0.25
+"""The share of models whose residues are judged without ESM-2."""
 
 
 @dataclass(frozen=True)
@@ -55,20 +62,27 @@ class Setting:
     view: str = "whole"
     lacks: tuple[str, ...] = ()
     alone: bool = False
+    of_monomers: bool = False
+    """Whether a pool with no pLDDT gets a high one, as when predicted chains are docked. Other pools are left out."""
+
+    def suits(self, examples: ComplexExamples) -> bool:
+        return not self.of_monomers or bool(np.isnan(examples.evidence["confidence"]).all())
 
 
 SETTINGS = {
     "as it is": Setting(0.3),
     "one model": Setting(0.12, alone=True),
-    "no side files": Setting(0.08, lacks=_PLACEMENT),
+    "no side files": Setting(0.08, lacks=OF_SIDE_FILES),
     "no pLDDT": Setting(0.04, lacks=("plddt",)),
     "no confidence": Setting(0.06, lacks=OF_PREDICTOR),
     "single": Setting(0.1, lacks=OF_PREDICTOR, alone=True),
+    "monomers": Setting(0.025, of_monomers=True),
+    "monomers, one model": Setting(0.02, "repacked", alone=True, of_monomers=True),
     "repacked": Setting(0.1, "repacked"),
     "repacked, single": Setting(0.06, "repacked", OF_PREDICTOR, alone=True),
     "backbone": Setting(0.04, "backbone"),
     "backbone, single": Setting(0.03, "backbone", OF_PREDICTOR, alone=True),
-    "trace": Setting(0.04, "trace", _PLACEMENT),
+    "trace": Setting(0.04, "trace", OF_SIDE_FILES),
     "trace, single": Setting(0.03, "trace", OF_PREDICTOR, alone=True),
 }
 
@@ -90,7 +104,8 @@ class Case:
 
 
 def fit(workspace: Workspace, progress: Progress) -> None:
-    cases = [_case(each, setting) for each in complex_examples(workspace, progress) for setting in SETTINGS.values()]
+    examples = complex_examples(workspace, progress)
+    cases = [_case(each, setting) for each in examples for setting in SETTINGS.values() if setting.suits(each)]
     plain = [case for case in cases if case.setting is SETTINGS["as it is"]]
     dimers = [case for case in plain if len(case.examples.pool.target.sequences) == 2]
     rows, of_dimers = (np.concatenate([_labelled_rows(case, None)[0] for case in each]) for each in (plain, dimers))
@@ -120,6 +135,9 @@ def fit(workspace: Workspace, progress: Progress) -> None:
 
 def _case(examples: ComplexExamples, setting: Setting) -> Case:
     evidence = without_pool(examples.evidence[setting.view], examples.evidence["confidence"])
+    if setting.of_monomers:
+        plddt = np.random.default_rng(examples.labelled.family).uniform(*_MONOMER_PLDDT)
+        evidence[..., EVIDENCE.index("plddt")] = plddt**PLDDT_POWER
     return Case(examples, setting, np.where(np.isin(EVIDENCE, setting.lacks), np.nan, evidence))
 
 
@@ -142,6 +160,7 @@ def _labelled_rows(case: Case, network: InterfaceNetwork | None) -> tuple[Floats
         links = np.arange(len(truth)), *np.sort(weakest_links(case.estimates(network)[0].expected), axis=0)
         truth[links], weights[links] = examples.weakest, 1
     used = np.triu(~np.isnan(truth + case.evidence[..., 0]))
+    weights[truth < ACCEPTABLE_DOCKQ] *= _WRONG_WEIGHT
     return case.evidence[used], truth[used], weights[used] * examples.weight * case.setting.weight
 
 
@@ -179,34 +198,41 @@ def _error_scale(found: _Found) -> float:
 
 
 def _site_weights(found: _Found) -> dict[str, Floats]:
-    evidence, rows = [], []
+    evidence, rows = zip(*_site_examples(found), strict=True)
+    bound, lost, in_right, weights = np.concatenate(rows, axis=1)
+    features = np.concatenate([each.features for each in evidence], dtype=np.float32)
+    regression = LogisticRegression(C=0.3, fit_intercept=False, solver="newton-cholesky")
+    parts = in_right == 0, in_right == 1
+    site_weights = np.array([regression.fit(features[part], bound[part], weights[part]).coef_[0] for part in parts])
+    ways = np.concatenate([each.ways_to_lose(each.chances(site_weights)[0]) for each in evidence])
+    return {"site_weights": site_weights, "loss_weights": nnls(ways * weights[:, None] ** 0.5, lost * weights**0.5)[0]}
+
+
+def _site_examples(found: _Found) -> Iterator[tuple[SiteEvidence, Floats]]:
+    """For a few models of each pool, the evidence and (4, L) labels.
+
+    Those are whether a residue is in the true interface, its lDDT-CA lost across chains, whether its interface is
+    right, and its weight.
+    """
+    rng = np.random.default_rng(0)
     for case, (pairs, models) in found.items():
-        pool = case.examples.pool
+        examples, pool = case.examples, case.examples.pool
         if pool.native is None or case.sites is None:
             continue
-        for index in range(0, len(pool), max(1, len(pool) // 4)):
+        stride = max(1, len(pool) // 4)
+        for index in range(0, len(pool), stride):
             model = pool.entries[index].model
             native = match_chains(pool.native, model, pool.target)
             site = [position for each in find_interfaces(native) for position in native.position[each.rows]]
-            own = np.hstack(
-                [
-                    lddt(*(m.take(m.chain == chain) for m in (model, native))).residues
-                    for chain in np.unique(model.chain)
-                ]
-            )
-            lost = 1 - lddt(model, native).residues / np.maximum(own, 0.05)
-            is_right = np.full(len(model), case.examples.weakest[index] >= ACCEPTABLE_DOCKQ)
-            weights = np.where(own > 0.5, case.examples.weight * max(1, len(pool) // 4), 0)
-            evidence.append(site_evidence(model, case.sites, pairs[index], models[index]))
-            rows.append([np.isin(model.position, site), np.nan_to_num(lost), is_right, weights])
-    bound, lost, is_right, weights = np.concatenate(rows, axis=1)
-    features = np.concatenate([each.features for each in evidence])
-    # A wrong model may have a right interface too, as between an antibody's own chains.
-    in_right = np.where(is_right, 1, np.concatenate([each.correct for each in evidence]) > 0.9)
-    regression = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
-    site_weights = np.array([regression.fit(features, bound, weights * (in_right == each)).coef_[0] for each in (0, 1)])
-    ways = np.concatenate([each.ways_to_lose(each.chances(site_weights)[0]) for each in evidence])
-    return {"site_weights": site_weights, "loss_weights": nnls(ways * weights[:, None] ** 0.5, lost * weights**0.5)[0]}
+            chains = [[each.take(each.chain == chain) for each in (model, native)] for chain in np.unique(model.chain)]
+            own = np.hstack([lddt(*chain).residues for chain in chains])
+            lost = np.nan_to_num(1 - lddt(model, native).residues / np.maximum(own, 0.05))
+            embedding = None if rng.random() < _WITHOUT_ESM else examples.embedding
+            evidence = site_evidence(model, embedding, case.sites, pairs[index], models[index])
+            # A wrong model may have a right interface too, as between an antibody's own chains.
+            in_right = (examples.weakest[index] >= ACCEPTABLE_DOCKQ) | (evidence.correct > 0.9)
+            weights = np.where(own > 0.5, examples.weight * stride, 0)
+            yield evidence, np.array([np.isin(model.position, site), lost, in_right, weights])
 
 
 def _report(found: _Found) -> Iterator[str]:

@@ -45,6 +45,7 @@ _KEPT_RESULTS = {
     "priors_*": "priors",
     "paper_features_*": "native_contacts",
     "examples_*": "order",
+    "interface_embeddings": "esm_axes",
     "interface_evidence": "interface_residues",
 }
 """What the work folder keeps, and the last stage whose parameters went into it."""

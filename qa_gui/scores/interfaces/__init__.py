@@ -19,6 +19,8 @@ if TYPE_CHECKING:
         EVIDENCE,
         OF_POOL,
         OF_PREDICTOR,
+        OF_SIDE_FILES,
+        PLDDT_POWER,
         TouchingPairs,
         structure_evidence,
         without_pool,
@@ -32,7 +34,7 @@ if TYPE_CHECKING:
         Neighbourhoods,
         ResidueGraph,
     )
-    from qa_gui.scores.interfaces.sites import site_evidence
+    from qa_gui.scores.interfaces.sites import SiteEvidence, site_evidence
     from qa_gui.scores.interfaces.steps import INTERFACES_TABLE
 
 offer_lazily(__name__)

@@ -1,5 +1,6 @@
 """What speaks for or against each interface of one model. Every figure is higher for a better interface."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from qa_gui.arrays import Array, Floats, Ints
 from qa_gui.io import Entry, protein_iptms
 from qa_gui.nn import run_network
+from qa_gui.scores.interfaces.estimates import estimate_interfaces
 from qa_gui.scores.interfaces.residue_graph import Neighbourhoods, ResidueGraph
 from qa_gui.structure import (
     Interface,
@@ -21,11 +23,14 @@ from qa_gui.structure import (
 )
 
 OF_STRUCTURE = ("size", "share", "backbone_fit", "backbone_comfort", "fit", "comfort", "hydrogen_bonds", "clashes")
-OF_PREDICTOR = ("plddt", "iptm", "ipsae", "pae")
+OF_SIDE_FILES = ("iptm", "ipsae", "pae")
+OF_PREDICTOR = ("plddt", *OF_SIDE_FILES)
 OF_POOL = ("support", "rivals")
 EVIDENCE = (*OF_STRUCTURE, *OF_PREDICTOR, *OF_POOL)
 """The inputs of the network `interface`. One that a model cannot show is NaN; those of the pool are 0 without one."""
 COUNTS = ("contacts", "buried_area", "hydrogen_bonds", "salt_bridges", "clashes")
+PLDDT_POWER = 4
+"""Only the top of pLDDT's range says that a contact is right."""
 
 _AMPLE_SIZE = 40
 """Contacts. A larger interface is no likelier to be right: predictors build large wrong ones too."""
@@ -33,6 +38,10 @@ _OVERLAP = 3.0
 """Å between CA or CB atoms. No experimental interface has any so close."""
 _OVERLAP_SHARES = (0.04, 0.085)
 """Overlaps for each contact: more than nearly any acceptable model has, and more than any has."""
+_HELD_IPTM = 0.85
+"""That of two chains which a predictor is sure of."""
+_MOST_HELD = 0.75
+"""Beyond this share, as for a peptide on an antibody, the model's ipTM says nothing about the interface."""
 _PAE_SCALE = 8.0
 """Å: the error of a contact that counts half."""
 
@@ -55,35 +64,33 @@ class TouchingPairs:
     def __init__(self, model: Model) -> None:
         self.model = with_backbone(model)
         self.interfaces = find_interfaces(self.model)
-        self._chains = len(model.chain_names)
-        self._first, self._second = np.array([each.chains for each in self.interfaces], int).reshape(-1, 2).T
+        self.chains = np.array([each.chains for each in self.interfaces], int).reshape(-1, 2).T
+        """(2, P)."""
+        self._count = len(model.chain_names)
         self.contacts, self._weights = soft_contacts(self.model)
         self.sizes = self.sum_over_contacts(1)
         """(P,), in contacts."""
         # Where a third chain is held to one of the two, as a light chain is to a heavy one, they dock as one body.
         strengths = np.nan_to_num(self.square(self.sizes)).astype(float) ** 4
-        to_first, to_second = strengths[self._first], strengths[self._second]
-        total = to_first + to_second + self.of_pairs(strengths)[:, None] + 1e-9
-        is_third = (np.arange(self._chains) != self._first[:, None]) & (
-            np.arange(self._chains) != self._second[:, None]
-        )
-        self.held = np.array([to_first, to_second]) / total * is_third
+        total = strengths[self.chains].sum(axis=0) + self.of_pairs(strengths)[:, None] + 1e-9
+        is_third = (np.arange(self._count) != self.chains[..., None]).all(axis=0)
+        self.held = strengths[self.chains] / total * is_third
         """(2, P, C), 0 to 1: how far each chain moves with the first of a pair, and with the second."""
 
     def square(self, values: Floats) -> Floats:
         """(C, C, ...) from (P, ...)."""
-        square = np.full((self._chains, self._chains, *values.shape[1:]), np.nan, np.float32)
-        square[self._first, self._second] = square[self._second, self._first] = values
+        square = np.full((self._count, self._count, *values.shape[1:]), np.nan, np.float32)
+        square[*self.chains] = square[*self.chains[::-1]] = values
         return square
 
     def of_pairs(self, square: Array) -> Floats:
         """(P,) from (C, C)."""
-        return square[self._first, self._second]
+        return square[*self.chains]
 
     def count(self, rows: Ints, weights: Floats | None = None) -> Floats:
         """(P,): how many of these (n, 2) pairs of rows, the lower first, each interface has."""
-        cells = self.model.chain[rows].astype(np.intp) @ [self._chains, 1]
-        return self.of_pairs(np.bincount(cells, weights, self._chains**2).reshape(self._chains, -1))
+        cells = self.model.chain[rows].astype(np.intp) @ [self._count, 1]
+        return self.of_pairs(np.bincount(cells, weights, self._count**2).reshape(self._count, -1))
 
     def sum_over_contacts(self, values: Floats | float) -> Floats:
         return self.count(self.contacts, self._weights * values)
@@ -91,7 +98,7 @@ class TouchingPairs:
     def joint(self, sums: Floats) -> Floats:
         """(P,) sums over each interface, with those over the others that join the same two bodies."""
         square = np.nan_to_num(self.square(sums))
-        return sums + (self.held[0] * square[self._second] + self.held[1] * square[self._first]).sum(axis=1)
+        return sums + (self.held * square[self.chains[::-1]]).sum(axis=(0, 2))
 
     def joint_mean(self, values: Floats) -> Floats:
         """(P,), from one value for each of `contacts`."""
@@ -133,10 +140,18 @@ def pae_evidence(pairs: TouchingPairs, pae: Floats) -> Floats:
 def predictor_evidence(pairs: TouchingPairs, entry: Entry, ipsae: Floats | None, pae: Floats | None) -> Floats:
     """(C, C, OF_PREDICTOR). ipsae, pae: (C, C), from `pair_ipsae` and `pae_evidence`."""
     unknown = np.full(len(pairs.interfaces), np.nan)
-    # Only the top of pLDDT's range says that a contact is right.
-    plddt = unknown if entry.plddt is None else pairs.joint_mean(entry.plddt[pairs.contacts].min(axis=1) ** 4)
+    plddt = unknown if entry.plddt is None else pairs.joint_mean(entry.plddt[pairs.contacts].min(axis=1) ** PLDDT_POWER)
     from_pae = [unknown if each is None else pairs.of_pairs(each) for each in (ipsae, pae)]
-    return pairs.square(np.column_stack([plddt, pairs.of_pairs(protein_iptms(entry)), *from_pae]))
+    return pairs.square(np.column_stack([plddt, _own_iptms(pairs, entry), *from_pae]))
+
+
+def _own_iptms(pairs: TouchingPairs, entry: Entry) -> Floats:
+    """(P,). An ipTM for the whole model counts a held chain's residues as well placed, so their share is taken off."""
+    iptms, sizes = pairs.of_pairs(protein_iptms(entry)), np.bincount(pairs.model.chain, minlength=pairs.held.shape[2])
+    if entry.pair_iptm:
+        return iptms
+    held = (pairs.held @ sizes / (sizes.sum() - sizes[pairs.chains])).max(axis=0)
+    return ((iptms - _HELD_IPTM * held) / np.where(held < _MOST_HELD, 1 - held, np.nan)).clip(0, 1)
 
 
 def without_pool(*parts: Floats) -> Floats:
@@ -145,6 +160,20 @@ def without_pool(*parts: Floats) -> Floats:
     evidence = np.full((*known.shape[:-1], len(EVIDENCE)), np.nan, np.float32)
     evidence[..., : known.shape[-1]], evidence[..., -len(OF_POOL) :] = known, 0
     return evidence
+
+
+def charge_lost_files(evidence: Floats, sources: Sequence[str]) -> Floats:
+    """(M, C, C, EVIDENCE). A model that lacks a figure gets the worst of its predictor's, if that lowers its estimate.
+
+    So losing a side file never lifts a model above its like. sources: each model's predictor, empty if unknown.
+    """
+    is_lost = np.isnan(evidence) & np.isin(EVIDENCE, OF_SIDE_FILES)
+    charged = evidence.copy()
+    for source in set(sources) - {""}:
+        alike = np.equal(sources, source)
+        charged[alike] = np.where(is_lost[alike], np.fmin.reduce(evidence[alike]), evidence[alike])
+    is_lower = estimate_interfaces(charged).expected < estimate_interfaces(evidence).expected
+    return np.where(is_lower[..., None], charged, evidence)
 
 
 def _counts(model: Model, interface: Interface) -> list[float]:

@@ -61,7 +61,7 @@ class LeadingPoses:
             totals = shared[own].sum(axis=0) + 1e-9
             alike = (totals / (contacts.weights[own].sum() + 1e-9) / _SAME_SITE).clip(max=1)
             theirs = (shared[own] * self._correct[rows[own]]).sum(axis=0) / totals
-            support, rivals = alike * (theirs - correct[one, other]), (1 - alike) * self._weakest
+            support, rivals = alike * (theirs - correct[one, other]), (1 - alike) * self._threats
             evidence[one, other] = evidence[other, one] = support.max(initial=0), -rivals.max(initial=0)
         return evidence
 
@@ -82,7 +82,8 @@ class LeadingPoses:
         names = [contacts.names for contacts, _, _ in self._leaders]
         self._names = np.unique(np.concatenate([*names, [len(self._places) ** 2]]))
         self._weights, self._correct = np.zeros((2, len(self._names), len(self._leaders)))
-        self._weakest = np.array([weakest for _, _, weakest in self._leaders])
+        # Even a doubtful rival shows that the predictor was unsure. A hopeless one shows nothing.
+        self._threats = np.sqrt([weakest for _, _, weakest in self._leaders]) - np.sqrt(_LEAST_CHANCE)
         for column, (contacts, correct, _) in enumerate(self._leaders):
             rows = self._names.searchsorted(contacts.names)
             np.maximum.at(self._weights[:, column], rows, contacts.weights)

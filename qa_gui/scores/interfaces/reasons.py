@@ -6,7 +6,7 @@ import numpy as np
 
 from qa_gui.arrays import Floats
 from qa_gui.scores.interfaces.estimates import estimate_interfaces
-from qa_gui.scores.interfaces.evidence import EVIDENCE
+from qa_gui.scores.interfaces.evidence import EVIDENCE, OF_SIDE_FILES
 from qa_gui.storage import load_parameters
 
 INTERFACE_REASONS = {
@@ -46,7 +46,7 @@ _KIND_OF = {
     **dict.fromkeys(("size", "share"), "size"),
     **dict.fromkeys(("backbone_fit", "backbone_comfort", "fit", "comfort"), "fit"),
     **dict.fromkeys(("hydrogen_bonds", "clashes"), "bonds"),
-    **dict.fromkeys(("iptm", "ipsae", "pae"), "placement"),
+    **dict.fromkeys(OF_SIDE_FILES, "placement"),
 }
 
 

@@ -64,13 +64,14 @@ class Neighbourhoods:
         self._probes = np.concatenate([model.xyz[:, CA, None] + _PROBES @ self._axes, model.xyz[:, [O, N]]], axis=1)
         self._ends = model.present.cumprod(axis=1).sum(axis=1)
         self._pairs = np.array(close_pairs(cb, REACH))
+        self._weights = ((REACH - length(np.subtract(*cb.take(self._pairs, axis=0)))) / 2).clip(0, 1)
 
     def of_interface(self, chains: tuple[int, int]) -> ResidueGraph:
-        """The residues of two chains that have the other within reach. Any third chain counts as part of their own."""
+        """The residues of two chains that have the other well within reach. A third chain counts as their own."""
         one, other = self._model.chain[self._pairs]
         across = (one == chains[0]) & (other == chains[1])
         chosen = np.zeros(len(self._model), bool)
-        chosen[self._pairs[:, across]] = True
+        chosen[self._pairs[:, across & (self._weights > 0.5)]] = True
         return self._graph(chosen, across)
 
     def of_residues(self, chosen: Bools) -> ResidueGraph:
@@ -93,7 +94,7 @@ class Neighbourhoods:
             "backbone": backbone,
             "side_chains": side_chains,
             "neighbours": model.types[second] + 20 * separations,
-            "weights": ((REACH - length(self._points[first, CB] - self._points[second, CB])) / 2).clip(0, 1),
+            "weights": np.concatenate([self._weights[forth], self._weights[back]]),
             "sums": 2 * (chosen.cumsum() - 1)[first] + across,
             "types": model.types[rows].astype(np.int64),
         }

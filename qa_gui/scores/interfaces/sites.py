@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qa_gui.arrays import Floats
+from qa_gui.arrays import Floats, Ints
+from qa_gui.kernels import kernel
 from qa_gui.scores.interfaces.estimates import Estimates
+from qa_gui.sequence import EMBEDDING_WIDTH
 from qa_gui.storage import load_parameters
 from qa_gui.structure import LDDT_RADIUS, Model, close_pairs, find_interfaces, length
 
@@ -18,7 +20,7 @@ class SiteEvidence:
     """For the L residues of a model."""
 
     features: Floats
-    """(L, features): its place beside the partner, its burial, its type, and what the pool says of it."""
+    """(L, features): its place beside the partner, its burial, what the pool says of it, and its chemistry."""
     across: Floats
     """(L,): the share of its distances within lDDT's radius that go to another chain."""
     expected: Floats
@@ -36,14 +38,27 @@ class SiteEvidence:
         return np.column_stack([self.across * rough, self.across * wrong, elsewhere * wrong, elsewhere * rough])
 
 
-def site_evidence(model: Model, pool_sites: Floats, interfaces: Estimates, whole: Estimates) -> SiteEvidence:
-    """pool_sites: (N,), from `LeadingPoses.sites`. interfaces: the model's (C, C) estimates. whole: its own."""
+def site_evidence(
+    model: Model, embedding: Floats | None, pool_sites: Floats, interfaces: Estimates, whole: Estimates
+) -> SiteEvidence:
+    """embedding: that of the target's `Priors`, if any. pool_sites: (N,), from `LeadingPoses.sites`.
+
+    interfaces: the model's (C, C) estimates. whole: its own.
+    """
     one, other = close_pairs(model.ca, LDDT_RADIUS)
     first, second = np.concatenate([one, other]), np.concatenate([other, one])
     distances = np.tile(length(np.subtract(*model.cb.take([one, other], axis=0))), 2)
     across = model.chain[first] != model.chain[second]
     neighbours = np.bincount(first, minlength=len(model))
-    burial = np.bincount(first, (11 - distances).clip(0, 2) * ~across, len(model)) / 40
+    closeness = ((11 - distances) / 2).clip(0, 1) * ~across
+    burial = np.bincount(first, closeness, len(model)) / 20
+
+    # A binding site is a patch of the surface, so the exposed residues around a residue speak for it too.
+    exposure = 1 / (1 + np.exp(5 * (burial.clip(max=3) - 1)))
+    axes = np.zeros((len(model), EMBEDDING_WIDTH)) if embedding is None else embedding[model.position]
+    exposed = np.column_stack([np.eye(20)[model.types], axes]) * exposure[:, None]
+    patch = _sums_around(np.column_stack([exposure, exposed]), first, second, closeness)
+    chemistry = [exposed, patch[:, 1:] / (patch[:, :1] + 1), axes.any(axis=1)]
 
     first, second, distances = first[across], second[across], distances[across]
     nearest, touches = np.full(len(model), np.inf), np.zeros(len(model))
@@ -53,18 +68,29 @@ def site_evidence(model: Model, pool_sites: Floats, interfaces: Estimates, whole
     crossing = np.bincount(first, minlength=len(model))
     chain_size = np.log(np.bincount(model.chain)[model.chain] / 200)
     near = ((_NEAR - nearest[:, None]) / 3).clip(0, 1)
-    parts = [touches, near, burial, burial**2, pool_sites[model.position], chain_size, np.eye(20)[model.types]]
+    parts = [touches, near, burial, burial**2, pool_sites[model.position], chain_size, np.ones(len(model))]
 
     def of_residues(pairs: Floats, overall: Floats) -> Floats:
         values = np.nan_to_num(pairs, nan=float(overall))[model.chain[first], model.chain[second]]
         return (np.bincount(first, values, len(model)) + overall) / (crossing + 1)
 
     return SiteEvidence(
-        np.column_stack(parts),
+        np.column_stack([*parts, *chemistry]),
         crossing / np.maximum(neighbours, 1),
         of_residues(interfaces.expected, whole.expected),
         of_residues(interfaces.correct, whole.correct),
     )
+
+
+@kernel
+def _sums_around(values: Floats, first: Ints, second: Ints, weights: Floats) -> Floats:
+    """Each row of the (L, n) values, with the weighted rows that are `second` to it."""
+    sums = values.copy()
+    for pair in range(len(first)):
+        if weights[pair] > 0:
+            for column in range(values.shape[1]):
+                sums[first[pair], column] += weights[pair] * values[second[pair], column]
+    return sums
 
 
 def estimate_sites(evidence: SiteEvidence) -> tuple[Floats, Floats]:

@@ -18,6 +18,7 @@ from qa_gui.scores.interfaces.evidence import (
     COUNTS,
     OF_POOL,
     TouchingPairs,
+    charge_lost_files,
     pae_evidence,
     predictor_evidence,
     structure_evidence,
@@ -63,6 +64,7 @@ def _confidence(subject: Subject) -> Output:
 
 def _compare_poses(subject: PoolSubject) -> Output:
     evidence = without_pool(subject.values["pair_structure"], subject.values["pair_confidence"])
+    evidence = charge_lost_files(evidence, [entry.source for entry in subject.entries])
     alone = estimate_interfaces(evidence)
     weakest = estimate_models(alone, subject.values["pair_plausibility"]).correct
     leaders = LeadingPoses(subject.pool.target, subject.entries, alone.correct, weakest)
@@ -92,10 +94,11 @@ def _interface(subject: PoolSubject) -> Output:
 
 def _tracks(subject: PoolSubject, pairs: Estimates, models: Estimates) -> dict[str, Floats]:
     tracks = np.full((2, len(subject.entries), len(subject.pool.target)), np.nan, np.float32)
+    embedding = subject.shared["priors"].embedding if "priors" in subject.shared else None
 
     def estimate(index: int) -> None:
         model = subject.entries[index].model
-        evidence = site_evidence(model, subject.shared["pool_sites"], pairs[index], models[index])
+        evidence = site_evidence(model, embedding, subject.shared["pool_sites"], pairs[index], models[index])
         tracks[:, index, model.position] = estimate_sites(evidence)
 
     subject.for_each(len(subject.entries), estimate)
@@ -184,7 +187,7 @@ SINGLE = Step(
             priority=85,
         ),
     ),
-    version=1,
+    version=2,
     only_if=SEVERAL_CHAINS,
 )
 CONFIDENCE = Step(
@@ -193,7 +196,7 @@ CONFIDENCE = Step(
     _confidence,
     needs=("ipsae",),
     options=(B_COLUMN,),
-    version=1,
+    version=2,
     only_if=SEVERAL_CHAINS,
 )
 POSES = Step(
@@ -202,7 +205,7 @@ POSES = Step(
     _compare_poses,
     (Shared("pool_sites"),),
     needs=("interface_single", "interface_confidence"),
-    version=1,
+    version=2,
     stage="Comparing the poses",
     only_if=SEVERAL_CHAINS,
 )
@@ -226,8 +229,8 @@ INTERFACE = Step(
         INTERFACES_TABLE,
     ),
     needs=("poses", "interface_single", "interface_confidence", "ipsae"),
-    uses=("partner_factor",),
-    version=3,
+    uses=("partner_factor", "priors"),
+    version=4,
     stage="Scoring the interfaces",
     only_if=SEVERAL_CHAINS,
 )

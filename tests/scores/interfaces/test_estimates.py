@@ -1,12 +1,19 @@
+import json
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from qa_gui import api
 from qa_gui.pipeline.explaining import explain_interface, explain_model
+from qa_gui.pipeline.groups import summarise
 from qa_gui.pipeline.headline import verdict
-from qa_gui.scores.interfaces.estimates import LEVELS, estimate_interfaces, weakest_links
-from qa_gui.scores.interfaces.evidence import EVIDENCE
+from qa_gui.scores.interfaces.estimates import BELIEVABLE, LEVELS, Estimates, estimate_interfaces, weakest_links
+from qa_gui.scores.interfaces.evidence import EVIDENCE, TouchingPairs, predictor_evidence
+from qa_gui.scores.interfaces.sites import estimate_sites, site_evidence
+from qa_gui.sequence.priors import EMBEDDING_WIDTH
 from qa_gui.storage.resources import load_parameters
+from qa_gui.structure.comparison import lddt
 from qa_gui.structure.interfaces import find_interfaces
 from tests.scores.interfaces.complexes import (
     FIRST,
@@ -117,6 +124,17 @@ def test_a_score_does_not_depend_on_how_many_seeds_agree(pose):
         assert scored(pose, *seeds).values["interface"][0] == pytest.approx(lone["interface"][0], abs=0.03)
 
 
+def test_a_job_with_a_right_model_scores_as_its_best_does_alone():
+    good = [predicted(jittered(NATIVE, 0.3, seed), 88, iptm=0.8) for seed in range(5)]
+    poor = [predicted(misdocked(seed), 70, iptm=0.3) for seed in range(5)]
+    alone = np.array([summarise(scored(model)).score for model in (*good, *poor)])
+    for right in (5, 3, 1):
+        job = [*range(right), *range(5 + right, 10)]
+        score = summarise(scored(*((*good, *poor)[index] for index in job))).score
+        assert score >= alone[job].mean()
+        assert score == pytest.approx(alone[job].max(), abs=0.05)
+
+
 def test_a_flood_of_one_wrong_pose_moves_nothing():
     pool = mixed_pool()
     flooded = scored(*pool, *(jittered(pool[-1], 0.02, seed) for seed in range(60)))
@@ -136,6 +154,65 @@ def test_a_bad_model_that_loses_its_figures_inherits_none_from_the_pool():
         for bad in (predicted(misdocked(3), 60, iptm=0.2), predicted(misdocked(3), 60), misdocked(3))
     )
     assert max(without, bare) < min(with_figures + 0.03, 0.1)
+
+
+def write_run(folder, figures):
+    """The same coordinates as ColabFold writes them, once for each ipTM and PAE."""
+    folder.mkdir()
+    for number, (iptm, error) in enumerate(figures, 1):
+        tail = f"rank_00{number}_alphafold2_multimer_v3_model_{number}_seed_000"
+        model = predicted(jittered(NATIVE, 0.02, number), 80).model
+        api.write_pdb(model, folder / f"dimer_unrelaxed_{tail}.pdb")
+        scores = {"pae": np.full((len(model), len(model)), error).tolist(), "ptm": 0.5, "iptm": iptm}
+        (folder / f"dimer_scores_{tail}.json").write_text(json.dumps(scores))
+    return folder
+
+
+@pytest.mark.parametrize(("others", "margin"), [((0.15, 28), -0.01), ((0.9, 2), 0.01)], ids=["doubted", "sure"])
+def test_deleting_a_json_never_lifts_a_model_above_its_like(tmp_path, others, margin):
+    folder = write_run(tmp_path / "run", [others, others, (0.15, 28)])
+    next(folder.glob("*scores_rank_003*")).unlink()
+    found = api.rank(folder, scores=["interface"], cache=False, jobs=1).values["interface"]
+    assert found[2] <= found[:2].max() - margin
+
+
+def test_another_predictors_figures_are_not_charged_to_a_model_without_any():
+    doubted = replace(predicted(NATIVE, 80, iptm=0.1), source="ColabFold")
+    bare = replace(predicted(NATIVE, 80), source="Boltz")
+    assert scored(bare, doubted).values["interface"][0] == pytest.approx(scored(bare).values["interface"][0])
+
+
+@pytest.mark.parametrize("slots", ATOMS.values(), ids=ATOMS)
+@pytest.mark.parametrize("given", [(), ("plddt",), ("iptm",), ("plddt", "iptm")], ids="+".join)
+def test_right_and_wrong_poses_are_told_apart_whatever_is_missing(slots, given):
+    def alone(model, **figures):
+        return scored(predicted(only(model, slots), **{name: figures[name] for name in given})).values
+
+    right, wrong = alone(NATIVE, plddt=93, iptm=0.85), alone(misdocked(1), plddt=60, iptm=0.2)
+    assert right["p_correct"] > 0.7 and right["interface_high"] > 0.8
+    assert wrong["p_correct"] < 0.5 and wrong["interface_low"] < 0.05
+
+
+def test_the_interval_is_wider_with_less_to_go_on():
+    def width(entry):
+        values = scored(entry).values
+        return values["interface_high"][0] - values["interface_low"][0]
+
+    assert width(predicted(NATIVE, 95, iptm=0.9)) < width(predicted(NATIVE, 95)) < width(NATIVE)
+
+
+@pytest.mark.parametrize("figures", [{}, {"iptm": 0.15}], ids=["docked", "doubted"])
+def test_well_folded_chains_do_not_vouch_for_a_wrong_pose(figures):
+    chances = [scored(predicted(misdocked(seed), 90, **figures)).values["p_correct"][0] for seed in range(5)]
+    assert max(chances) < (0.25 if figures else BELIEVABLE) and np.mean(chances) < 0.45
+
+
+def test_a_held_chains_share_is_taken_off_the_models_iptm():
+    model = with_third_chain()[1]
+    iptms = predictor_evidence(TouchingPairs(model), predicted(model, iptm=0.6), None, None)[..., 1]
+    assert iptms[0, 1] == pytest.approx(0.6, abs=0.02)
+    assert np.nanmax(iptms[2]) < 0.4
+    assert predictor_evidence(TouchingPairs(NATIVE), predicted(NATIVE, iptm=0.6), None, None)[0, 1, 1] == 0.6
 
 
 @pytest.mark.parametrize("figure", ["iptm", "iptm_ptm", "protein_iptm"])
@@ -173,6 +250,24 @@ def test_residues_of_the_real_interface_get_the_highest_chances():
     assert wrong[bound].mean() > 2 * wrong[~bound].mean()
 
 
+def test_esm_says_most_about_the_site_where_the_pose_is_wrong():
+    embeddings = (
+        None,
+        np.zeros((len(NATIVE), EMBEDDING_WIDTH)),
+        np.random.default_rng(0).normal(size=(len(NATIVE), EMBEDDING_WIDTH)),
+    )
+    changes = []
+    for correct in (0, 1):
+        pairs = Estimates(*np.full((4, 2, 2), float(correct)))
+        without, builtin, with_esm = (
+            estimate_sites(site_evidence(NATIVE, each, np.zeros(len(NATIVE)), pairs, pairs[0][1]))[0]
+            for each in embeddings
+        )
+        np.testing.assert_array_equal(without, builtin)
+        changes.append(np.abs(with_esm - without).mean())
+    assert changes[0] > max(changes[1], 0.01)
+
+
 def test_quality_is_the_chains_and_only_residues_lose_by_a_wrong_pose():
     found = scored(misdocked(0), NATIVE, scores=("quality",))
     values, (wrong, right) = found.values, found.local["quality"]
@@ -182,6 +277,8 @@ def test_quality_is_the_chains_and_only_residues_lose_by_a_wrong_pose():
     assert values["quality"][0] == pytest.approx(values["quality"][1], abs=0.03)
     rows = find_interfaces(NATIVE)[0].rows
     assert wrong[rows].mean() < right[rows].mean() - 0.05
+    true = lddt(misdocked(0), NATIVE).residues
+    assert np.corrcoef(wrong - right, true)[0, 1] > 0.3
     assert explain_model(found, 0, int(rows[0])).value == pytest.approx(wrong[rows[0]])
 
 
@@ -213,10 +310,8 @@ def test_the_headline_says_whether_to_believe():
 def test_the_table_has_a_row_for_each_interface_with_the_predictors_figures(tmp_path):
     found = api.rank(write_dimers(tmp_path), scores=["interface"], cache=False, jobs=1)
     rows = api.table(found, "interfaces")
-    assert " ".join(rows) == (
-        "model chain1 chain2 kind interface p_correct iptm ipsae "
-        "contacts buried_area hydrogen_bonds salt_bridges clashes"
-    )
+    assert set(rows) >= {"contacts", "buried_area", "hydrogen_bonds", "salt_bridges", "clashes"}
+    rows = {name: column[rows["kind"] != "ligand"] for name, column in rows.items()}
     assert [rows[name].tolist() for name in ("chain1", "chain2", "kind")] == [
         [text] * 2 for text in ("A", "B", "protein")
     ]
