@@ -91,7 +91,7 @@ def table_of_rows(rows: Iterable[list[str]], name: str, delimiter: str) -> TextT
     rows = dropwhile(lambda row: not any(row[1:]), rows)
     opening = list(islice(rows, 2))
     if len(opening) < 2:
-        raise InputError(f"{name}: it needs a row of column names and at least one row of scores")
+        raise InputError(f"{name}: it needs a row of column names and at least one row of values")
     header: dict[str, str] = {}
     for number, title in enumerate(opening[0], 1):
         header[title if title and title not in header else f"{title or 'column'} ({number})"] = ""

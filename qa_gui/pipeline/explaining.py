@@ -19,6 +19,7 @@ from qa_gui.scores.partners import POSE_PARTS
 from qa_gui.scores.quality import Breakdown, Explanation, Panel, Reason, break_down
 
 OUTDATED = "These scores were made by another release. Pool > Score Again brings them up to date."
+_UNDECIDED = "An experiment moves a model only against its rivals, and this one sets none ahead of it."
 
 _panels: WeakKeyDictionary[Assessment, Panel] = WeakKeyDictionary()
 _latest: WeakKeyDictionary[Assessment, tuple[int, Breakdown]] = WeakKeyDictionary()
@@ -102,11 +103,12 @@ def _experiments(assessment: Assessment, index: int, estimate: str) -> list[Reas
     """What each of the user's experiments did, if this is the estimate that they moved."""
     values = assessment.values
     kinds = [kind for kind in EXPERIMENTS if f"prior_{estimate}" in values and f"{kind}_effect" in values]
-    effects = {kind: float(values[f"{kind}_effect"][index]) for kind in kinds}
-    return [
-        Reason(kind, EXPERIMENTS[kind][0], effect, EXPERIMENTS[kind][1 if effect >= 0 else 2])
-        for kind, effect in effects.items()
-    ]
+    reasons = []
+    for kind in kinds:
+        (label, raises, lowers), effect = EXPERIMENTS[kind], float(values[f"{kind}_effect"][index])
+        sentence = _UNDECIDED if abs(effect) < 0.001 else raises if effect > 0 else lowers
+        reasons.append(Reason(kind, label, effect, sentence))
+    return reasons
 
 
 def explain_pose(assessment: Assessment, index: int) -> Explanation:

@@ -18,6 +18,8 @@ class Option:
     default: Any = None
     title: str = ""
     """The label of its field in the window's settings. Without one, it has no field."""
+    experiment: str = ""
+    """The heading of its field, if that belongs on the page of the user's experiments."""
     flag: str = ""
     """On the command line, if not `--` and the name. That of a switch turns its default round."""
     metavar: str = ""

@@ -1,6 +1,6 @@
 """The settings: those that last, and those of one target. Each option with a title gets a field."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLineEdit,
     QSpinBox,
+    QTabWidget,
     QWidget,
 )
 from shiboken6 import isValid
@@ -42,20 +43,22 @@ class SettingsDialog(QDialog):
         self._before = workbench.next_settings if shown is None else shown.settings
         self.fields: dict[str, Field] = {}
 
-        form = QFormLayout(horizontalSpacing=14, verticalSpacing=7)
-        of_target = "\nFor the next pool that you open" if shown is None else "\nFor this pool"
-        for heading, lasting in (("For every pool", True), (of_target, False)):
-            form.addRow(label(heading, "strong"))
-            for option in all_options().values():
-                if option.title and option.lasting == lasting:
-                    field = self.fields[option.name] = _make_field(option, getattr(self._before, option.name))
-                    field.widget.setToolTip(tooltip(_hint(option)))
-                    form.addRow(option.title, row(field.widget, *self._buttons(option, field.widget)))
+        of_target = "For the next pool that you open" if shown is None else "For this pool"
+        general: dict[str, list[Option]] = {"For every pool": [], of_target: []}
+        experiments: dict[str, list[Option]] = {}
+        for option in (each for each in all_options().values() if each.title):
+            if option.experiment:
+                experiments.setdefault(option.experiment, []).append(option)
+            else:
+                general["For every pool" if option.lasting else of_target].append(option)
+        self.pages = QTabWidget()
+        self.pages.addTab(self._page(general), "General")
+        self.pages.addTab(self._page(experiments), "Your experiments")
         self.fault = label(role="warning", wrap=True)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
-        self.setLayout(column(form, self.fault, self.buttons, margin=16))
+        self.setLayout(column(self.pages, self.fault, self.buttons, margin=16))
         self.setMinimumWidth(52 * self.fontMetrics().height())
 
     def accept(self) -> None:
@@ -74,6 +77,17 @@ class SettingsDialog(QDialog):
             else:
                 workbench.resume(chosen)
         super().accept()
+
+    def _page(self, sections: Mapping[str, list[Option]]) -> QWidget:
+        page = QWidget()
+        form = QFormLayout(page, horizontalSpacing=14, verticalSpacing=7)
+        for place, (heading, options) in enumerate(sections.items()):
+            form.addRow(label("\n" * bool(place) + heading, "strong"))
+            for option in options:
+                field = self.fields[option.name] = _make_field(option, getattr(self._before, option.name))
+                field.widget.setToolTip(tooltip(_hint(option)))
+                form.addRow(option.title, row(field.widget, *self._buttons(option, field.widget)))
+        return page
 
     def _chosen(self) -> Settings:
         return self._before.replace(**{name: field.value() for name, field in self.fields.items()})

@@ -13,7 +13,7 @@ from qa_gui.io.evidence.restraint_lists import read_restraints
 XIVIEW = "Protein1,PepPos1,PepSeq1,LinkPos1,Protein2,PepPos2,PepSeq2,LinkPos2,Decoy1,Decoy2\n"
 LISTS = {
     "plain": "chain1,residue1,chain2,residue2\nA,12,B,40\n",
-    "spreadsheet": "\ufeffMy links\r\n\r\nChain 1;Residue 1;Chain 2;Residue 2\r\nA;12,0;B;K40\r\n;;;\r\n",
+    "spreadsheet": "\ufeffLinks\r\n\r\nChain 1;Residue 1;Chain 2;Residue 2\r\n-;no.;-;no.\r\nA;12,0;B;K40\r\n;;;\r\n",
     "no header": "A 12 B 40\n",
     "xiNET": "Score,Protein1,Protein2,LinkPos1,LinkPos2\n9.1,A,B,12,40\n8.0,A,B,12,40\n7.2,A,,5,\n",
     "xiVIEW": XIVIEW + "A,10,GAKR,3,B,40,KLR,1,false,false\nA,1,GAKR,3,B,7,KLR,1,false,true\n",
@@ -71,6 +71,7 @@ def test_a_faulty_list_is_refused_with_its_cause(tmp_path, text, cause):
         curve_text(),
         " SCALE 1.02 BACK 0.2\n 20\n" + curve_text("  {}\t{:E}  {} 1") + "creator: almerge\n",
         "q,I,error\r\n" + curve_text('"{}",{},{}\r'),
+        curve_text('{},"{:,}",{}'),
         "q;I;error\n" + curve_text("{};{};{}").replace(".", ","),
     ],
 )

@@ -1,7 +1,6 @@
 """Scattering curves: rows of q, the intensity and perhaps its error, between any titles and remarks."""
 
 import csv
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,10 +8,11 @@ import numpy as np
 
 from qa_gui.arrays import Floats
 from qa_gui.errors import InputError
-from qa_gui.io.tables import parse_cell
+from qa_gui.io.tables import TextTable, parse_cell, parse_columns
 from qa_gui.io.text import read_text
 
 FEWEST_POINTS = 10
+_LONGEST_ROW = 1000
 _MOST_Q = 50
 """Beyond any curve, in either unit."""
 
@@ -29,14 +29,17 @@ class Curve:
 
 def read_curve(path: Path) -> Curve:
     """q is in the file's own unit. Points with no intensity, or with an error of 0 among others, are left out."""
-    lines = [line.strip() for line in read_text(path).split("\n")]
-    rows = {number: row for number, line in enumerate(lines) if (row := _numbers(line))}
+    lines = [line.partition("#")[0].strip(" \t,;") for line in read_text(path).split("\n")]
+    rows = {number: cells for number, cells in enumerate(map(_cells, lines)) if _is_point(cells)}
     if len(rows) < FEWEST_POINTS:
         raise InputError(f"{path.name} is not a scattering curve: it needs rows of q, the intensity and its error.")
-    for number in range(min(rows), max(rows)):
-        if number not in rows and number - 1 in rows and number + 1 in rows and re.match(r"[\d.]", lines[number]):
-            raise InputError(f"{path.name}, line {number + 1}: '{lines[number][:40]}' is not a row of numbers.")
-    points = np.array([[*row, np.nan][:3] for row in rows.values()])
+    for number, line in enumerate(lines):
+        if number not in rows and line and number - 1 in rows and number + 1 in rows:
+            raise InputError(f"{path.name}, line {number + 1}: '{line[:40]}' is not a row of numbers.")
+    titles = ["q", "intensity", "error"]
+    columns = {title: [[*cells, ""][place] for cells in rows.values()] for place, title in enumerate(titles)}
+    values = parse_columns(TextTable(path.name, titles, iter(()), " "), columns).values()
+    points = np.array([[each if isinstance(each, float) else np.nan for each in column] for column in values]).T
     points = points[np.isfinite(points[:, 1])]
     if (points[:, 2] > 0).mean() > 0.5:
         points = points[points[:, 2] > 0]
@@ -54,17 +57,25 @@ def read_curve(path: Path) -> Curve:
 
 def looks_like_curve(opening: str) -> bool:
     """By a file's first lines."""
-    q = [row[0] for line in opening.splitlines()[:-1] if (row := _numbers(line.strip()))]
+    rows = filter(_is_point, map(_cells, opening.splitlines()))
+    q = np.array([parse_cell(cells[0], decimal_comma=True) for cells in rows])
     return len(q) >= FEWEST_POINTS and 0 <= q[0] < 1 and bool((np.diff(q) > 0).mean() > 0.9)
 
 
-def _numbers(line: str) -> list[float]:
-    """Of a row that is two or more numbers, and else none. A comma parts them only where nothing else does."""
-    line = line.partition("#")[0]
-    if not re.match(r"""["' ,;\t]*[-+.,\d]""", line):
-        return []
-    for cells in (re.split(r"[;\s]+", line.replace('"', "")), next(csv.reader([line[:1000]], skipinitialspace=True))):
-        values = [parse_cell(cell.strip(), decimal_comma=True) for cell in cells if cell.strip()]
-        if len(values) > 1 and isinstance(values[0], float) and not any(isinstance(each, str) for each in values[:3]):
-            return [each if isinstance(each, float) else np.nan for each in values[:3]]
+def _cells(line: str) -> list[str]:
+    """Parted by the first separator that sets a number apart at the start of the line."""
+    line = line[:_LONGEST_ROW].strip()
+    for delimiter in ";\t ,":
+        text = line if delimiter == "\t" else line.replace("\t", " ")
+        cells = [cell.strip() for cell in next(csv.reader([text], delimiter=delimiter, skipinitialspace=True), [])]
+        if len(cells) > 1 and _is_number(cells[0]) and (delimiter != "\t" or _is_point(cells)):
+            return cells
     return []
+
+
+def _is_number(cell: str) -> bool:
+    return isinstance(parse_cell(cell, decimal_comma=True), float)
+
+
+def _is_point(cells: list[str]) -> bool:
+    return bool(cells) and not any(isinstance(parse_cell(cell, decimal_comma=True), str) for cell in cells[:3])

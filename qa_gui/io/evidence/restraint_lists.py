@@ -26,7 +26,7 @@ _TITLES = {
     "limit": ("maxdistance", "maxdistancea", "maxdist", "threshold", "cutoff"),
 }
 """In lower-case letters and digits, with # for the number of the link's end."""
-_BARRED = re.compile(r"(-?\d+[A-Za-z]?)\s*\|([^|]*)(?:\|\s*(-?\d+[A-Za-z]?)\s*\|([^|]*))?\|?")
+_BARRED = re.compile(r"(-?\d+[A-Za-z]?)\s*\|([^|]*)(?:\|\s*(-?\d+[A-Za-z]?)\s*\|([^|]*))?[|\s]*")
 """PyXlinkViewer's and XLM-Tools' `251|A|405|A|`, or a mono-link."""
 _RESIDUE = re.compile(r"(?:[A-Za-z]|[A-Za-z]{3})? ?(-?\d{1,9})(?:[.,]0+)?([A-Za-z]?)")
 """A number with any insertion code, perhaps after the amino acid, as in K52."""
@@ -80,7 +80,7 @@ def _barred_rows(text: str, name: str) -> Iterator[_Row | None]:
     for line in _lines(text):
         if match := _BARRED.fullmatch(line):
             yield ((match[2].strip(), match[1], match[4].strip(), match[3]), math.nan) if match[3] else None
-        elif "|" in line:
+        elif "|" in line and re.search(r"\d", line):
             raise InputError(f"{name}: '{line[:40]}' is not a link. Write it as residue|chain|residue|chain|.")
 
 
@@ -94,7 +94,7 @@ def _bare_rows(text: str) -> list[list[str]]:
 def _table(text: str, name: str) -> TextTable:
     if rows := _bare_rows(text):
         return table_of_rows([["chain1", "residue1", "chain2", "residue2", "max_distance"], *rows], name, ",")
-    return parse_table(text.encode(), name, lambda cell: any(_plain(cell) in _spellings(kind, "1") for kind in _TITLES))
+    return parse_table(text.encode(), name, str.isdecimal)
 
 
 def _plain(title: str) -> str:
@@ -123,7 +123,9 @@ def _table_rows(table: TextTable) -> Iterator[_Row | None]:
         )
     is_plain = "link1" not in columns and _plain(columns["residue1"]).startswith("res")
     for row in table.rows:
-        if all(cell == title for title, cell in row.items() if cell):  # the header again, where files were joined
+        if not any(
+            re.search(r"\d", cell) for title, cell in row.items() if cell != title
+        ):  # units, or the header again
             continue
         cells = {
             kind: "" if row[title].lower() in ("-", "na", "n/a", "nan") else row[title]

@@ -13,8 +13,10 @@ from qa_gui.scores.options import Option
 from qa_gui.scores.steps import Condition, Output, Step
 from qa_gui.scores.subject import PoolSubject, Subject, TargetSubject
 
-MAP = Option("map", "file", "a cryo-EM map to rank with, as MRC or CCP4", title="Map")
-RESOLUTION = Option("resolution", "number", "the map's resolution, in Å", title="Its resolution", metavar="Å")
+MAP = Option("map", "file", "a cryo-EM map to rank with, as MRC or CCP4", title="Map", experiment="Cryo-EM")
+RESOLUTION = Option(
+    "resolution", "number", "the map's resolution, in Å", title="Resolution", experiment="Cryo-EM", metavar="Å"
+)
 
 RESOLUTIONS = 1.0, 40.0
 _BELIEVED = 0.35, 0.55

@@ -145,7 +145,8 @@ class Placer:
             reasons.append(
                 f"No chain matches {_some([name or 'a blank name' for name in self._unknown])} "
                 f"({format_count(self._unknown.total(), 'restraint')}). The chains are {', '.join(sorted(names))}. "
-                f"To match other names, give the search's FASTA as --proteins, or --protein-chains {example}."
+                f"To match other names, give the search's FASTA as --proteins (in the window, drop it with the "
+                f"list), or --protein-chains {example}."
             )
         if self._outside:
             reasons.append(

@@ -19,19 +19,27 @@ from qa_gui.scores.subject import PoolSubject, TargetSubject
 from qa_gui.structure import Target, length
 from qa_gui.wording import format_count
 
-RESTRAINTS = Option("restraints", "file", "cross-links, distances or binding residues to rank with", title="Restraints")
+RESTRAINTS = Option(
+    "restraints",
+    "file",
+    "cross-links, distances or binding residues to rank with",
+    title="Restraints",
+    experiment="Restraints",
+)
 PROTEINS = Option(
     "proteins",
     "file",
     "the sequences of the proteins that the restraints name",
-    title="Their proteins",
+    title="Proteins' FASTA",
+    experiment="Restraints",
     metavar="FASTA",
 )
 PROTEIN_CHAINS = Option(
     "protein_chains",
     "text",
     "the chain of each protein that the restraints name, as in Rpb1=A,Rpb2=B",
-    title="Their chains",
+    title="Proteins' chains",
+    experiment="Restraints",
     metavar="NAME=A,...",
 )
 BINDING = Option(
@@ -39,6 +47,7 @@ BINDING = Option(
     "text",
     "residues known to bind another chain, as in A:31,A:57",
     title="Binding residues",
+    experiment="Restraints",
     metavar="A:31,...",
 )
 

@@ -13,7 +13,13 @@ from qa_gui.scores.options import Option
 from qa_gui.scores.steps import Condition, Output, Step
 from qa_gui.scores.subject import PoolSubject, Subject, TargetSubject
 
-SAXS = Option("saxs", "file", "a scattering curve to rank with, with q in 1/Å or 1/nm", title="SAXS curve")
+SAXS = Option(
+    "saxs",
+    "file",
+    "a scattering curve to rank with, with q in 1/Å or 1/nm",
+    title="SAXS curve",
+    experiment="Scattering",
+)
 
 _HIGHEST_Q = 0.5
 """1/Å. Beyond it, the form factors and the hydration layer are too rough."""

@@ -25,7 +25,7 @@ class MapPane(ExperimentPane):
         super().__init__(workbench, "density", "map", "resolution")
         self.figure = Figure(workbench, "map_correlation")
         self.figure.setToolTip(tooltip("The correlation with the map around each residue. Click one to see it in 3D."))
-        self.plot = self.figure.add_plot("Residue", "CC")
+        self.plot = self.figure.add_plot("Residue", "Correlation")
         self.plot.vb.clicked.connect(lambda x, _: self._pick(x))
         self.level = QSlider(Qt.Orientation.Horizontal)
         self.level.setRange(20, 250)

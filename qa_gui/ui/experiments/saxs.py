@@ -30,7 +30,7 @@ class SaxsPane(ExperimentPane):
         self.residuals = self.figure.add_plot("q (1/Å)", "Δ/σ", row=1)
         self.curves.hideAxis("bottom")
         for place, (plot, share) in enumerate(((self.curves, 3), (self.residuals, 2))):
-            plot.getAxis("left").setWidth(3 * self.fontMetrics().height())
+            plot.getAxis("left").setWidth(4 * self.fontMetrics().height())
             self.figure.ci.layout.setRowStretchFactor(place, share)
         self.arrange(row(self.heading, self.remove, self.figure.save_button()), self.figure, self.figure.legend)
 
