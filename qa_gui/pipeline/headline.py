@@ -7,7 +7,6 @@ from qa_gui.pipeline.interface_verdicts import describe_estimate, weakest_partne
 from qa_gui.scores.evidence import EXPERIMENTS
 from qa_gui.scores.interfaces import BELIEVABLE, DOUBTFUL
 from qa_gui.structure import ACCEPTABLE_DOCKQ
-from qa_gui.wording import join_words
 
 POOR = 0.4
 """Below this GDT_TS, a model seldom has the right fold."""
@@ -20,9 +19,9 @@ _MOST_NAMED_AS_TIED = 10
 _RIGHT_LIGAND = 2.0
 """Å of RMSD: the usual limit of a right pose."""
 _FITS = {
-    "restraints_met": "meets {:.0%} of the restraints",
-    "saxs_chi2": "has a SAXS χ² of {:.2f}",
-    "map_cc": "has a map correlation of {:.2f}",
+    "restraints_met": "{:.0%} of restraints met",
+    "saxs_chi2": "SAXS χ² {:.2f}",
+    "map_cc": "map correlation {:.2f}",
 }
 _CHANCES = {"interface": "p_correct", "region": "region_correct"}
 """For the columns that are an expected DockQ: the chance that it is acceptable."""
@@ -56,11 +55,10 @@ def _on_experiments(assessment: Assessment) -> str:
     fits = [words.format(values[name][best]) for name, words in _FITS.items() if name in values]
     if not fits:
         return ""
-    sentences = [f"{'It' if len(assessment) == 1 else 'The top model'} {join_words(fits)}."]
     prior = values.get(f"prior_{assessment.ranked_by}")
-    if prior is not None and not assessment.entries[best].parent and (ahead := int((prior > prior[best]).sum())):
-        sentences = [f"Your evidence lifts it from rank {ahead + 1:,}: it {join_words(fits)}."]
-    return "".join(f" {sentence}" for sentence in (*sentences, *assessment.notes_of(*EXPERIMENTS)))
+    ahead = 0 if prior is None or assessment.entries[best].parent else np.count_nonzero(prior > prior[best])
+    opening = f"Your evidence lifts it from rank {ahead + 1:,}" if ahead else "Its fit to your evidence"
+    return " ".join([f" {opening}: {', '.join(fits)}.", *assessment.notes_of(*EXPERIMENTS)])
 
 
 def _on_partners(assessment: Assessment) -> str:

@@ -14,11 +14,11 @@ from qa_gui.wording import format_count
 _OVERVIEW_COLUMNS = (
     "region",
     "interface",
-    "p_correct",
-    "quality",
     "restraints_met",
     "saxs_chi2",
     "map_cc",
+    "p_correct",
+    "quality",
     "pose",
     "ligand_rmsd",
     "nucleic_dockq",

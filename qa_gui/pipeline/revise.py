@@ -99,7 +99,8 @@ def groups_with_settings(
             return changed(number, group, names)
         of_target = sorted(name for name in names if all_options()[name].title and not all_options()[name].lasting)
         group = changed(number, group, names - set(of_target))
-        for name in of_target:
+        # A file comes after the options that say how to read it.
+        for name in sorted(of_target, key=lambda name: all_options()[name].is_path):
             try:
                 group = changed(number, group, [name])
             except OptionError as error:

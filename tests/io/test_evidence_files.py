@@ -132,3 +132,5 @@ def test_evidence_is_told_from_other_files_by_its_content(tmp_path):
     assert found == dict(zip(("restraints", "saxs", "map", "proteins"), paths, strict=False))
     assert others == [paths[4], tmp_path]
     assert all(split_evidence([written(tmp_path, text)])[0].keys() == {"restraints"} for text in LISTS.values())
+    for text in ("model,chain,residue,quality\na,A,1,0.5", "\n".join(f"{seed},0,0.8" for seed in range(20))):
+        assert not split_evidence([written(tmp_path, text)])[0]

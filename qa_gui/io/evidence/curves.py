@@ -59,7 +59,7 @@ def looks_like_curve(opening: str) -> bool:
     """By a file's first lines."""
     rows = filter(_is_point, map(_cells, opening.splitlines()))
     q = np.array([parse_cell(cells[0], decimal_comma=True) for cells in rows])
-    return len(q) >= FEWEST_POINTS and 0 <= q[0] < 1 and bool((np.diff(q) > 0).mean() > 0.9)
+    return len(q) >= FEWEST_POINTS and 0 <= q[0] < q[FEWEST_POINTS - 1] < 2 and bool((np.diff(q) > 0).mean() > 0.9)
 
 
 def _cells(line: str) -> list[str]:

@@ -63,8 +63,13 @@ def read_restraints(path: Path) -> tuple[RestraintList, int]:
 def looks_like_restraints(opening: str) -> bool:
     """By a file's first lines."""
     titles = {_plain(cell) for cell in re.split(r"[,;\t\n]", opening) + opening.split()}
-    has_all = all(titles.intersection(_spellings(kind, "1")) for kind in ("protein", "residue"))
-    return has_all or "linkpos1" in titles or _is_barred(opening) or bool(_bare_rows(opening))
+    has_links = not titles.isdisjoint([*_spellings("residue", "2"), "linkpos2", "residue1"])
+    return (
+        has_links
+        or _plain(opening.partition("\n")[0]) == "chainresidue"
+        or _is_barred(opening)
+        or bool(_bare_rows(opening))
+    )
 
 
 def _lines(text: str) -> list[str]:

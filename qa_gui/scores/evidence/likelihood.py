@@ -2,8 +2,11 @@
 
 A model's chance of being the best is taken to grow as exp(z / scale), where z is the log-odds of its estimate. Bayes'
 rule multiplies that chance by the likelihood, which is to add scale × log likelihood to z. So evidence that all the
-models fit alike changes nothing, and the one that fits best rises at most to where the leaders stood.
+models fit alike changes nothing, and the one that fits best rises to about where the leaders stood.
 """
+
+from functools import cache
+from itertools import permutations
 
 import numpy as np
 
@@ -33,6 +36,8 @@ _MOVED_WITH = {
     "quality": ("quality_low", "quality_high"),
 }
 _SCALES = np.geomspace(0.1, 0.6, 12)
+_FREE_FALL = 0.5
+"""In log-odds."""
 _MARGIN = 0.02
 """Keeps the log-odds of 0 and 1 finite."""
 
@@ -58,6 +63,8 @@ def posterior(estimates: Floats, p_best: Floats, log_likelihood: Floats) -> tupl
     # The scale that agrees best with the pool's own chances. Where they do not tell, it is a middling one.
     best = np.argmax(candidates @ p_best - 1e-3 * np.log(_SCALES / np.median(_SCALES)) ** 2)
     shifts = _SCALES[best] * (log_likelihood - np.logaddexp.reduce(candidates[best] + log_likelihood))
+    # A model that is surely not the best may still be nearly as good, so a long fall is cut short.
+    shifts = np.where(shifts < 0, -_FREE_FALL * np.log1p(np.abs(shifts) / _FREE_FALL), shifts)
     # Evidence can revive a model that the estimates had all but ruled out.
     prior = np.maximum(p_best, np.exp(candidates[best]) / 2)
     return shifts, np.exp(_normalised(np.log(prior) + log_likelihood))
@@ -81,13 +88,23 @@ def _update(subject: PoolSubject) -> Output:
         return Output()
     name, estimates = names[0], values[names[0]]
     p_best = values.get("p_best", np.full(len(estimates), np.nan))
-    updated, total, before = {f"prior_{name}": estimates}, np.zeros(len(estimates)), estimates
-    for kind in (kind for kind in EXPERIMENTS if f"{kind}_likelihood" in values):
-        total = total + _allowed(values[f"{kind}_likelihood"], subject)
-        shifts, chances = posterior(estimates, np.nan_to_num(p_best), total)
-        after = shifted(estimates, shifts)
-        updated[f"{kind}_effect"], before = after - before, after
-    updated |= {each: shifted(values[each], shifts) for each in (name, *_MOVED_WITH[name])}
+    kinds = {kind: _allowed(values[key], subject) for kind in EXPERIMENTS if (key := f"{kind}_likelihood") in values}
+
+    @cache
+    def knowing(known: frozenset[str]) -> tuple[Floats, Floats]:
+        total = sum((kinds[kind] for kind in sorted(known)), np.zeros(len(estimates)))
+        return posterior(estimates, np.nan_to_num(p_best), total)
+
+    shifts, chances = knowing(frozenset(kinds))
+    updated = {f"prior_{name}": estimates} | {
+        each: shifted(values[each], shifts) for each in (name, *_MOVED_WITH[name])
+    }
+    # Each experiment's part is its Shapley value: what it adds, averaged over the orders in which they could come.
+    orders = list(permutations(kinds))
+    for order in orders:
+        for place, kind in enumerate(order):
+            before, after = (shifted(estimates, knowing(frozenset(order[:end]))[0]) for end in (place, place + 1))
+            updated[f"{kind}_effect"] = updated.get(f"{kind}_effect", 0) + (after - before) / len(orders)
     updated["evidence_effect"] = updated[name] - estimates
     return Output(updated | ({"p_best": chances} if "p_best" in values else {}))
 
@@ -106,7 +123,7 @@ LIKELIHOOD = Step(
         ),
     ),
     uses=("quality", "interface", "region", "region_residues", "partner_factor", *EXPERIMENTS),
-    version=1,
+    version=2,
     only_if=Condition(
         lambda pool, options: any(options[name] for name in ("binding", *EXPERIMENTS)), "--restraints, --saxs or --map"
     ),

@@ -23,7 +23,7 @@ RESTRAINTS = Option(
     "restraints",
     "file",
     "cross-links, distances or binding residues to rank with",
-    title="Restraints",
+    title="Restraint list",
     experiment="Restraints",
 )
 PROTEINS = Option(
@@ -46,7 +46,7 @@ BINDING = Option(
     "binding",
     "text",
     "residues known to bind another chain, as in A:31,A:57",
-    title="Binding residues",
+    title="Binding site",
     experiment="Restraints",
     metavar="A:31,...",
 )

@@ -3,8 +3,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from qa_gui import api
-from tests.experiment_files import atoms_of, write_map
-from tests.small_pools import FIXTURES, NATIVE, demo
+from qa_gui.pipeline.revise import groups_with_settings
+from tests.experiment_files import atoms_of, write_links, write_map
+from tests.small_pools import FIXTURES, MODELS, NATIVE, demo
 
 TURN = Rotation.from_rotvec([1, 2, -0.5])
 
@@ -52,3 +53,12 @@ def test_a_map_of_noise_moves_nothing_and_one_without_its_resolution_is_refused(
     assert after.order.tolist() == pool.order.tolist()
     with pytest.raises(api.InputError, match="needs its resolution"):
         api.revise(pool, map=noise)
+
+
+def test_a_group_that_the_restraints_do_not_fit_still_takes_the_map(tmp_path):
+    groups = api.load(MODELS[:2], FIXTURES / "4zhl.pdb", scores="dfire").groups
+    links = write_links(tmp_path / "links.csv", [("A", 5, "A", 30)])
+    evidence = {"restraints": links, "map": write_map(tmp_path / "m.mrc", atoms_of(groups[0], 0)), "resolution": 6}
+    first, other = groups_with_settings(groups, evidence)
+    assert "restraints_met" in first.values and "restraints_met" not in other.values
+    assert "map_cc" in other.values and "unused_restraints" in [problem.code for problem in other.problems]

@@ -26,7 +26,7 @@ def test_links_lift_the_model_that_meets_them_and_its_explanation_shows_their_pa
     assert after.order[0] == chosen == after.values["p_best"].argmax()
     assert after.values["restraints_met"][chosen] == 1
     assert after.values["p_best"].sum() == pytest.approx(1)
-    assert "lifts it from rank 4: it meets 100% of the restraints" in verdict(after)
+    assert "lifts it from rank 4: 100% of restraints met" in verdict(after)
     explanation = explain_model(after, best)
     (part,) = [reason.effect for reason in explanation.reasons if reason.key == "restraints"]
     assert part == pytest.approx(after.values["quality"][best] - pool.values["quality"][best]) and part < 0
