@@ -22,7 +22,7 @@ class Faults:
     severe_clashes: Ints
     """Under SEVERE_CLASH, within the model or with a ligand."""
     clashes: Ints
-    """All that the geometry check counts."""
+    """Those, and all that the geometry check counts."""
     bad_peptides: Ints
     """Broken, stretched, squeezed or twisted."""
     rama_outliers: Ints
@@ -31,15 +31,15 @@ class Faults:
 def find_faults(model: Model, surroundings: Surroundings) -> Faults:
     clashes, plot = find_clashes(model), ramachandran(model)
     severe = length(np.diff(model.xyz[clashes.rows, clashes.slots], axis=1)[:, 0]) < SEVERE_CLASH
-    with_ligands = obstructed_rows(model, surroundings, SEVERE_CLASH)
+    with_ligands = obstructed_rows(model, surroundings, SEVERE_CLASH)[:, None] + (0, 0)
 
     is_whole = model.present[:, N] & np.roll(model.present[:, C], 1)
     off = np.abs(length(model.xyz[:, N] - np.roll(model.xyz[:, C], 1, axis=0)) - _PEPTIDE_BOND) > BOND_TOLERANCE
     twisted = np.abs(np.sin(plot.torsions[:, 2])) > np.sin(_TWISTED)
     peptides = np.flatnonzero(ought_to_link(model) & np.where(is_whole, off | twisted, ~model.linked))
     return Faults(
-        np.concatenate([clashes.rows[severe], with_ligands[:, None] + (0, 0)]),
-        clashes.rows,
+        np.concatenate([clashes.rows[severe], with_ligands]),
+        np.concatenate([clashes.rows, with_ligands]),
         peptides[:, None] + (-1, 0),
         np.flatnonzero(plot.regions == OUTLIER)[:, None] + (0, 0),
     )

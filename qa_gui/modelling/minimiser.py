@@ -1,4 +1,4 @@
-"""Cartesian minimisation of distance, torsion, tether, well and repulsion terms by L-BFGS (Nocedal 1980)."""
+"""Cartesian minimisation of distance, torsion, Ramachandran, tether, well and repulsion terms by L-BFGS (Nocedal 1980)."""
 
 import math
 from typing import NamedTuple
@@ -51,6 +51,12 @@ class EnergyTerms(NamedTuple):
     """(W, 2) atoms."""
     wells: Floats
     """(W, cells) float32: the energy at every WELL_STEP of their distance."""
+    plot_quads: Ints
+    """(R, 2, 4): the atoms of some residues' phi and psi."""
+    plot_classes: Ints
+    """(R,): which of `plots` each has."""
+    plots: Floats
+    """(classes, cells, cells): the energy on an even grid of phi and psi, which starts at -pi and wraps."""
     core: float
     """The stiffness of the atoms' hard cores."""
 
@@ -148,6 +154,42 @@ def _torsion_energy(x: Floats, gradient: Floats, quads: Ints, torsions: Floats) 
 
 
 @kernel
+def _dihedral(x: Floats, quad: Ints) -> float:
+    i, j, k, m = 3 * quad[0], 3 * quad[1], 3 * quad[2], 3 * quad[3]
+    ax, ay, az = _normal(x, i, j, k)
+    bx, by, bz = _normal(x, j, k, m)
+    height = ax * (x[m] - x[k]) + ay * (x[m + 1] - x[k + 1]) + az * (x[m + 2] - x[k + 2])
+    return math.atan2(height * math.sqrt(_squared_distance(x, quad[1], quad[2])), ax * bx + ay * by + az * bz)
+
+
+@kernel
+def _normal(x: Floats, i: int, j: int, k: int) -> tuple[float, float, float]:
+    fx, fy, fz = x[j] - x[i], x[j + 1] - x[i + 1], x[j + 2] - x[i + 2]
+    gx, gy, gz = x[k] - x[j], x[k + 1] - x[j + 1], x[k + 2] - x[j + 2]
+    return fy * gz - fz * gy, fz * gx - fx * gz, fx * gy - fy * gx
+
+
+@kernel
+def _plot_energy(x: Floats, gradient: Floats, quads: Ints, classes: Ints, plots: Floats) -> float:
+    """Read bilinearly. A torsion term that aims 90° back has its stiffness as its slope, and so gives the gradient."""
+    energy, cells, tangents = 0.0, plots.shape[1], np.empty((2, 3))
+    scale = cells / (2 * math.pi)
+    for row in range(len(quads)):
+        phi, psi = _dihedral(x, quads[row, 0]), _dihedral(x, quads[row, 1])
+        u, v = (phi + math.pi) * scale, (psi + math.pi) * scale
+        i, j = int(u), int(v)
+        u, v, plot = u - i, v - j, plots[classes[row]]
+        a, b = plot[i % cells, j % cells], plot[i % cells, (j + 1) % cells]
+        c, d = plot[(i + 1) % cells, j % cells], plot[(i + 1) % cells, (j + 1) % cells]
+        near, far = a + (b - a) * v, c + (d - c) * v
+        energy += near + (far - near) * u
+        tangents[0] = math.sin(phi), -math.cos(phi), (far - near) * scale
+        tangents[1] = math.sin(psi), -math.cos(psi), ((b - a) * (1 - u) + (d - c) * u) * scale
+        _torsion_energy(x, gradient, quads[row], tangents)
+    return energy
+
+
+@kernel
 def _well_energy(x: Floats, gradient: Floats, pairs: Ints, wells: Floats) -> float:
     """Read as quadratic B-splines, which are smooth. A well is flat beyond its ends."""
     energy = 0.0
@@ -176,6 +218,7 @@ def _energy(
     for i in range(len(x)):
         gradient[i] = 0.0
     energy = _torsion_energy(x, gradient, terms.quads, terms.torsions)
+    energy += _plot_energy(x, gradient, terms.plot_quads, terms.plot_classes, terms.plots)
     energy += _well_energy(x, gradient, terms.well_pairs, terms.wells)
     for p in range(len(pairs)):
         energy += _spring(x, gradient, pairs[p, 0], pairs[p, 1], limits[p, 0], limits[p, 1], limits[p, 2])

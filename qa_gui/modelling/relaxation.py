@@ -7,8 +7,8 @@ from scipy.spatial import cKDTree
 
 from qa_gui.arrays import Bools, Floats, Ints
 from qa_gui.modelling.minimiser import EnergyTerms, minimise
-from qa_gui.modelling.stereochemistry import RADII, mirroring, stereochemistry, torsion_cells
-from qa_gui.structure import AMINO_ACIDS, CA, CB, PRO, C, Model, N, O, dihedral
+from qa_gui.modelling.stereochemistry import RADII, distances_to_favoured, mirroring, stereochemistry, torsion_cells
+from qa_gui.structure import AMINO_ACIDS, CA, CB, PRO, C, Model, N, O, dihedral, residue_classes
 
 FIXED = -1.0
 """The `hold` of a residue that must not move at all."""
@@ -42,6 +42,10 @@ class Forces:
     """(L, 2): the phi and psi to aim at; NaN for those that a residue has."""
     strictness: Floats | float = 1.0
     """(L,) or one for all: it multiplies the stiffness of phi, psi and the peptide before the residue."""
+    favour: float = 0.0
+    """The energy of each radian by which phi and psi lie outside the favoured regions."""
+    rigidity: float = 1.0
+    """It multiplies the stiffness of bonds and angles, which would otherwise take up the strain of a pull."""
     core: float = 0.0
     """The stiffness of a hard core in every atom."""
     side_chain_hold: float = 0.0
@@ -86,8 +90,13 @@ def relax(
     first, second = atom[forces.bound_pairs.T, CA]
     bounds = _distance_terms(first, second, 0, forces.bounds, _BOUND)
     fixed = np.append(stiffness < 0, True)
+    bonded, limits = _covalent(model, atom, linked)
     distances = _concatenate(
-        _covalent(model, atom, linked), _hydrogen_bonds(model, atom), _disulphides(model, atom), bounds, fixed=fixed
+        (bonded, limits * (1, 1, forces.rigidity)),
+        _hydrogen_bonds(model, atom),
+        _disulphides(model, atom),
+        bounds,
+        fixed=fixed,
     )
     torsions = _concatenate(
         _side_chain_torsions(model, atom, xyz), _backbone_torsions(model, atom, xyz, linked, forces), fixed=fixed
@@ -95,6 +104,9 @@ def relax(
     points = xyz if towards is None else np.where((slots == CA)[:, None], towards[rows], xyz)
     tethers = np.column_stack([points, stiffness])
 
+    has_both_angles = linked & np.append(linked[1:] & (np.diff(model.chain) == 0), False)
+    inner = np.flatnonzero(has_both_angles & (holds >= 0) & (model.handedness == 1) & (forces.favour > 0))
+    backbone = np.column_stack([atom[previous_rows(model)[inner], C], atom[inner, :O], atom[inner + 1, N]])
     obstacles = forces.obstacles
     terms = EnergyTerms(
         *distances,
@@ -106,6 +118,9 @@ def relax(
         depths=depths,
         well_pairs=np.ascontiguousarray(atom[forces.well_pairs, CA]),
         wells=forces.wells,
+        plot_quads=np.stack([backbone[:, :4], backbone[:, 1:]], axis=1),
+        plot_classes=residue_classes(model)[inner].astype(np.int64),
+        plots=forces.favour * distances_to_favoured(),
         core=forces.core,
     )
     relaxed = np.zeros_like(model.xyz)

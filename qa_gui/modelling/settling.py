@@ -13,11 +13,12 @@ from qa_gui.modelling.surroundings import Surroundings
 from qa_gui.progress import Progress, silent
 from qa_gui.structure import CB, HAS_SLOT, Model, find_clashes, length, nearest_favoured, with_backbone
 
-_TRAVEL_STEPS, _SETTLING_STEPS, _MENDING_STEPS = 400, 150, 100
+_TRAVEL_STEPS, _SETTLING_STEPS, _MENDING_STEPS = 400, 400, 200
 _MENDING_ROUNDS = 9
 _TRAVEL_HOLD, _HOLD, _LINING_HOLD, _STILL_HOLD = 0.1, 1.0, 30.0, 30.0
 """Of a CA: while it follows a pull, afterwards, if it lines a ligand, and if nothing pulls."""
-_SIDE_CHAIN_HOLD, _CORE = 0.3, 40.0
+_SIDE_CHAIN_HOLD, _CORE, _RIGIDITY = 0.3, 40.0, 5.0
+_TRAVEL_FAVOUR, _FAVOUR = 12.0, 6.0
 _REPACKED_OVERLAP = 0.4
 """Å beyond the least that counts as a clash. Relaxation removes less, and keeps the rotamer."""
 _NEW_PLACE = 1.0
@@ -48,11 +49,12 @@ def settle(
     stages = len(pulls) + 2
     for done, pull in enumerate(pulls):
         progress("Moving the backbone", done, stages)
-        forces = replace(pull, ghost_side_chains=True)
+        forces = replace(pull, ghost_side_chains=True, favour=_TRAVEL_FAVOUR * float(np.mean(pull.strictness)))
         model = _relaxed(model, surroundings, forces, np.where(free, _TRAVEL_HOLD, FIXED), _TRAVEL_STEPS)
 
     progress("Packing and relaxing", len(pulls), stages)
     forces = replace(pulls[-1] if pulls else Forces(), core=_CORE, strictness=1.0, side_chain_hold=_SIDE_CHAIN_HOLD)
+    forces = replace(forces, rigidity=_RIGIDITY, favour=_FAVOUR)
     # Where the backbone is much as it was, the side chains' own rotamers are more often right than new ones.
     is_new = is_local | (length(model.ca - start) > _NEW_PLACE)
     model = _repacked(model, surroundings, free & is_new & _crowded(model, surroundings))

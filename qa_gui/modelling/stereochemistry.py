@@ -7,7 +7,7 @@ import numpy as np
 
 from qa_gui.arrays import Array, Floats, Ints
 from qa_gui.storage import load_parameters
-from qa_gui.structure import ATOM_NAMES, SLOTS, Model, backbone_torsions
+from qa_gui.structure import ATOM_NAMES, CLASSES, SLOTS, Model, backbone_torsions, background
 
 SULPHUR_RADIUS = 1.7
 ELEMENT_RADII = {"C": 1.82, "N": 1.52, "O": 1.45, "S": SULPHUR_RADIUS}
@@ -47,6 +47,19 @@ def stereochemistry() -> Stereochemistry:
         for name, array in load_parameters("stereochemistry").items()
     }
     return Stereochemistry(**arrays)
+
+
+@cache
+def distances_to_favoured() -> Floats:
+    """(classes, cells, cells) radians, on the grid of `background`: smoothed, and 0 well within a favoured region."""
+    from scipy.ndimage import distance_transform_edt, gaussian_filter
+
+    plots = []
+    for density, (favoured, _) in map(background, range(len(CLASSES))):
+        cells = len(density)
+        distances = distance_transform_edt(np.tile(density < favoured + 0.5, (3, 3)))[cells:-cells, cells:-cells]
+        plots.append(gaussian_filter(distances * 2 * np.pi / cells, 1.5, mode="wrap"))
+    return np.array(plots)
 
 
 def mirroring(model: Model) -> Ints:

@@ -12,7 +12,7 @@ from qa_gui.refine.pair_evidence import BIN_CENTRES, PairEvidence
 from qa_gui.structure import LDDT_RADIUS, LDDT_THRESHOLDS, Model, length
 
 LEAST_GAIN = 0.002
-"""In lDDT-CA. Less is no reason to change a backbone."""
+"""In lDDT-CA. Less is no reason to graft or move a part."""
 
 _GRID = np.arange(0, LDDT_RADIUS + 9, WELL_STEP, dtype=np.float32)
 """Å."""

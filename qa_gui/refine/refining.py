@@ -21,13 +21,15 @@ from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress, silent
 from qa_gui.refine.aligned_pool import AlignedPool, align_pool
 from qa_gui.refine.completion import with_missing_residues
-from qa_gui.refine.expected_lddt import LEAST_GAIN, ExpectedLddt
+from qa_gui.refine.expected_lddt import ExpectedLddt
 from qa_gui.refine.repair import Refinement, Repair, with_repair
 from qa_gui.structure import LONGEST_CA_STEP, Model, length, rmsd, shared_rows
 from qa_gui.wording import format_count
 
 _WIDE_BREAK, _UNSURE_PLDDT = 5.0, 0.7
 """Å between CA atoms, and a pLDDT."""
+_LEAST_GAIN = 0.0005
+"""In lDDT-CA. Less is no reason to move the backbone."""
 _BOUND_ROUNDS = 8
 _BOUND_TOLERANCE, _FURTHEST_VIOLATION = 1.0, 15.0
 """Å."""
@@ -68,7 +70,7 @@ def refined(
     model, is_pulled = start, is_bounded or not is_measured
     if is_pulled:
         model = _pulled(start, surroundings, expected_lddt, bounded, progress)
-        is_pulled = is_bounded or expected_lddt.total(model) - expected_lddt.total(start) >= LEAST_GAIN
+        is_pulled = is_bounded or expected_lddt.total(model) - expected_lddt.total(start) >= _LEAST_GAIN
     if not is_pulled:
         model = settle(start, surroundings, progress=progress)
 
