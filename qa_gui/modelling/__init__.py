@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from qa_gui.modelling.loops import sample_loops, with_path
     from qa_gui.modelling.minimiser import WELL_STEP
     from qa_gui.modelling.placement import place_atom, squared_distances
-    from qa_gui.modelling.relaxation import FIXED, Forces, relax
+    from qa_gui.modelling.relaxation import FIXED, Forces, disulphide_rows, relax
     from qa_gui.modelling.settling import repack, settle
     from qa_gui.modelling.side_chains import pack_side_chains
     from qa_gui.modelling.stereochemistry import CELLS, backbone_cells

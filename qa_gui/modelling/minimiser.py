@@ -1,4 +1,4 @@
-"""Cartesian minimisation of distance, torsion, Ramachandran, tether, well and repulsion terms by L-BFGS (Nocedal 1980)."""
+"""Cartesian L-BFGS minimisation of distance, torsion, Ramachandran, tether, well and repulsion terms (Nocedal 1980)."""
 
 import math
 from typing import NamedTuple

@@ -17,7 +17,8 @@ _TRAVEL_STEPS, _SETTLING_STEPS, _MENDING_STEPS = 400, 400, 200
 _MENDING_ROUNDS = 9
 _TRAVEL_HOLD, _HOLD, _LINING_HOLD, _STILL_HOLD = 0.1, 1.0, 30.0, 30.0
 """Of a CA: while it follows a pull, afterwards, if it lines a ligand, and if nothing pulls."""
-_SIDE_CHAIN_HOLD, _CORE, _RIGIDITY = 0.3, 40.0, 5.0
+_SIDE_CHAIN_HOLD, _CORE = 0.3, 40.0
+_TRAVEL_RIGIDITY, _RIGIDITY = 3.0, 5.0
 _TRAVEL_FAVOUR, _FAVOUR = 12.0, 6.0
 _REPACKED_OVERLAP = 0.4
 """Å beyond the least that counts as a clash. Relaxation removes less, and keeps the rotamer."""
@@ -49,7 +50,8 @@ def settle(
     stages = len(pulls) + 2
     for done, pull in enumerate(pulls):
         progress("Moving the backbone", done, stages)
-        forces = replace(pull, ghost_side_chains=True, favour=_TRAVEL_FAVOUR * float(np.mean(pull.strictness)))
+        favour = _TRAVEL_FAVOUR * float(np.mean(pull.strictness))
+        forces = replace(pull, ghost_side_chains=True, rigidity=_TRAVEL_RIGIDITY, favour=favour)
         model = _relaxed(model, surroundings, forces, np.where(free, _TRAVEL_HOLD, FIXED), _TRAVEL_STEPS)
 
     progress("Packing and relaxing", len(pulls), stages)

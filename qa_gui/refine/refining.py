@@ -10,8 +10,6 @@ from qa_gui.arrays import Bools
 from qa_gui.io import EXPERIMENT
 from qa_gui.modelling import (
     Forces,
-    Surroundings,
-    find_faults,
     find_surroundings,
     ought_to_link,
     settle,
@@ -23,6 +21,7 @@ from qa_gui.refine.aligned_pool import AlignedPool, align_pool
 from qa_gui.refine.completion import with_missing_residues
 from qa_gui.refine.expected_lddt import ExpectedLddt
 from qa_gui.refine.repair import Refinement, Repair, with_repair
+from qa_gui.refine.search import BOUND_TOLERANCE, Search, unmet
 from qa_gui.structure import LONGEST_CA_STEP, Model, length, rmsd, shared_rows
 from qa_gui.wording import format_count
 
@@ -30,8 +29,7 @@ _WIDE_BREAK, _UNSURE_PLDDT = 5.0, 0.7
 """Å between CA atoms, and a pLDDT."""
 _LEAST_GAIN = 0.0005
 """In lDDT-CA. Less is no reason to move the backbone."""
-_BOUND_ROUNDS = 8
-_BOUND_TOLERANCE, _FURTHEST_VIOLATION = 1.0, 15.0
+_FURTHEST_VIOLATION = 15.0
 """Å."""
 
 
@@ -67,15 +65,16 @@ def refined(
     expected_lddt, bounded = ExpectedLddt(pool, progress), _as_forces([*bounds, *restraints], start)
 
     is_bounded = len(bounded.bounds) > 0
-    model, is_pulled = start, is_bounded or not is_measured
+    model, note, is_pulled = start, "", is_bounded or not is_measured
     if is_pulled:
-        model = _pulled(start, surroundings, expected_lddt, bounded, progress)
+        model, member = Search(pool, surroundings, expected_lddt, bounded, progress).best()
+        note = f"Its backbone started from {assessment.entries[pool.indices[member]].name}." if member else ""
         is_pulled = is_bounded or expected_lddt.total(model) - expected_lddt.total(start) >= _LEAST_GAIN
     if not is_pulled:
         model = settle(start, surroundings, progress=progress)
 
     donors = tuple(assessment.entries[other].name for other in pool.indices[1:]) if is_pulled else ()
-    repair = Repair(index, "refined", "", model, donors=donors)
+    repair = Repair(index, "refined", note, model, donors=donors)
     if is_pulled or not is_measured:
         repair = repair.judged(expected_lddt, entry.model)
     summary = _summary(repair, entry.model, bounded, is_pulled=is_pulled, is_measured=is_measured)
@@ -90,32 +89,8 @@ def _from_restraints(assessment: Assessment, model: Model) -> tuple[list[Distanc
         return [], 0
     distances, chosen = restraints.measure(assessment.target.spread(model, model.ca))
     near = distances <= restraints.limits + _FURTHEST_VIOLATION
-    rows = zip(restraints.pairs[chosen[near]].tolist(), restraints.limits[near] - _BOUND_TOLERANCE, strict=True)
+    rows = zip(restraints.pairs[chosen[near]].tolist(), restraints.limits[near] - BOUND_TOLERANCE, strict=True)
     return [DistanceBound(first, second, limit) for (first, second), limit in rows], int((~near).sum())
-
-
-def _pulled(
-    start: Model, surroundings: Surroundings, expected_lddt: ExpectedLddt, bounded: Forces, progress: Progress
-) -> Model:
-    """If the whole pull leaves a fault that cannot be mended, the gentlest part of it is tried by itself."""
-    pulls = [
-        replace(each, bound_pairs=bounded.bound_pairs, bounds=bounded.bounds) for each in expected_lddt.pulls(start)
-    ]
-    if _unmet(bounded, start):
-        return settle(start, surroundings, pulls[:1] * _BOUND_ROUNDS + pulls, progress=progress)
-    outliers = len(find_faults(start, surroundings).rama_outliers) if start.has_backbone else len(start)
-
-    def unmended(model: Model) -> int:
-        faults = find_faults(model, surroundings)
-        bad_peptides = np.count_nonzero(surroundings.linked[faults.bad_peptides[:, 1]])
-        return len(faults.severe_clashes) + int(bad_peptides) + max(len(faults.rama_outliers) - outliers, 0)
-
-    model = settle(start, surroundings, pulls, progress=progress)
-    return (
-        min(model, settle(start, surroundings, pulls[-1:], progress=progress), key=unmended)
-        if unmended(model)
-        else model
-    )
 
 
 def _links(pool: AlignedPool, linked: Bools, *, is_measured: bool) -> Bools:
@@ -134,11 +109,6 @@ def _as_forces(bounds: Sequence[DistanceBound], model: Model) -> Forces:
     return Forces(bound_pairs=np.searchsorted(model.position, table[:, :2]), bounds=table[:, 2])
 
 
-def _unmet(bounded: Forces, model: Model) -> int:
-    distances = length(np.diff(model.ca[bounded.bound_pairs], axis=1)[:, 0])
-    return int(np.count_nonzero(distances > bounded.bounds + _BOUND_TOLERANCE))
-
-
 def _summary(repair: Repair, original: Model, bounded: Forces, *, is_pulled: bool, is_measured: bool) -> str:
     rows, new_rows = shared_rows(original, repair.model)
     moved = f"moved by {rmsd(original.ca[rows], repair.model.ca[new_rows]):.2f} Å (CA RMSD)"
@@ -147,10 +117,11 @@ def _summary(repair: Repair, original: Model, bounded: Forces, *, is_pulled: boo
     else:
         why = "This is an experimental structure" if is_measured else "Nothing here points to a better backbone"
         sentences = [f"{why}, so only the geometry was mended, and the model has {moved}."]
+    sentences += filter(None, [repair.summary])
     if added := len(repair.model) - len(original):
         sentences.append(f"It has gained {format_count(added, 'residue')} that it lacked.")
     if left := np.count_nonzero(ought_to_link(repair.model) & ~repair.model.linked):
         sentences.append(f"It still has {format_count(int(left), 'wide break')}, where residues may be missing.")
     if count := len(bounded.bounds):
-        sentences.append(f"It meets {count - _unmet(bounded, repair.model):,} of {format_count(count, 'restraint')}.")
+        sentences.append(f"It meets {count - unmet(bounded, repair.model):,} of {format_count(count, 'restraint')}.")
     return " ".join(sentences)

@@ -10,7 +10,11 @@ from scipy.spatial import cKDTree
 from qa_gui import api
 from qa_gui.io.entry import REFINEMENT
 from qa_gui.io.writing import pdb_text
+from qa_gui.modelling.torsions import set_torsions
 from qa_gui.pipeline.members import with_models, without_models
+from qa_gui.refine.refining import refined
+from qa_gui.structure.comparison import lddt
+from qa_gui.structure.phi_psi import FAVOURED, ramachandran
 from qa_gui.structure.residues import CA, HAS_SLOT, SLOTS
 from tests.small_pools import FIXTURES, MODELS, NATIVE, demo, write_dimers
 
@@ -113,8 +117,8 @@ def test_a_complex_keeps_its_ligands_and_its_clashes_go(tmp_path):
     structure.write_pdb(str(path))
     found = api.refine(api.rank(path.parent, **SETTINGS), path.name)
     assert len(found.faults[0].severe_clashes)
-    assert_sound(refined := api.write_refinement(found, tmp_path / "out"))
-    before, after = sites_of(path), sites_of(refined)
+    assert_sound(written := api.write_refinement(found, tmp_path / "out"))
+    before, after = sites_of(path), sites_of(written)
     ions = [site for site in before if site[2] == "SO4"]
     assert ions and [after[site] for site in ions] == [before[site] for site in ions]
     assert before.keys() <= after.keys()
@@ -127,8 +131,8 @@ def test_disulphides_and_insertion_codes_are_kept(tmp_path):
         is_cysteine = np.array(list(model.sequence)) == "C"
         xyz = np.where(is_cysteine[:, None, None], model.xyz, shaken).astype(np.float32)
         (tmp_path / f"{number}.pdb").write_text(pdb_text(replace(model, xyz=xyz)))
-    refined = api.write_refinement(api.refine(api.rank(tmp_path, **SETTINGS)), tmp_path / "out")
-    before, after = sites_of(tmp_path / "0.pdb"), sites_of(refined)
+    written = api.write_refinement(api.refine(api.rank(tmp_path, **SETTINGS)), tmp_path / "out")
+    before, after = sites_of(tmp_path / "0.pdb"), sites_of(written)
     assert list(dict.fromkeys(site[:3] for site in after)) == list(dict.fromkeys(site[:3] for site in before))
     sulphurs = [site for site in before if site[3] == "SG"]
     bridges = [cKDTree([sites[site] for site in sulphurs]).query_pairs(2.3) for sites in (before, after)]
@@ -147,10 +151,10 @@ def test_a_nucleic_acid_stays_and_the_protein_gives_way(tmp_path):
             f"ATOM  {900 + place:5}  {name:3}  DA N   1    {x:8.3f}{y:8.3f}{z:8.3f}  1.00  0.00           {name[0]}"
         )
     (path := tmp_path / "bound.pdb").write_text("\n".join(lines))
-    refined = api.write_refinement(api.refine(api.rank(path, **SETTINGS)), tmp_path / "out")
-    before, after = sites_of(path), sites_of(refined)
+    written = api.write_refinement(api.refine(api.rank(path, **SETTINGS)), tmp_path / "out")
+    before, after = sites_of(path), sites_of(written)
     assert all(after[site] == before[site] for site in before if site[2] == "DA")
-    assert_sound(refined)
+    assert_sound(written)
 
 
 def test_an_experimental_structure_keeps_its_backbone(tmp_path):
@@ -177,3 +181,22 @@ def test_it_can_be_cancelled():
 
     with pytest.raises(api.Cancelled):
         api.refine(demo(), progress=progress)
+
+
+def test_a_top_model_with_a_turned_over_end_starts_from_another_and_says_so():
+    bent = set_torsions(demo().entries[-1].model, np.arange(50, 62), 1.0, 0.7)
+    pool = with_models(demo(), {"bent": bent})
+    assert "started from" not in api.refine(pool, "bent").summary
+    as_top = pool.with_output("chosen", api.Output({"rank": np.arange(len(pool), 0, -1)}))
+    repair = refined(as_top, pool.index("bent"))
+    assert "backbone started from model_" in repair.summary
+    assert lddt(repair.model, api.read_model(NATIVE)).total > 0.8
+
+
+def test_angles_stay_near_their_textbook_values_and_in_favoured_regions():
+    model = refinement(MODELS[0].name).after.model
+    bonds = np.diff(model.xyz[:, :3].reshape(-1, 3), axis=0)
+    bonds /= np.linalg.norm(bonds, axis=1, keepdims=True)
+    angles = np.degrees(np.arccos(-(bonds[1:] * bonds[:-1]).sum(axis=1)))
+    assert np.std(angles - np.resize([111.2, 116.2, 121.7], len(angles))) < 3
+    assert np.mean(ramachandran(model).regions[1:-1] == FAVOURED) > 0.75
