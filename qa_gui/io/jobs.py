@@ -24,8 +24,7 @@ def job_names(groups: Sequence[Sequence[Entry]]) -> list[str]:
 
 def job_of_entry(entry: Entry) -> str:
     """Empty unless a predictor wrote it. A run whose files do not name it is called as its folder or archive is."""
-    folder, _, name = entry.job.rpartition("/")
-    return _ADDED_BY_PREDICTORS.sub("", name) or re.split(r"[/\\]", folder.rstrip("/"))[-1]
+    return _named_job(entry) or re.split(r"[/\\]", entry.job.rpartition("/")[0].rstrip("/"))[-1]
 
 
 def job_of_file(name: str) -> tuple[str, bool]:
@@ -38,8 +37,14 @@ def job_of_file(name: str) -> tuple[str, bool]:
     return stem, False
 
 
+def _named_job(entry: Entry) -> str:
+    return _ADDED_BY_PREDICTORS.sub("", entry.job.rpartition("/")[2])
+
+
 def _group_name(entries: Sequence[Entry]) -> str:
-    if jobs := list(dict.fromkeys(filter(None, map(job_of_entry, entries)))):
+    # AlphaFold 3 may name the job only in the copy of its best model.
+    named = list(filter(_named_job, entries)) or entries
+    if jobs := list(dict.fromkeys(filter(None, map(job_of_entry, named)))):
         return jobs[0] if len(jobs) == 1 else f"{jobs[0]} and {len(jobs) - 1:,} more"
     stems = [model_stem(entry.name) for entry in entries]
     shared = _LAST_WORD.sub("", commonprefix(stems), count=1)  # noqa: RUF071 (letter by letter is what is wanted)

@@ -167,7 +167,7 @@ def run_here(tasks: list[Task], progress: Progress) -> Iterator[Outcome]:
     for task in tasks:
         # The first goes alone, so that a shared target is in the cache before the workers want it.
         if done and len(tasks) > FEW_JOBS and _is_small(task):
-            small.append(replace(task, settings=task.settings.replace(jobs=1)))
+            small.append(task)
             report("", 0, 0)
         else:
             yield run_task(task, report)
@@ -175,7 +175,11 @@ def run_here(tasks: list[Task], progress: Progress) -> Iterator[Outcome]:
     with LocalExecutor(tasks[0].settings.threads) as executor:
         executor.expect(len(small) * _SECONDS_A_POOL)
         try:
-            for _, outcome in executor.map(partial(run_task, progress=relay), small, lambda: report("", 0, 0), failure):
+            work, sent = (
+                partial(run_task, progress=relay),
+                (replace(t, settings=t.settings.replace(jobs=1)) for t in small),
+            )
+            for _, outcome in executor.map(work, sent, lambda: report("", 0, 0), failure):
                 done += 1
                 yield outcome
         finally:
@@ -200,7 +204,7 @@ def run_on_cluster(tasks: list[Task], scheduler: str, progress: Progress) -> Ite
 
     progress("Connecting to the scheduler", 0, 0)
     # A worker runs one task on each of its threads, so a task starts no more unless it is told to.
-    sent, done = [replace(task, settings=task.settings.replace(jobs=task.settings.jobs or 1)) for task in tasks], 0
+    sent, done = (replace(task, settings=task.settings.replace(jobs=task.settings.jobs or 1)) for task in tasks), 0
     with ClusterExecutor(scheduler) as cluster:
         for _, outcome in cluster.map(run_task, sent, tick, failure):
             done += 1
@@ -261,6 +265,8 @@ def _finished(task: Task, key: list[str]) -> Outcome | None:
 
 def settings_of(pool: Path, settings: Settings) -> Settings:
     texts = {name: value for name, value in settings.to_json().items() if isinstance(value, str)}
+    if not any(POOL_NAME in text for text in texts.values()):
+        return settings
     return Settings.from_json(
         settings.to_json() | {name: text.replace(POOL_NAME, pool.name) for name, text in texts.items()}
     )

@@ -121,7 +121,7 @@ def screen_verdict(table: ScreenTable) -> str:
         return f"The best is {best}."
     count = int((table.values["p_correct"] >= BELIEVABLE).sum())
     return (
-        f"{count:,} of {format_count(len(table), 'job')} {'has' if count == 1 else 'have'} a believable pose; the best "
+        f"{f'{count:,}' if count else 'None'} of {format_count(len(table), 'job')} {'has' if count < 2 else 'have'} a believable pose; the best "
         f"is {best}. A confident pose is not a measured affinity."
     )
 

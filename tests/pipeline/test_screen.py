@@ -10,7 +10,8 @@ import pytest
 from qa_gui import api
 from qa_gui.cli.main import main
 from qa_gui.dev.bench.pools import write_designs
-from qa_gui.io.jobs import job_of_file
+from qa_gui.io.entry import Entry
+from qa_gui.io.jobs import job_names, job_of_file
 from qa_gui.pipeline import runner, screening
 from qa_gui.pipeline.run import assess_groups
 from qa_gui.pipeline.settings import Settings
@@ -257,3 +258,15 @@ def test_jobs_that_share_no_target_have_no_binder_and_energies_rank_the_lowest_f
 )
 def test_a_files_job_is_what_the_user_called_it(name, job):
     assert job_of_file(name)[0] == job
+
+
+def test_jobs_are_named_by_their_files_before_their_folders_and_never_alike():
+    jobs = [
+        [("run/bait_model.cif", "/x/run//bait_"), ("run/seed-1_sample-0/model.cif", "/x/run//")],
+        [("prey/ranked_0.pdb", "/x/prey//")],
+        [("first/test_model_0.cif", "/x/first//test")],
+        [("second/test_model_0.cif", "/x/second//test")],
+        [("d7_mpnn_1.pdb", ""), ("d7_mpnn_2.pdb", "")],
+    ]
+    names = job_names([[Entry(name, None, job=job) for name, job in own] for own in jobs])
+    assert names == ["bait", "prey", "first/test", "second/test", "d7_mpnn"]
