@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QColor, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from qa_gui.arrays import Floats, Ints
 from qa_gui.export import NO_VALUE, scale_colours
@@ -36,6 +36,8 @@ _COLUMNS = {
     "Fitted": f"The fitted residues' RMSD and number. The common core is those within {CORE_DISTANCE:g} Å.",
     "Turn": "The angle by which the largest moving part turns against the rest.",
 }
+_TALL = 0.42
+"""Height to width."""
 _MOST_CELLS = 400
 """Along a side of the map."""
 _SHADES = np.array([(35, 90, 180), (140, 185, 225), (250, 250, 250), (245, 160, 120), (190, 35, 40)], np.uint8)
@@ -94,7 +96,16 @@ class ComparePane(Pane):
         square.setLayout(column(row(title, self.map.save_button()), self.map, self.map.legend, spacing=2))
         square.setSizePolicy(self.map.sizePolicy())
         curves = column(row(self.readout, self.curves.save_button()), self.curves, spacing=2)
-        self.arrange(row(self._side, curves, square, spacing=12))
+        self._halves = row(self._side, curves, spacing=12)
+        self._halves.setStretch(1, 1)
+        self.arrange(row(self._halves, square, spacing=12))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a tall pane the curves go under the list, which leaves the map room to be square."""
+        em, is_tall = self.fontMetrics().height(), self.height() > _TALL * self.width()
+        self._halves.setDirection(QBoxLayout.Direction.TopToBottom if is_tall else QBoxLayout.Direction.LeftToRight)
+        self._side.setMinimumWidth(0 if is_tall else 23 * em)
+        self._side.setMaximumSize(*((self.width(), self.height() * 2 // 5) if is_tall else (23 * em, self.height())))
 
     def notice(self, assessment: Assessment) -> str | None:
         alone = len(self.selection.models) == 1 and assessment.native is None
@@ -102,7 +113,6 @@ class ComparePane(Pane):
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & (Change.MODELS | Change.FIT | Change.SCORES | Change.THEME):
-            self._side.setFixedWidth(23 * self.fontMetrics().height())
             self._offer_fits(assessment)
             self._row *= not changes & (Change.MODELS | Change.SCORES)
             self._compare(assessment)

@@ -24,9 +24,8 @@ _WAYS = np.array([(1, -1), (-1, -1), (1, 1), (-1, 1), (0, -2), (0, 2), (2.5, 0),
 
 def cell_boxes(count: int, size: QSizeF) -> list[QRectF]:
     """Where that many views lie, in the grid that makes them largest."""
-    columns = max(
-        range(count, 0, -1), key=lambda across: min(size.width() / across, size.height() / ceil(count / across))
-    )
+    options = dict.fromkeys([count, min(count, 2), 1])
+    columns = max(options, key=lambda across: min(size.width() / across, size.height() / ceil(count / across)))
     width, height = size.width() / columns, size.height() / ceil(count / columns)
     return [QRectF(place % columns * width, place // columns * height, width, height) for place in range(count)]
 

@@ -16,7 +16,7 @@ from qa_gui.ui.dialogs import open_dialog
 from qa_gui.ui.legend import Legend
 from qa_gui.ui.overlay import Overlay
 from qa_gui.ui.pane import AFTER_PAINTING, Pane
-from qa_gui.ui.selection import BY_MODEL, Change
+from qa_gui.ui.selection import BY_CHAIN, BY_MODEL, Change
 from qa_gui.ui.theme import current_theme
 from qa_gui.ui.viewer.composing import Cast, Look, Site, compose_scene, describe_atom, site_place
 from qa_gui.ui.viewer.morph import Morph
@@ -238,6 +238,7 @@ class StructurePane(Pane):
     def _explain(self, scene: Scene3D) -> None:
         current, by_model = scene.shapes[0], scene.colouring.track.name == BY_MODEL
         self._caption.show_name(current.name, self.selection.short_names)
+        name = scene.colouring.track.name
         swatches = [] if scene.side_by_side else scene.swatches
         if by_model and self.selection.series:
             numbers = [
@@ -252,7 +253,7 @@ class StructurePane(Pane):
             self.legend.show_swatches(swatches[:1])
             swatches = swatches[1:]
         else:
-            self.legend.show_colouring(scene.colouring, titled=scene.colouring.track.name != self.selection.colouring)
+            self.legend.show_colouring(scene.colouring, titled=name == BY_CHAIN or name != self.selection.colouring)
         self._others_legend.show_swatches(swatches)
         self._others_legend.setVisible(bool(self._others_legend.swatches))
         self.side_by_side.setVisible(len(self._shapes) > 1)
@@ -271,9 +272,7 @@ class StructurePane(Pane):
             return f"Fitted on {format_count(len(self.selection.fit), 'residue')}."
         if self.firm_only.isChecked():
             hidden = int((~current.shown).sum())
-            return (
-                f"{hidden:,} of {len(current.shown):,} residues hidden." if hidden else "No part stands out as unsure."
-            )
+            return f"{hidden:,} of {len(current.shown):,} hidden." if hidden else "No part stands out as unsure."
         return f"A plain trace is drawn. {self.view.why_painted}" if self.view.why_painted else ""
 
     def _draw_frame(self, scene: Scene3D) -> bool:
