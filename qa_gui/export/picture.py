@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from qa_gui.errors import InputError
 
 BACKGROUNDS = "white", "transparent", "dark"
-SMALLEST_PICTURE, LARGEST_PICTURE = 200, 8000
-"""Pixels along a side."""
+SMALLEST_PICTURE, LARGEST_PICTURE = 200, 5500
+"""Pixels along a side. The embedded browser draws no more than 5,760 squared."""
 
 
 @dataclass(frozen=True)

@@ -140,7 +140,12 @@ async function finish(restyled, surface) {
 function pictures(width, height) {
   for (const viewer of inUse) prepare(viewer, width / devicePixelRatio, height / devicePixelRatio, 0);
   aim(...camera);
-  return inUse.map((viewer) => (viewer.show(), viewer.pngURI())).join(" ");
+  return inUse.map((viewer) => {
+    viewer.show();
+    // Past its limit WebGL draws only a part, with no error.
+    const { drawingBufferWidth, drawingBufferHeight } = viewer.getRenderer().getContext();
+    return drawingBufferWidth < width - 2 || drawingBufferHeight < height - 2 ? "" : viewer.pngURI();
+  }).join(" ");
 }
 
 new QWebChannel(qt.webChannelTransport, (channel) => {

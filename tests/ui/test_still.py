@@ -38,7 +38,7 @@ def test_the_command_draws_a_picture_as_it_is_asked_to(picture, capsys):
     [
         (["--colour", "mauve"], "There are chain, rainbow"),
         (["--label", "Q:4"], "Q"),
-        (["--size", "90000"], "200 to 8000"),
+        (["--size", "90000"], "200 to 5500"),
         (["--zoom"], "needs --pick"),
         (["--model", "absent"], "no model named"),
         (["--out", "a.jpg"], "must end in .png"),
