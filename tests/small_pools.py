@@ -113,6 +113,8 @@ def write_two_domains(folder, turns, pae=None):
             chain.add_residue(residue)
         for place, residue in enumerate(chain, 1):
             residue.seqid, residue.het_flag = gemmi.SeqId(place, " "), "A"
+            for atom in residue:
+                atom.b_iso = 95 - place % 30
         tail = f"rank_00{number}_alphafold2_ptm_model_{number}_seed_000"
         structure.write_pdb(str(folder / (f"two_unrelaxed_{tail}.pdb" if pae else f"turned_{number}.pdb")))
         if pae:

@@ -5,7 +5,7 @@ import numpy as np
 from qa_gui.arrays import Floats
 from qa_gui.evaluation import pearson
 from qa_gui.lessons.activity import (
-    WRONG_FOLD,
+    RIGHT_FOLD,
     Activity,
     Buttons,
     Choices,
@@ -48,8 +48,10 @@ class Accuracy(Activity):
             "pool": Scene("table structure / dots", colouring="lddt_ca", native=True),
         }
         self._regular = (pool.local["secondary"] != COIL).mean(axis=1)
-        tidy = np.where(self.gdt_ts < WRONG_FOLD, self._regular, 0).argmax()
-        self._models = [int(tidy), int(np.abs(self.gdt_ts - _FAIR).argmin())]
+        wrong = self.wrong_folds()
+        fair = np.where(self.gdt_ts > RIGHT_FOLD, np.abs(self.gdt_ts - _FAIR), np.inf).argmin()
+        self._models = [int(wrong[self._regular[wrong].argmax()]), int(fair)]
+        self._compared = int(np.isfinite(pool.local["lddt_ca"][fair]).sum())
         self._pair = pool.take(self._models).renamed(_NAMES)
         assert pool.native is not None
         self._fits = compare(self._pair.entries[1].model, pool.native)
@@ -84,7 +86,8 @@ class Accuracy(Activity):
         (a, b), guess = self._models, choices["guess"]
         return {
             "models": str(len(self.pool)),
-            "residues": str(len(self.pool.target)),
+            "about_pool": self.about_pool,
+            "residues": str(self._compared),
             "your_guess": _NAMES[guess] if guess >= 0 else "neither",
             "a_regular": f"{self._regular[a]:.0%}",
             "b_regular": f"{self._regular[b]:.0%}",
@@ -92,7 +95,7 @@ class Accuracy(Activity):
             "b_gdt": f"{self.gdt_ts[b]:.2f}",
             "b_lddt": f"{self._distances.total:.2f}",
             "gdt_threshold": _lengths(_GDT_LIMITS)[choices["gdt"]],
-            "gdt_residues": f"{self._fits.gdt_shares[1 + choices['gdt']] * len(self.pool.target):.0f}",
+            "gdt_residues": f"{self._fits.gdt_shares[1 + choices['gdt']] * self._compared:.0f}",
             "gdt_shares": ", ".join(f"{share:.2f}" for share in self._fits.gdt_shares[1:]),
             "lddt_threshold": _lengths(LDDT_THRESHOLDS)[choices["lddt"]],
             "lddt_share": f"{self._distances.shares[choices['lddt']]:.0%}",

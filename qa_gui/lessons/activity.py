@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from qa_gui.arrays import Array, Floats
+from qa_gui.arrays import Array, Floats, Ints
+from qa_gui.errors import InputError
 from qa_gui.evaluation import pearson
 from qa_gui.lessons.diagrams import Diagram, TruthScatter
-from qa_gui.pipeline import Assessment
+from qa_gui.pipeline import Assessment, demo_models
 from qa_gui.progress import Progress
 from qa_gui.scores import QUALITY, Column, Output, Track
 
@@ -18,6 +19,7 @@ Choices = Mapping[str, int]
 
 WRONG_FOLD, RIGHT_FOLD = 0.35, 0.5
 """The GDT_TS below which, and above which, the lessons call a fold wrong and right."""
+_FEWEST_MODELS = 10
 
 
 @dataclass(frozen=True)
@@ -83,14 +85,51 @@ class Activity(ABC):
     initial_choices: Choices
     """Where all the controls stand at first."""
 
+    of_complex = False
+    """Whether its demo is the complex, and not the single chain."""
+
+    @classmethod
+    def usable_models(cls, pool: Assessment) -> Ints:
+        """Those of a user's own pool that it can work with. By default it needs one chain and its native."""
+        require(len(pool.target.sequences) == 1, "models of a single chain")
+        require("gdt_ts" in pool.values, "a native, which the Pool menu adds")
+        whole = np.flatnonzero([len(e.model) == len(pool.target) and e.model.has_side_chains for e in pool.entries])
+        require(len(whole) >= _FEWEST_MODELS, f"{_FEWEST_MODELS} or more models with every residue and its side chain")
+        truth = pool.values["gdt_ts"][whole]
+        require(truth.max() > RIGHT_FOLD, f"a whole model with the right fold (a GDT_TS over {RIGHT_FOLD})")
+        return whole
+
     def __init__(self, pool: Assessment, progress: Progress) -> None:
-        """pool: the demo, with its native."""
+        """pool: the demo with its native, or the `usable_models` of the user's."""
         self.pool = pool
-        self.gdt_ts = pool.values["gdt_ts"]
+
+    @property
+    def gdt_ts(self) -> Floats:
+        return self.pool.values["gdt_ts"]
+
+    @property
+    def about_pool(self) -> str:
+        """A sentence that owns up to the demo's being made."""
+        if demo_models(of_complex=self.of_complex) not in self.pool.pool.paths:
+            return ""
+        if self.of_complex:
+            return "These models were made for teaching, and their confidences are simulated."
+        return "These models were made for teaching, mostly by damaging the real structure."
+
+    def wrong_folds(self) -> Ints:
+        wrong = np.flatnonzero(self.gdt_ts < WRONG_FOLD)
+        require(len(wrong) > 0, f"some whole models with a wrong fold (a GDT_TS under {WRONG_FOLD})")
+        return wrong
 
     @abstractmethod
     def content(self, scene: str, choices: Choices, selected: int | None, progress: Progress) -> SceneContent:
         """selected: the model that the student has clicked in this step, if any."""
+
+
+def require(holds: object, need: str) -> None:
+    """Refuse a user's pool that lacks what an activity needs."""
+    if not holds:
+        raise InputError(f"This lesson cannot use your pool: it needs {need}.")
 
 
 def rank_by(assessment: Assessment, by: str | Column, values: Floats | None = None) -> Assessment:

@@ -20,7 +20,7 @@ class BarChart:
 
 @dataclass(frozen=True, eq=False)
 class TruthScatter:
-    """A dot for each model: a score against the true GDT_TS."""
+    """A dot for each model: a score against the truth."""
 
     caption: str
     title: str
@@ -29,7 +29,9 @@ class TruthScatter:
     truth: Floats
     """(M,) each."""
     wrong_fold: Bools
-    """(M,): the models with a wrong fold."""
+    """(M,): the models with a wrong fold, or whatever `fault` they have."""
+    measure: str = "True GDT_TS"
+    fault: str = "wrong fold"
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,6 @@ import numpy as np
 from qa_gui.arrays import Floats
 from qa_gui.evaluation import pearson
 from qa_gui.lessons.activity import (
-    WRONG_FOLD,
     Activity,
     Choices,
     Scene,
@@ -49,7 +48,7 @@ class Flood(Activity):
             )
             for name, (damage, _) in _SCENES.items()
         }
-        wrong = np.flatnonzero(self.gdt_ts < WRONG_FOLD)
+        wrong = self.wrong_folds()
         source = pool.entries[wrong[_likeness(pool)[np.ix_(wrong, wrong)].sum(axis=1).argmax()]].model
         templates, rng = Templates(entry.model for entry in pool.entries), np.random.default_rng(0)
         self._pools: dict[tuple[float, int], Assessment] = {}

@@ -7,7 +7,6 @@ import numpy as np
 from qa_gui.arrays import Bools, Ints
 from qa_gui.lessons.activity import (
     RIGHT_FOLD,
-    WRONG_FOLD,
     Activity,
     Choices,
     Options,
@@ -15,6 +14,7 @@ from qa_gui.lessons.activity import (
     SceneContent,
     Slider,
     rank_by,
+    require,
     truth_scatter,
     with_only_tracks,
 )
@@ -60,8 +60,8 @@ class HiddenStates(Activity):
             "twist": Scene("structure / residues", twist, {"part": 0, "twist": 0}, "hmm"),
             "pool": Scene("table structure / dots", colouring="hmm", native=True),
         }
-        scores = pool.values["hmm_z"]
-        self._impostor = int(np.where(self.gdt_ts < WRONG_FOLD, scores, -np.inf).argmax())
+        wrong = self.wrong_folds()
+        self._impostor = int(wrong[pool.values["hmm_z"][wrong].argmax()])
 
     def content(self, scene: str, choices: Choices, selected: int | None, progress: Progress) -> SceneContent:
         state, rows = self._states[_ALPHABETICAL[choices["state"]]], self._segments[choices["part"]]
@@ -119,7 +119,7 @@ class HiddenStates(Activity):
             "glycine_odds": f"{state.residue_odds[GLY]:.1f}",
             "helix_goes_on": f"{sum(onward[letter] for letter in self._helical):.0%}",
             "helix_to_strand": f"{onward[strand.letter]:.0%}" if onward[strand.letter] >= 0.01 else "less than 1%",
-            "segment": f"{rows[0] + 1} to {rows[-1] + 1}",
+            "segment": " to ".join(map(str, self.pool.numbering.number[rows[[0, -1]]])),
             "local_before": f"{self.pool.local['hmm'][self._best, rows].mean():.2f}",
             "local_now": f"{twisted.local['hmm'][0, rows].mean():.2f}",
             "total_before": f"{scores[self._best]:.0f}",
@@ -133,7 +133,9 @@ class HiddenStates(Activity):
 
 def _middle_of_last(mask: Bools) -> Ints:
     """The last stretch that is long enough, because then least of the chain swings when it is twisted."""
-    start, stop = [run for run in runs(mask) if run[1] - run[0] >= _SEGMENT][-1]
+    long_enough = [run for run in runs(mask) if run[1] - run[0] >= _SEGMENT]
+    require(long_enough, f"a protein with both a helix and a strand of {_SEGMENT} residues or more")
+    start, stop = long_enough[-1]
     return (start + stop - _SEGMENT) // 2 + np.arange(_SEGMENT)
 
 

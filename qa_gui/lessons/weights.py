@@ -6,7 +6,6 @@ from scipy.optimize import nnls
 from qa_gui.arrays import Floats
 from qa_gui.evaluation import pearson
 from qa_gui.lessons.activity import (
-    WRONG_FOLD,
     Activity,
     Buttons,
     Choices,
@@ -35,7 +34,7 @@ class Weights(Activity):
         self._titles = tuple(pool.column(name).title for name in self._names)
         self._alone = np.array([pearson(z, self.gdt_ts) for z in self._z.T])
         self._ranks = np.column_stack([ranks_of(z) for z in self._z.T])
-        wrong = np.flatnonzero(self.gdt_ts < WRONG_FOLD)
+        wrong = self.wrong_folds()
         self._impostor = int(wrong[self._ranks[wrong].min(axis=1).argmin()])
         self._fooled, self._wary = int(self._ranks[self._impostor].argmin()), int(self._ranks[self._impostor].argmax())
         fitted = nnls(self._z, self.gdt_ts - self.gdt_ts.mean())[0]

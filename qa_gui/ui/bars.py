@@ -79,6 +79,7 @@ class Heading(QWidget):
             facts.append("native given")
         if self._workbench.pool.is_demo:
             facts.append("models generated from the native, not predicted")
+            facts += ["pLDDT, PAE and ipTM simulated"] * (chains > 1)
         return facts
 
 

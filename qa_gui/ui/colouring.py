@@ -95,7 +95,8 @@ def colouring_of(assessment: Assessment, name: str) -> Colouring:
         return Colouring(track, values, classes=_PLDDT_CLASSES, edges=(0.5, 0.7, 0.9), factor=100)
     if track.discrete:
         names = SECONDARY_CLASSES if name == "secondary" else track.letters
-        return Colouring(track, values, classes=tuple(zip(names, CLASS_COLOURS, strict=False)))
+        colours = _CHAIN_COLOURS if name == "domain" else CLASS_COLOURS  # grey is for what lies in no domain
+        return Colouring(track, values, classes=tuple(zip(names, colours, strict=False)))
     scored = np.flatnonzero(assessment.scored)
     return Colouring(track, values, track.limits or _usual_range(values[scored[:: 1 + len(scored) // _SAMPLED_MODELS]]))
 

@@ -42,6 +42,9 @@ class Commands:
     def open_demo(self) -> None:
         self.ask_to_save_before(self._workbench.open_demo)
 
+    def open_demo_complex(self) -> None:
+        self.ask_to_save_before(partial(self._workbench.open_demo, of_complex=True))
+
     def close_pool(self) -> None:
         self.ask_to_save_before(self._workbench.close_pool)
 

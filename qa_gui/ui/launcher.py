@@ -40,6 +40,8 @@ def add_launcher() -> Path:
         launcher.chmod(0o755)
         return _bundle()
     _refresh_desktop()
+    platformdirs.user_config_path(ensure_exists=True)
+    _run_if_there("xdg-mime", "default", launcher.name, _MIME_TYPE)
     return launcher
 
 
@@ -101,9 +103,14 @@ def _desktop_quoted(word: str) -> str:
 
 
 def _refresh_desktop() -> None:
-    for program, name in (("update-mime-database", "mime"), ("update-desktop-database", "applications")):
-        if shutil.which(program):
-            subprocess.run([program, platformdirs.user_data_path() / name], capture_output=True, check=False)
+    share = platformdirs.user_data_path()
+    _run_if_there("update-mime-database", share / "mime")
+    _run_if_there("update-desktop-database", share / "applications")
+
+
+def _run_if_there(program: str, *arguments: str | Path) -> None:
+    if shutil.which(program):
+        subprocess.run([program, *arguments], capture_output=True, check=False)
 
 
 # macOS

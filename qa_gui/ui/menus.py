@@ -78,6 +78,7 @@ class Menus:
         self.recent = menu.addMenu("Open &Recent")
         self.recent.aboutToShow.connect(self._list_recent)
         self._add(menu, "Open the &Demo", commands.open_demo)
+        self._add(menu, "Open the Demo Comple&x", commands.open_demo_complex)
         menu.addSeparator()
         self._add(menu, "&Save Project", commands.save, _Key.Save, self._is_scored)
         self._add(menu, "Save Project &As…", commands.save_as, "Ctrl+Shift+S", self._is_scored)

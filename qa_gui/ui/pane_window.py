@@ -24,7 +24,6 @@ class PaneWindow(QMainWindow):
         self.selection = self.workbench.selection
         self.docks = Docks(self.workbench)
         self.status = StatusBar(self.workbench)
-        self.docks.explained.connect(self.status.explanation.setText)
         # Without a widget of this kind from the start, adding the 3D view later would close and reopen the window.
         if QApplication.platformName() != "offscreen":
             QRhiWidget(self).hide()

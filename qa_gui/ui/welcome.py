@@ -15,7 +15,7 @@ _HOW = "Drop files, folders or archives anywhere in this window."
 _WHAT = (
     "It reads PDB, mmCIF and CASP files, and the output of AlphaFold, ColabFold, Boltz, Chai-1, Protenix and Rosetta. "
     "No experimental structure is needed, and your models stay on this computer.\n\n"
-    "New to model assessment? The Learn menu has five short lessons."
+    "New to model assessment? The Learn menu has short lessons, and Help has a glossary."
 )
 _RECENT_SHOWN = 5
 

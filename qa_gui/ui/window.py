@@ -32,8 +32,9 @@ class MainWindow(PaneWindow):
         self.commands = Commands(self, self.workbench, self.docks.bring_forward)
         self.welcome = Welcome(self.commands)
         self.heading = Heading(self.workbench, self.docks.show_pane, lambda: self.commands.show_manual("glossary.md"))
-        self.learn_menu = LearnMenu(self, self._open_lesson)
+        self.learn_menu = LearnMenu(self, self._open_lesson, offers_pool=True)
         self.menus = Menus(self, self.commands, self.learn_menu)
+        self.docks.explained.connect(self.status.explanation.setText)
         self.status.priors_clicked.connect(self.commands.show_settings)
         self._pool_page = QWidget()
         self._pool_page.setLayout(column(self.heading, self.docks, spacing=0))
@@ -89,4 +90,4 @@ class MainWindow(PaneWindow):
     def _open_lesson(self, path: Path) -> None:
         from qa_gui.ui.learn import open_lesson  # it brings the lessons, which start-up does without
 
-        self.lesson_window = open_lesson(path, self)
+        self.lesson_window = open_lesson(path, self, self.learn_menu.own_pool)

@@ -125,8 +125,9 @@ class Workbench(QObject):
         """Score models, or open a project. The present pool stays until the new one has been read."""
         self._open(list(paths), settings or self.next_settings, demo=False)
 
-    def open_demo(self) -> None:
-        self._open([demo_models()], demo_settings(self.next_settings), demo=True)
+    def open_demo(self, *, of_complex: bool = False) -> None:
+        settings = demo_settings(self.next_settings, of_complex=of_complex)
+        self._open([demo_models(of_complex=of_complex)], settings, demo=True)
 
     def resume(self, settings: Settings | None = None) -> None:
         """Score again a pool whose scoring was cancelled, keeping the marks."""

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from qa_gui.errors import InputError
-from qa_gui.lessons.lesson import prepare_lesson
+from qa_gui.lessons.lesson import ACTIVITIES, prepare_lesson
 from qa_gui.lessons.script import fill_in_values, lesson_files, read_script
 from tests.small_pools import OFFLINE
 
@@ -76,5 +76,5 @@ def test_another_encoding_is_refused_by_name(tmp_path):
 
 def test_every_shipped_step_has_an_idea_something_to_do_and_something_to_notice():
     scripts = [read_script(path) for path in lesson_files()]
-    assert [script.activity for script in scripts] == ["accuracy", "weights", "sampling", "hmm", "flood"]
+    assert [script.activity for script in scripts] == list(ACTIVITIES)
     assert all(text.strip() for script in scripts for step in script.steps for text in step.text.values())

@@ -1,6 +1,7 @@
 """Generates the demo pool from its native."""
 
 import gzip
+from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
@@ -38,12 +39,16 @@ def fit(workspace: Workspace, progress: Progress) -> None:
         fold = _regular_wrong_fold(native, Templates(templates.models[family :: len(_WRONG_FOLD_FAMILIES)]), rng)
         models += [damaged_model(fold, templates, rng, 0.12) for _ in range(size)]
 
-    # Like the parameters, the shipped pool is replaced only when no other folder has been named for them.
-    shipped = parameter_folder() == resource_path("parameters")
-    folder = (resource_path() if shipped else parameter_folder()) / "demo" / "models"
+    folder = demo_folder() / "models"
     for number, index in enumerate(rng.permutation(len(models)), start=1):
         with atomic_file(folder / f"model_{number:02d}.pdb.gz") as file:
             file.write(gzip.compress(pdb_text(models[index]).encode(), mtime=0))
+
+
+def demo_folder() -> Path:
+    """Like the parameters, the shipped pools are replaced only when no other folder has been named for them."""
+    shipped = parameter_folder() == resource_path("parameters")
+    return (resource_path() if shipped else parameter_folder()) / "demo"
 
 
 def _regular_wrong_fold(native: Model, templates: Templates, rng: Generator) -> Model:

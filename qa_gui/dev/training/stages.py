@@ -35,6 +35,7 @@ STAGES = (
     "quality",
     "refinement",
     "demo",
+    "demo_complex",
     "interface_residues",
     "interfaces",
 )

@@ -76,9 +76,9 @@ class TruthScatterView(DiagramView):
             np.column_stack([diagram.scores, diagram.truth]),
             np.array([rgb(usual), rgb(wrong)])[diagram.wrong_fold.astype(int)],
         )
-        self.plot.name_axes(diagram.title, "True GDT_TS")
+        self.plot.name_axes(diagram.title, diagram.measure)
         self.plot.getAxis("left").setWidth(_TITLED_LINES * self.fontMetrics().height())
-        self.figure.legend.show_swatches([("wrong fold", wrong), ("other models", usual)])
+        self.figure.legend.show_swatches([(diagram.fault, wrong), ("other models", usual)])
 
 
 class NetworkView(DiagramView):

@@ -10,22 +10,36 @@ from PySide6.QtWidgets import QMenu
 
 from qa_gui.errors import InputError
 from qa_gui.lessons import lesson_files, lesson_folder, read_script
+from qa_gui.pipeline import Assessment
 from qa_gui.ui.learn.presentation import is_presenting, set_presenting
 from qa_gui.ui.pane_window import PaneWindow
 from qa_gui.ui.widgets import escape_ampersands
 
 
 class LearnMenu(QMenu):
-    def __init__(self, window: PaneWindow, open_lesson: Callable[[Path], object]) -> None:
+    def __init__(self, window: PaneWindow, open_lesson: Callable[[Path], object], *, offers_pool: bool = False) -> None:
         super().__init__("&Learn", window)
         self._window, self._open_lesson = window, open_lesson
         self.lessons: list[QAction] = []
         self._end_of_lessons = self.addSeparator()
+        self.uses_pool = self.addAction("&Use the Open Pool")
+        self.uses_pool.setCheckable(True)
+        self.uses_pool.setVisible(offers_pool)
+        self.uses_pool.setStatusTip("Run the lessons on the pool in this window, and not on the demo")
         self.presenting = self.addAction("&Presentation Mode", "F5", lambda: set_presenting(not is_presenting()))
         self.presenting.setCheckable(True)
         self.presenting.setStatusTip("Larger type in every window, for a projector")
         self.addAction("&Edit the Lessons…", self._show_folder).setStatusTip(f"Show the folder {lesson_folder()}")
         self.aboutToShow.connect(self._list)
+
+    @property
+    def own_pool(self) -> Assessment | None:
+        """The window's pool, if it is scored and the lessons are to use it."""
+        return self._window.selection.assessment if self.uses_pool.isChecked() and self._has_scored_pool() else None
+
+    def _has_scored_pool(self) -> bool:
+        assessment = self._window.selection.assessment
+        return assessment is not None and assessment.finished
 
     def _choose(self, path: Path) -> None:
         try:
@@ -38,6 +52,7 @@ class LearnMenu(QMenu):
     def _list(self) -> None:
         """Afresh each time, so that a teacher's edits need no restart."""
         self.presenting.setChecked(is_presenting())
+        self.uses_pool.setEnabled(self._has_scored_pool())
         for action in self.lessons:
             self.removeAction(action)
             action.deleteLater()

@@ -9,6 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from qa_gui.lessons import Choices, Scene, SceneContent, lesson_files
+from qa_gui.pipeline import Assessment
 from qa_gui.progress import Progress
 from qa_gui.ui.learn.controls import Controls
 from qa_gui.ui.learn.menu import LearnMenu
@@ -22,13 +23,15 @@ from qa_gui.ui.widgets import STRETCH, button, column, label, row
 if TYPE_CHECKING:
     from qa_gui.lessons import Lesson
 
-_PREPARING = "Preparing the lesson on the demo pool…"
+_PREPARING = "Preparing the lesson…"
+_ON_OWN_POOL = "The numbers are your own pool's, and may not bear out the text."
 
 
-def open_lesson(path: Path, opener: PaneWindow) -> "LessonWindow":
-    """Begin a lesson, in the window of the last one if that is still open."""
+def open_lesson(path: Path, opener: PaneWindow, own: Assessment | None = None) -> "LessonWindow":
+    """Begin a lesson, in the window of the last one if that is still open. own: a pool in place of the demo."""
     windows = [window for window in QApplication.topLevelWidgets() if isinstance(window, LessonWindow)]
     window = next((window for window in windows if window.isVisible()), None) or LessonWindow(opener)
+    window.own = own
     window.begin(path)
     return window
 
@@ -41,6 +44,8 @@ class LessonWindow(PaneWindow):
         # Its embedded browser must end before the application does, as the opener's does.
         opener.destroyed.connect(self.close)
         self.path = Path()
+        self.own: Assessment | None = None
+        """The user's pool, if the lessons are to use it."""
         self.lesson: Lesson | None = None
         self.content: SceneContent | None = None
         self.step = 0
@@ -51,9 +56,10 @@ class LessonWindow(PaneWindow):
         self.message = label(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.again = button("Try again", lambda: self.begin(self.path))
+        self.use_demo = button("Use the demo", self._begin_on_demo)
         self._waiting_page, self._lesson_page, self._pages = QWidget(), QWidget(), QStackedWidget()
         self._waiting_page.setLayout(
-            column(STRETCH, self.message, row(STRETCH, self.again, STRETCH), STRETCH, margin=40)
+            column(STRETCH, self.message, row(STRETCH, self.again, self.use_demo, STRETCH), STRETCH, margin=40)
         )
         layout = row(self.page, self.docks, spacing=0)
         layout.setContentsMargins(6, 4, 0, 0)
@@ -68,16 +74,17 @@ class LessonWindow(PaneWindow):
 
     def begin(self, path: Path) -> None:
         """The file is read afresh."""
-        settings = self.workbench.next_settings
+        settings, own = self.workbench.next_settings, self.own
 
         def work(progress: Progress) -> "Lesson":
             from qa_gui.lessons import prepare_lesson
 
-            return prepare_lesson(path, settings, progress)
+            return prepare_lesson(path, settings, progress, own)
 
         def done(lesson: "Lesson") -> None:
             self.lesson, self._choices = lesson, lesson.activity.initial_choices
             self.workbench.pool.title = lesson.script.title
+            self.status.explanation.setText(_ON_OWN_POOL if own else "")
             self._enter(0)
 
         self.path, self.lesson, self.content, self._working = path, None, None, False
@@ -107,6 +114,7 @@ class LessonWindow(PaneWindow):
         super().show_state()
         stopped = self.lesson is None and self.workbench.job_status is None
         self.again.setVisible(stopped)
+        self.use_demo.setVisible(stopped and self.own is not None)
         if stopped and self.message.text() == _PREPARING:
             self.message.setText("The lesson was not started.")
 
@@ -123,6 +131,10 @@ class LessonWindow(PaneWindow):
         self.learn_menu.addAction("&Close the Lesson", "Ctrl+W", self.close)
         self.menuBar().addMenu(self.learn_menu)
         self.menuBar().addMenu(appearance_menu(self))
+
+    def _begin_on_demo(self) -> None:
+        self.own = None
+        self.begin(self.path)
 
     def _following(self) -> Path | None:
         return next((path for path in lesson_files() if path > self.path), None)

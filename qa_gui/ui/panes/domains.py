@@ -6,8 +6,12 @@ from qa_gui.arrays import Array, Ints
 from qa_gui.matching import describe_region, region_positions
 from qa_gui.pipeline import Assessment, of_models
 from qa_gui.scores import PLACEMENTS
+from qa_gui.ui.colouring import colouring_of
 from qa_gui.ui.glossary import with_terms_explained
 from qa_gui.ui.pane import Pane
+from qa_gui.ui.panes.residue_items import ResidueBars
+from qa_gui.ui.panes.residue_marks import ResidueMarks, mark_chain_ends
+from qa_gui.ui.plots import Figure
 from qa_gui.ui.selection import Change
 from qa_gui.ui.widgets import STRETCH, Listing, button, label, row, tooltip
 from qa_gui.ui.workbench import Workbench
@@ -22,9 +26,12 @@ _SHOWN = {
     "spread": "Spread, Å",
 }
 _TRUSTED, _DOUBTFUL, _UNRELIABLE, _UNKNOWN = PLACEMENTS
+_MOST_ROWS = 5
+"""More have to be scrolled to."""
 
 
 class DomainsPane(Pane):
+    watches = Change.MODELS | Change.RESIDUES
     needs_final_scores = True
 
     def __init__(self, workbench: Workbench) -> None:
@@ -36,7 +43,11 @@ class DomainsPane(Pane):
         self.colour = button("Colour by domain", lambda: self.selection.colour_by("domain"))
         self.rank = button("Rank by this part", self._rank, "Rank the pool by the chosen residues alone")
         hint = label("Click a row to see it in 3D.", "muted")
-        self.arrange(self.summary, self.listing, row(hint, STRETCH, self.colour, self.rank), focus=self.listing)
+        self.figure = Figure(workbench, "domains")
+        self.plot = self.figure.add_plot("", "Quality")
+        self._marks = ResidueMarks(self.plot, self.selection)
+        tools = row(hint, STRETCH, self.colour, self.rank, self.figure.save_button())
+        self.arrange(self.summary, self.listing, self.figure, tools, focus=self.listing)
 
     def notice(self, assessment: Assessment) -> str | None:
         if assessment.finished and "domains" not in assessment.tables:
@@ -44,6 +55,25 @@ class DomainsPane(Pane):
         return super().notice(assessment)
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:
+        if changes & ~Change.RESIDUES:
+            self._list(assessment, changes)
+            self._draw(assessment)
+        self._marks.refresh(changes)
+
+    def _draw(self, assessment: Assessment) -> None:
+        """Local quality, in the domains' colours where there are several."""
+        index, colouring = (
+            self.selection.models[0],
+            colouring_of(assessment, "domain" if "domain" in assessment.local else "quality"),
+        )
+        self.plot.clear()
+        mark_chain_ends(self.plot, assessment.target.starts)
+        bars = ResidueBars(assessment.local["quality"][index], colouring.colours(colouring.values[index]), 0)
+        self.plot.addItem(bars, ignoreBounds=True)
+        self.plot.getAxis("bottom").show_residues(assessment.numbering)
+        self.plot.vb.set_extent((-0.5, len(assessment.target) - 0.5), (0, 1))
+
+    def _list(self, assessment: Assessment, changes: Change) -> None:
         index = self.selection.models[0]
         rows = of_models(assessment.tables["domains"], np.array([index]))
         columns = {column.name: column for column in assessment.table_columns("domains")}
@@ -62,6 +92,8 @@ class DomainsPane(Pane):
             self._chosen = ""
         cells = [[line.get(name, "") for name in _SHOWN] for line in lines]
         self.listing.fill(cells, self._regions.index(self._chosen) if self._chosen else None)
+        rows_height = min(len(cells), _MOST_ROWS) * self.listing.sizeHintForRow(0)
+        self.listing.setFixedHeight(self.listing.header().sizeHint().height() + rows_height + 2)
         for place, name in enumerate(_SHOWN):
             self.listing.headerItem().setToolTip(place, tooltip(with_terms_explained(columns[name].explanation)))
             self.listing.setColumnHidden(place, not any(line[place] for line in cells))

@@ -24,7 +24,7 @@ from qa_gui.ui.pane import Pane
 from qa_gui.ui.plots import Figure, line_pen
 from qa_gui.ui.selection import Change
 from qa_gui.ui.theme import current_theme
-from qa_gui.ui.widgets import Choice, ElidedLabel, Listing, column, row
+from qa_gui.ui.widgets import Choice, Listing, column, label, row
 from qa_gui.ui.workbench import Workbench
 
 _ALL = "all"
@@ -56,8 +56,10 @@ class GeometryPane(Pane):
             self.plot.addItem(item)
         options = [(_ALL, "All residues"), *((str(kind), title) for kind, title in enumerate(CLASSES))]
         self.kind = Choice("The residues on the plot; each class has regions of its own", self._change_class, options)
-        self.summary, self.problems = ElidedLabel("muted"), Listing(("Problem", "Where"), self._zoom)
-        beside = column(row(self.kind, self.summary, self.figure.save_button()), self.problems)
+        self.summary, self.problems = label(role="muted", wrap=True), Listing(("Problem", "Where"), self._zoom)
+        tools = row(self.kind, self.summary, self.figure.save_button())
+        tools.setStretch(1, 1)
+        beside = column(tools, self.problems)
         self.arrange(row(self.figure, beside, spacing=12), focus=self.problems)
 
     def refresh(self, assessment: Assessment, changes: Change) -> None:

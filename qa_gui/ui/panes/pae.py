@@ -75,10 +75,8 @@ class PaePane(Pane):
         self.shown = None
         self.show_in_3d(None)
         known = [name for name in ("plddt", "ptm", "iptm", "iptm_ptm", "ipsae") if name in assessment.values]
-        figures = {assessment.column(name).title: assessment.values[name][index] for name in known}
-        self.figures.setText(
-            "   ".join(f"{name}\xa0{value:.2f}" for name, value in figures.items() if np.isfinite(value))
-        )
+        figures = {each.title: each.text(assessment.values[each.name][index]) for each in map(assessment.column, known)}
+        self.figures.setText("   ".join(f"{name}\xa0{text}" for name, text in figures.items() if text))
 
         def work(progress: Progress) -> tuple[AlignedErrors, Ints] | str:
             try:

@@ -176,7 +176,9 @@ class ResiduesPane(Pane):
         parts = [self._about_region(assessment)] if len(picked) > 1 else []
         parts += [] if position is None else [self._about_residue(assessment, position)]
         readings = [_READINGS.get(colouring.track.name) for colouring in self._colourings]
-        hint = " ".join(filter(None, [*readings, f"{_TRUTH_KEY}." * self._shows_truth, _HINT]))
+        if self._shows_truth:
+            readings[1:] = [f"{_TRUTH_KEY}."]
+        hint = " ".join(filter(None, [*readings, _HINT]))
         return "    |    ".join(parts) or (hint if assessment.scored[self.selection.models[0]] else _NOT_SCORED)
 
     def _about_residue(self, assessment: Assessment, position: int) -> str:

@@ -38,7 +38,7 @@ def clipped(window):
             yield "the names of the bars"
 
 
-@pytest.mark.parametrize("number", range(1, 6))
+@pytest.mark.parametrize("number", range(1, 9))
 def test_nothing_is_clipped_on_a_small_projector(takes_lesson, number):
     student = takes_lesson(number)
     window = student.window
