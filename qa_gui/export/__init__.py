@@ -6,7 +6,7 @@ from qa_gui.faces import offer_lazily
 
 if TYPE_CHECKING:
     from qa_gui.export.cells import Cell, text_cell, write_csv
-    from qa_gui.export.colours import NO_VALUE, scale_colours
+    from qa_gui.export.colours import NO_VALUE, hex_colours, scale_colours
     from qa_gui.export.earlier_results import PROJECT_FILE
     from qa_gui.export.formats import FORMATS, export, formats_of
     from qa_gui.export.notebook import notebook_view

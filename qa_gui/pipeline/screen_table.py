@@ -12,7 +12,6 @@ from qa_gui.pipeline.groups import FIGURES, GroupSummary
 from qa_gui.pipeline.sites import Binding, bound_residues, find_bindings, number_sites
 from qa_gui.scores import COMPLEX, MODEL, PREDICTOR, QUALITY, USER, Column, known_columns
 from qa_gui.scores.interfaces import BELIEVABLE
-from qa_gui.wording import format_count
 
 _ALWAYS = ("quality", "interface", "p_correct", "plddt", "iptm", "ipsae")
 """There even where they are empty, so that a script can count on them."""
@@ -120,10 +119,9 @@ def screen_verdict(table: ScreenTable) -> str:
     if table.ranked_by != "interface":
         return f"The best is {best}."
     count = int((table.values["p_correct"] >= BELIEVABLE).sum())
-    return (
-        f"{f'{count:,}' if count else 'None'} of {format_count(len(table), 'job')} {'has' if count < 2 else 'have'} a believable pose; the best "
-        f"is {best}. A confident pose is not a measured affinity."
-    )
+    subject = f"{count:,} of {len(table):,} jobs" if count else f"None of the {len(table):,} jobs"
+    believable = f"{subject} {'has' if count < 2 else 'have'} a believable pose"
+    return f"{believable}; the best is {best}. A confident pose is not a measured affinity."
 
 
 def _binder_cells(jobs: Sequence[GroupSummary], bindings: Sequence[Binding]) -> dict[str, Sequence[object] | Floats]:

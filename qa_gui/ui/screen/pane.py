@@ -10,7 +10,7 @@ from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton
 
 from qa_gui.arrays import Floats
-from qa_gui.export import HITS, export_hits, export_screen
+from qa_gui.export import HITS, NO_VALUE, export_hits, export_screen, hex_colours
 from qa_gui.pipeline import USERS_SHOWN, Assessment, Screen, ScreenTable, screen_verdict
 from qa_gui.scores import USER, Column, Track
 from qa_gui.ui.dialogs import ask_for_folder, ask_where_to_save
@@ -30,10 +30,11 @@ _OF_OTHERS = ("interface", "p_correct", "quality", "plddt", "iptm", "ipsae", "gd
 _BOUND = Track("bound", "Bound by", "The share of the listed jobs whose binder comes within 5 Å of the residue.")
 _BANDS = (
     (0, "none", "#b9d3ee"),
-    (1e-5, "under 10%", "#f6e58d"),
+    (1e-5, "<10%", "#f6e58d"),
     (0.1, "10–30%", "#f7b24a"),
     (0.3, "30–60%", "#e8642c"),
-    (0.6, "over 60%", "#b3122d"),
+    (0.6, ">60%", "#b3122d"),
+    (np.inf, "binder", hex_colours(np.array([NO_VALUE]))[0]),
 )
 
 
@@ -156,7 +157,7 @@ class ScreenPane(RankedPane):
         if len(listed) > HITS:
             self.exports.addAction(f"The first {HITS} jobs…", partial(self._ask_for_hits, listed[:HITS]))
         for kind, jobs in hits.items():
-            title = f"The {format_count(len(jobs), f'{kind} job')}…" if jobs else f"The {kind} jobs…"
+            title = f"The {len(jobs):,} {kind} jobs…" if len(jobs) > 1 else f"The {kind} job{'s' * (not jobs)}…"
             self.exports.addAction(title, partial(self._ask_for_hits, jobs)).setEnabled(bool(jobs))
 
     def _ask_for_table(self, jobs: list[int]) -> None:
