@@ -79,7 +79,7 @@ def show_message(parent: QWidget, text: str) -> None:
 
 
 def show_table(parent: QWidget, title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    dialog, table = QDialog(parent), Listing(header)
+    dialog, table = QDialog(parent), Listing(dict.fromkeys(header, ""))
     dialog.setWindowTitle(title)
     table.fill(rows)
     dialog.setLayout(column(table, row(STRETCH, button("Close", dialog.accept)), margin=12))

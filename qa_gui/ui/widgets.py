@@ -1,6 +1,6 @@
 """Small widgets, made one way everywhere. Text that users supply is never read as markup."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 from typing import cast
 
@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from qa_gui.ui.glossary import with_terms_explained
 from qa_gui.ui.short_names import ShortNames
 
 STRETCH = None
@@ -131,17 +132,24 @@ class Choice(QComboBox):
 class Listing(QTreeWidget):
     """A short read-only table. `chosen` is called with a row's index when the user clicks it or moves to it."""
 
-    def __init__(self, titles: Sequence[str], chosen: Callable[[int], object] | None = None) -> None:
+    def __init__(self, columns: Mapping[str, str], chosen: Callable[[int], object] | None = None) -> None:
         super().__init__()
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
-        self.setHeaderLabels(list(titles))
+        self.set_columns(columns)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.header().setDefaultSectionSize(40)
         if chosen is None:
             self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         else:
             self.itemSelectionChanged.connect(lambda: self.selectedItems() and chosen(self.currentIndex().row()))
+
+    def set_columns(self, columns: Mapping[str, str]) -> None:
+        """By its title, the sentence that explains each."""
+        self.setColumnCount(len(columns))
+        self.setHeaderLabels(list(columns))
+        for place, sentence in enumerate(columns.values()):
+            self.headerItem().setToolTip(place, tooltip(with_terms_explained(sentence)) if sentence else "")
 
     def squeeze_first_column(self) -> None:
         """For a narrow place: the first column takes what the others leave, so that none is out of sight."""

@@ -17,11 +17,14 @@ from PySide6.QtWidgets import (
 )
 
 from qa_gui.errors import InputError
+from qa_gui.pipeline.demo import demo_models
+from qa_gui.ui.panes.catalogue import PANES
 from qa_gui.ui.viewer.view import View3D
-from qa_gui.ui.widgets import Choice
+from qa_gui.ui.widgets import Choice, Listing
+from tests.experiment_files import atoms_of, telling_links, write_curve, write_links, write_map
 from tests.small_pools import FIXTURES, NATIVE, write_dimers, write_two_domains
 
-ACTIONS = 2000
+ACTIONS, ACTIONS_IN_A_PANE = 2000, 25
 SEED = int(os.environ.get("DECOYLENS_RANDOM_SEED", "0"))
 LEFT, RIGHT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.KeyboardModifier.NoModifier
 KEYS = [Qt.Key[f"Key_{name}"] for name in ("Up", "Down", "Left", "Right", "End", "Home", "Escape", "Tab", "A")]
@@ -42,6 +45,8 @@ def face(widget):
 class Monkey:
     def __init__(self, user, pools):
         self.user, self.window, self.pools, self.random = user, user.window, pools, random.Random(SEED)
+        self.scope = self.window
+        """The widget within which it acts."""
 
     def act(self):
         weights = {
@@ -50,17 +55,25 @@ class Monkey:
             self.resize: 1, self.compare: 3, self.user.waits: 6,
         }  # fmt: skip
         self.random.choices(list(weights), weights.values())[0]()
+        self.answer_dialogs()
+        if self.user.assessment is None and not self.user.workbench.scoring:
+            self.open()
+
+    def act_in_place(self):
+        """Anything but a change of the tab or of the pool."""
+        self.random.choice([self.click, self.drag, self.hover, self.wheel, self.press_button, self.choose])()
+        self.answer_dialogs()
+
+    def answer_dialogs(self):
         QApplication.processEvents()
         for dialog in self.user.dialogs():
             if isinstance(dialog, QMessageBox):
                 self.random.choice(dialog.buttons()).click()
             else:
                 dialog.reject()
-        if self.user.assessment is None and not self.user.workbench.scoring:
-            self.open()
 
     def seen(self, *kinds):
-        widgets = [widget for kind in kinds for widget in self.window.findChildren(kind)]
+        widgets = [widget for kind in kinds for widget in self.scope.findChildren(kind)]
         widgets = [widget for widget in widgets if widget.isEnabled() and not face(widget).visibleRegion().isEmpty()]
         return self.random.sample(widgets, min(1, len(widgets)))
 
@@ -158,3 +171,34 @@ def test_random_actions_raise_nothing_and_leak_no_thread(user, pool, demo_text, 
     for failure in failures:
         if not isinstance(failure, InputError):
             raise failure
+
+
+def test_every_pane_explains_its_columns_and_bears_random_actions(new_user, pool, tmp_path):
+    user, visited = new_user().opens(*sorted(demo_models(of_complex=True).glob("*.pdb.gz"))[:3]), set()
+    monkey, failures, first = Monkey(user, []), [], user.assessment
+    user.workbench.failed.connect(failures.append)
+    everything = {
+        "native": demo_models(of_complex=True).with_name("native.pdb"),
+        "restraints": write_links(tmp_path / "links.csv", telling_links(first, 0, 1, 3)),
+        "saxs": write_curve(tmp_path / "curve.dat", first.entries[0].model),
+        "map": write_map(tmp_path / "map.mrc", atoms_of(first, 0)),
+        "resolution": 6,
+    }
+    for paths, changes in ((first.pool.paths, everything), ([pool / "model_01.pdb", FIXTURES / "1a8o.pdb"], {})):
+        for name, dock in user.window.docks.docks.items():
+            if name in visited:
+                continue
+            user.workbench.open(paths, first.settings.replace(**changes))
+            if user.waits() and dock.applies:
+                user.selection.choose_models(range(len(user.assessment)))
+                user.window.docks.show_pane(name)
+                monkey.scope = user.waits().window.pane(name)
+                visited.add(name)
+                for listing in monkey.scope.findChildren(Listing) if name != "evaluation" else ():
+                    header = listing.headerItem()
+                    assert all(header.toolTip(at) for at in range(header.columnCount()) if header.text(at)), name
+                for _ in range(ACTIONS_IN_A_PANE):
+                    monkey.act_in_place()
+    user.waits()
+    assert visited == {kind.name for kind in PANES}
+    assert not [failure for failure in failures if not isinstance(failure, InputError)]

@@ -16,6 +16,13 @@ from qa_gui.wording import format_count
 MET, VIOLATED = "#0f9670", "#d6336c"
 _MOST_SHOWN = 1000
 _MOST_LABELLED = 12
+_COLUMNS = {
+    "From": "One residue of the restraint.",
+    "To": "The other.",
+    "Distance": "Between their CA atoms in this model.",
+    "Limit": "The greatest distance that your experiment allows.",
+    "State": "Whether this model keeps within the limit.",
+}
 
 
 class RestraintsPane(ExperimentPane):
@@ -27,7 +34,7 @@ class RestraintsPane(ExperimentPane):
         self._pairs: Ints = np.zeros((0, 2), int)
         self._distances: Floats = np.zeros(0)
         self.remark = label(role="warning", wrap=True)
-        self.listing = Listing(("From", "To", "Distance", "Limit", "State"), self._choose)
+        self.listing = Listing(_COLUMNS, self._choose)
         self.listing.setToolTip("Distances are from CA to CA. Click a restraint to see it in 3D.")
         self.arrange(row(self.heading, self.remove), self.remark, self.listing, focus=self.listing)
 

@@ -72,14 +72,12 @@ def bond_lines(inspection: Inspection, residues: Ints | None = None) -> list[Lin
 class PairList(Listing):
     def __init__(self, chosen: Callable[[Ints], object]) -> None:
         """`chosen` is called with the (2,) residues of a row."""
-        super().__init__([*_COLUMNS], lambda place: place < len(self._residues) and chosen(self._residues[place]))
+        super().__init__(_COLUMNS, lambda place: place < len(self._residues) and chosen(self._residues[place]))
         self._residues: Ints = np.zeros((0, 2), int)
         self._shown: tuple[Inspection, str, Recurrence | None] | None = None
         self._sorted_by, self._sign = 0, 1
         self.setAccessibleName("Residue pairs")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        for place, description in enumerate(_COLUMNS.values()):
-            self.headerItem().setToolTip(place, description)
         self.header().setSectionsClickable(True)
         self.header().sectionClicked.connect(self._sort)
 

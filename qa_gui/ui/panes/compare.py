@@ -59,11 +59,9 @@ class ComparePane(Pane):
         self.fit_picked = button(
             "Fit on picked", lambda: self.selection.fit_on(self.selection.residues), "Pick three residues or more first"
         )
-        self.listing = Listing(list(_COLUMNS), self._choose_row)
+        self.listing = Listing(_COLUMNS, self._choose_row)
         self.listing.setIconSize(QSize(9, 9))
         self.listing.squeeze_first_column()
-        for place, words in enumerate(_COLUMNS.values()):
-            self.listing.headerItem().setToolTip(place, tooltip(words))
         self.hinge = label(wrap=True)
         self.show_hinge = button("Show", self._show_hinge, "Pick the moving part, and draw its axis in 3D", flat=True)
         self.curves, self.map = Figure(workbench, "deviation"), Figure(workbench, "distance differences")

@@ -7,13 +7,12 @@ from qa_gui.matching import describe_region, region_positions
 from qa_gui.pipeline import Assessment, of_models
 from qa_gui.scores import PLACEMENTS
 from qa_gui.ui.colouring import colouring_of
-from qa_gui.ui.glossary import with_terms_explained
 from qa_gui.ui.pane import Pane
 from qa_gui.ui.panes.residue_items import ResidueBars
 from qa_gui.ui.panes.residue_marks import ResidueMarks, mark_chain_ends
 from qa_gui.ui.plots import Figure
 from qa_gui.ui.selection import Change
-from qa_gui.ui.widgets import STRETCH, Listing, button, label, row, tooltip
+from qa_gui.ui.widgets import STRETCH, Listing, button, label, row
 from qa_gui.ui.workbench import Workbench
 from qa_gui.wording import format_count, join_words
 
@@ -39,7 +38,7 @@ class DomainsPane(Pane):
         self._regions: list[str] = []
         self._chosen = ""
         self.summary = label(wrap=True)
-        self.listing = Listing(list(_SHOWN.values()), self._choose)
+        self.listing = Listing({}, self._choose)
         self.colour = button("Colour by domain", lambda: self.selection.colour_by("domain"))
         self.rank = button("Rank by this part", self._rank, "Rank the pool by the chosen residues alone")
         hint = label("Click a row to see it in 3D.", "muted")
@@ -91,11 +90,11 @@ class DomainsPane(Pane):
         if changes & Change.POOL or self._chosen not in self._regions:
             self._chosen = ""
         cells = [[line.get(name, "") for name in _SHOWN] for line in lines]
+        self.listing.set_columns({title: columns[name].explanation for name, title in _SHOWN.items()})
         self.listing.fill(cells, self._regions.index(self._chosen) if self._chosen else None)
         rows_height = min(len(cells), _MOST_ROWS) * self.listing.sizeHintForRow(0)
         self.listing.setFixedHeight(self.listing.header().sizeHint().height() + rows_height + 2)
-        for place, name in enumerate(_SHOWN):
-            self.listing.headerItem().setToolTip(place, tooltip(with_terms_explained(columns[name].explanation)))
+        for place in range(len(_SHOWN)):
             self.listing.setColumnHidden(place, not any(line[place] for line in cells))
         self.summary.setText(_summary(rows["domain"], rows["placement"], len(assessment.target.sequences)))
         self.colour.setVisible("domain" in assessment.local)

@@ -59,7 +59,7 @@ class EvaluationPane(Pane):
         self.score, self.rival = (
             Choice(tip, lambda _: self._update_view()) for tip in ("The score", "The score to compare with")
         )
-        self.table, self.chart = Listing((), self._choose_row), ChartView(workbench)
+        self.table, self.chart = Listing({}, self._choose_row), ChartView(workbench)
         self.caption, self._save = ElidedLabel("muted"), self.chart.save_button()
         self._views = QStackedWidget()
         self._views.addWidget(self.table)
@@ -109,11 +109,8 @@ class EvaluationPane(Pane):
             self.chart.draw(result)
             return
         self._row_models = result.models
-        self.table.setColumnCount(len(result.header))
-        self.table.setHeaderLabels(result.header)
         tips = {metric.title: metric.description for metric in PAPER_METRICS.values()}
-        for place, title in enumerate(result.header):
-            self.table.headerItem().setToolTip(place, tips.get(title, ""))
+        self.table.set_columns({title: tips.get(title, "") for title in result.header})
         self.table.fill(result.rows)
 
     def _choose_row(self, place: int) -> None:

@@ -17,6 +17,11 @@ _B_READINGS = (
 )
 _B_KINDS = {"plddt": "read as pLDDT", "error": "read as an error in Å", "ignore": "ignored"}
 _MOST_LISTED, _MOST_NOTES = 1000, 5
+_COLUMNS = {
+    "File": "A file or model that has a problem.",
+    "Ranked": "Whether it is in the table all the same.",
+    "Cause": "What is wrong with it.",
+}
 
 
 class FilesPane(Pane):
@@ -28,7 +33,7 @@ class FilesPane(Pane):
         self.b_summary, self.b_model, self.notes = label(wrap=True), label(role="muted", wrap=True), label(wrap=True)
         self._heading = label(role="strong")
         self._heading.setContentsMargins(0, 10, 0, 0)
-        self.problems = Listing(("File", "Ranked", "Cause"))
+        self.problems = Listing(_COLUMNS)
         title = label("The B column holds", "strong")
         self.arrange(
             row(title, self.b_column, STRETCH), self.b_summary, self.b_model, self.notes, self._heading, self.problems

@@ -32,6 +32,10 @@ _REGIONS = "favoured", "allowed", "an outlier"
 _OUTLIER_COLOUR = "#d7301f"
 _MOST_LISTED = 500
 _PIXELS = 240
+_COLUMNS = {
+    "Problem": "The kind of fault. Real structures have a few too.",
+    "Where": "The residues, and how bad it is.",
+}
 
 
 class GeometryPane(Pane):
@@ -56,7 +60,7 @@ class GeometryPane(Pane):
             self.plot.addItem(item)
         options = [(_ALL, "All residues"), *((str(kind), title) for kind, title in enumerate(CLASSES))]
         self.kind = Choice("The residues on the plot; each class has regions of its own", self._change_class, options)
-        self.summary, self.problems = label(role="muted", wrap=True), Listing(("Problem", "Where"), self._zoom)
+        self.summary, self.problems = label(role="muted", wrap=True), Listing(_COLUMNS, self._zoom)
         tools = row(self.kind, self.summary, self.figure.save_button())
         tools.setStretch(1, 1)
         beside = column(tools, self.problems)

@@ -21,6 +21,11 @@ from qa_gui.ui.workbench import Workbench
 _HINT = "Like models lie close together. A number marks the heart of each cluster."
 _HINT_OF_COMPLEX = "Each cluster is a binding mode. A number marks the heart of each."
 _COLOURINGS = ("cluster", "By cluster"), ("rank", "By rank")
+_COLUMNS = {
+    "Cluster": "A group of like models, numbered by size.",
+    "Models": "How many it holds.",
+    "Best rank": "The rank of its best model.",
+}
 
 
 class PoolMapPane(Pane):
@@ -37,7 +42,7 @@ class PoolMapPane(Pane):
             self.plot.hideAxis(side)
         self.dots = ModelDots(self.figure, self.plot, self.selection)
         self.colour = Choice("Colour the models", lambda _: self._draw(), _COLOURINGS)
-        self.clusters = Listing(("Cluster", "Models", "Best rank"), self._choose_cluster)
+        self.clusters = Listing(_COLUMNS, self._choose_cluster)
         self.clusters.squeeze_first_column()
         self.clusters.setToolTip(
             "Click a cluster to select its representative. To list its models, filter the table by cluster=1"

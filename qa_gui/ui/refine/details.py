@@ -17,6 +17,10 @@ _EFFECTS = {
     Action.REFINE: "It is no loop that could be rebuilt by itself.",
     Action.LEAVE: "No repair would make it more right.",
 }
+_COLUMNS = {
+    "Donor": "Another model, from which this stretch could be taken.",
+    "Quality": "The stretch's mean expected lDDT-CA there, from 0 to 1.",
+}
 
 
 class SegmentDetails(QWidget):
@@ -28,7 +32,7 @@ class SegmentDetails(QWidget):
         self.reasons.setAccessibleName("Reasons")
         self.reasons.document().setDocumentMargin(2)
         self.reasons.document().setIndentWidth(16)
-        self.donors = Listing(("Donor", "Quality"), self._choose_donor)
+        self.donors = Listing(_COLUMNS, self._choose_donor)
         self.donors.squeeze_first_column()
         self.donors.setToolTip(
             "Other models' versions of this segment, and its quality in each. Click one to see it in 3D."

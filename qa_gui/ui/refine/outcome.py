@@ -17,6 +17,12 @@ if TYPE_CHECKING:
     from qa_gui.refine import Refinement
 
 _GAIN, _SHIFT, _QUALITY = ("gain", "Change in lDDT-CA"), ("shift", "Shift of CA, Å"), ("quality", "Quality")
+_COLUMNS = {
+    "": "",
+    "Before": "The model as it was.",
+    "After": "The new model, which has joined the pool.",
+    "Change": "After, less before.",
+}
 
 
 class OutcomeView(QWidget):
@@ -30,7 +36,7 @@ class OutcomeView(QWidget):
         self.save = button("Save…", save, "Write the new model, and a table of what was done where, to a new folder")
         self.undo = button("Undo", undo, "Take the new model out of the pool again")
         self.keep = button("Keep it", keep, "Leave the new model in the pool, and see the advice on it")
-        self.figures = Listing(("", "Before", "After", "Change"))
+        self.figures = Listing(_COLUMNS)
         self.figures.squeeze_first_column()
         self.plotted = Choice("For each residue", lambda _: self._draw())
         self.figure = Figure(workbench, "before and after")

@@ -35,6 +35,11 @@ _REFINE_TIP = (
     "No file is changed, and Undo takes it back."
 )
 _TRIM_TIP = "Write search models for molecular replacement to a new folder: the trusted residues, and each domain's"
+_COLUMNS = {
+    "Segment": "A weak stretch of the model, the most urgent first.",
+    "Quality": "Its mean expected lDDT-CA, from 0 to 1.",
+    "Action": "What is most likely to help.",
+}
 
 
 class RefinePane(Pane):
@@ -52,7 +57,7 @@ class RefinePane(Pane):
         self.graft_all = button("Graft all", partial(self.follow, None))
         self.trim = button("Trim for MR…", self._export_trimmed, _TRIM_TIP, flat=True)
         self.export = button("Export advice…", self._export_advice, _EXPORT_TIP, flat=True)
-        self.segments = Listing(("Segment", "Quality", "Action"), self._choose_segment)
+        self.segments = Listing(_COLUMNS, self._choose_segment)
         self.segments.setToolTip("The most urgent first. Click a segment to find it in 3D.")
         self.segments.itemClicked.connect(lambda: self._choose_segment(self.segments.currentIndex().row()))
         self.details = SegmentDetails(self._preview, self.follow)
