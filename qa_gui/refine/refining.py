@@ -27,8 +27,8 @@ from qa_gui.wording import format_count
 
 _WIDE_BREAK, _UNSURE_PLDDT = 5.0, 0.7
 """Å between CA atoms, and a pLDDT."""
-_LEAST_GAIN = 0.0005
-"""In lDDT-CA. Less is no reason to move the backbone."""
+_LEAST_GAIN, _LEAST_GAIN_OF_COMPLEX = 0.0005, 0.003
+"""In lDDT-CA. Less is no reason to move the backbone, which in a complex tends to cost DockQ."""
 _FURTHEST_VIOLATION = 15.0
 """Å."""
 
@@ -69,7 +69,8 @@ def refined(
     if is_pulled:
         model, member = Search(pool, surroundings, expected_lddt, bounded, progress).best()
         note = f"Its backbone started from {assessment.entries[pool.indices[member]].name}." if member else ""
-        is_pulled = is_bounded or expected_lddt.total(model) - expected_lddt.total(start) >= _LEAST_GAIN
+        least = _LEAST_GAIN_OF_COMPLEX if np.ptp(start.chain) else _LEAST_GAIN
+        is_pulled = is_bounded or expected_lddt.total(model) - expected_lddt.total(start) >= least
     if not is_pulled:
         model = settle(start, surroundings, progress=progress)
 
