@@ -45,7 +45,7 @@ def _remarks(refinement: Refinement) -> list[str]:
     """By the first two, a later run knows that the model is made of others."""
     sentences = [
         f"REFINED BY DECOYLENS {version()}",
-        provenance_remark(refinement.before.name, refinement.expected_gain),
+        provenance_remark(refinement.before.name, refinement.after.expected_gain),
         "It has that model's B column.",
         refinement.summary.replace("Å", "A").encode("ascii", "backslashreplace").decode(),
         *(f"Guided by {name!a}." for name in refinement.repair.donors),

@@ -91,7 +91,7 @@ class Entry:
     parent: str = ""
     """For a model that was made here, the name of the one that it was made from."""
     expected_gain: float = 0.0
-    """Over its parent, in lDDT-CA."""
+    """What it is credited with over its parent, in lDDT-CA."""
 
     @property
     def is_made(self) -> bool:

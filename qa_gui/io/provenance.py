@@ -4,13 +4,13 @@ import re
 from urllib.parse import quote, unquote
 
 _LINE_BREAKS = re.compile(rb"REMARK  99|\s")
-_REMARK = re.compile(rb"Madefrom([^,]+),foranexpected([+-]\d\.\d+)")
+_REMARK = re.compile(rb"Madefrom([^,]+),andcreditedwith([+-]\d\.\d+)")
 _HEADER_BYTES = 4096
 
 
 def provenance_remark(parent: str, expected_gain: float) -> str:
     """It may be wrapped anywhere, since the name is written with no space."""
-    return f"Made from {quote(parent, safe='/+#:')}, for an expected {expected_gain:+.4f} in lDDT-CA."
+    return f"Made from {quote(parent, safe='/+#:')}, and credited with {expected_gain:+.4f} in lDDT-CA."
 
 
 def read_provenance(content: bytes) -> tuple[str, float]:

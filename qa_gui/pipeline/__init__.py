@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from qa_gui.pipeline.headline import verdict
     from qa_gui.pipeline.inspection import Inspection, Pairs, has_parts, inspect_model
     from qa_gui.pipeline.intake import read_paths
+    from qa_gui.pipeline.made_models import GDT_PER_LDDT
     from qa_gui.pipeline.members import compared_with, updated, with_entries, with_models, with_paths, without_models
     from qa_gui.pipeline.model_parts import best_link, name_interface, natural_groups
     from qa_gui.pipeline.overview import USERS_SHOWN, overview_html, overview_names, ranking_first, user_columns

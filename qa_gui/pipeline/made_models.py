@@ -15,7 +15,7 @@ _NAME = "made_models"
 _INHERITED = ("quality", "interface", "p_correct", "region", "region_correct", "p_best")
 _CAPPED = ("quality_single", "interface_single", "consensus")
 _WITH_GAIN = ("quality", "quality_single")
-_GDT_PER_LDDT = 0.6
+GDT_PER_LDDT = 0.6
 """The true gain in GDT_TS for each expected in lDDT-CA, on held-out training pools."""
 
 
@@ -39,7 +39,7 @@ def held_to_parents(assessment: Assessment) -> Assessment:
         for name in names:
             gain, may_rise = entry.expected_gain * (name in _WITH_GAIN), is_whole and name in _INHERITED
             base = np.fmax.reduce(values[name][~is_made]) if parent is None else values[name][parent]
-            allowed = base + _GDT_PER_LDDT * gain
+            allowed = base + GDT_PER_LDDT * gain
             change = np.nan_to_num(allowed - values[name][index])
             for each in values.keys() & {name, f"{name}_low", f"{name}_high"}:
                 values[each][index] = np.clip(values[each][index] + (change if may_rise else min(change, 0)), 0, 1)

@@ -104,9 +104,11 @@ class Diagnosis:
             reasons.append("The sequence suggests that an experiment would not see it.")
         if plddt < _SOUND_BACKBONE:
             reasons.append(f"The predictor gives it no definite place: pLDDT is {100 * plddt:.0f}.")
-        return self._segment(
-            start, stop, Action.TRIM if self._may_trim(start, stop) else Action.LEAVE, reasons, flexible=True
-        )
+        return self._flexible(start, stop, reasons)
+
+    def _flexible(self, start: int, stop: int, reasons: list[str]) -> Segment:
+        action = Action.TRIM if self._may_trim(start, stop) else Action.LEAVE
+        return self._segment(start, stop, action, reasons, flexible=True)
 
     def _weak(self, start: int, stop: int) -> Segment:
         rows, mean = np.arange(start, stop), self._quality[start:stop].mean()
@@ -115,7 +117,7 @@ class Diagnosis:
                 "Probably flexible rather than wrong: the sequence expects an exposed loop, "
                 "and even the pool's good models do not settle its shape."
             )
-            return self._segment(start, stop, Action.LEAVE, [reason], flexible=True)
+            return self._flexible(start, stop, [reason])
         shape, sound = self._shape(rows), mean >= _SOUND_BACKBONE
         backbone = backbone_reasons(self._evidence, rows) + self._elsewhere(rows)
         verdict = f"Probably wrong{' in its details' if sound else ''}: this {shape}'s expected lDDT-CA is {mean:.2f}."

@@ -60,7 +60,7 @@ def follow_advice(
         repair = _moved(pool, surroundings, segment, progress)
     else:
         repair = _repacked(advice, surroundings, segment)
-    repair = repair.judged(expected_lddt, advice.model)
+    repair = repair.judged(pool, expected_lddt)
     if segment is None or segment.action != Action.REPACK:
         repair = replace(repair, summary=f"{repair.summary} Expect {repair.expected_gain:+.3f} in lDDT-CA.")
     return with_repair(assessment, repair, progress)

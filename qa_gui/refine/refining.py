@@ -77,7 +77,7 @@ def refined(
     donors = tuple(assessment.entries[other].name for other in pool.indices[1:]) if is_pulled else ()
     repair = Repair(index, "refined", note, model, donors=donors)
     if is_pulled or not is_measured:
-        repair = repair.judged(expected_lddt, entry.model)
+        repair = repair.judged(pool, expected_lddt)
     summary = _summary(repair, entry.model, bounded, is_pulled=is_pulled, is_measured=is_measured)
     if left_out:
         summary += f" Left out as too far off, and perhaps false: {format_count(left_out, 'restraint')}."

@@ -8,8 +8,9 @@ import numpy as np
 from qa_gui.arrays import Floats
 from qa_gui.io import GRAFT, REFINEMENT, Entry
 from qa_gui.modelling import Faults, find_faults, find_surroundings, with_changed_model
-from qa_gui.pipeline import Assessment, with_entries
+from qa_gui.pipeline import GDT_PER_LDDT, Assessment, with_entries
 from qa_gui.progress import Progress, silent
+from qa_gui.refine.aligned_pool import AlignedPool
 from qa_gui.refine.expected_lddt import ExpectedLddt
 from qa_gui.structure import Model, ResidueKind, Structure, length, shared_rows, split_extras
 from qa_gui.wording import format_count
@@ -28,17 +29,29 @@ class Repair:
     model: Model
     expected_gain: float = 0.0
     """In the whole model's lDDT-CA."""
+    credit: float = 0.0
+    """How much of that its estimates rise by."""
     residue_gains: Floats | None = None
-    """(L,): the same around each of its residues."""
+    """(L,): the expected gain around each of its residues."""
     donors: tuple[str, ...] = ()
     """The names of the other models that went into it."""
     is_graft: bool = False
 
-    def judged(self, expected_lddt: ExpectedLddt, original: Model) -> "Repair":
-        """With its expected gains. It has all the rows of `expected_lddt`."""
-        gain = expected_lddt.total(self.model) - expected_lddt.total(original)
+    def judged(self, pool: AlignedPool, expected_lddt: ExpectedLddt) -> "Repair":
+        """With its expected gains. It has all the rows of the pool.
+
+        The ranking may put the parent nearer to the best model than the distances do. To add the whole gain would then
+        count that lead twice, so the new model passes the best only if the distances put it higher too.
+        """
+        original, total = pool.assessment.entries[self.parent].model, expected_lddt.total(self.model)
+        gain = credit = total - expected_lddt.total(original)
+        ranks, values = pool.assessment.values["rank"], pool.assessment.values[str(pool.assessment.main_track)]
+        if best := int(ranks[pool.indices].argmin()):
+            behind = float(values[pool.indices[best]] - values[self.parent]) / GDT_PER_LDDT
+            lead = total - expected_lddt.total(pool.models[best].take(pool.rows[best][pool.rows[best] >= 0]))
+            credit = min(gain, max(behind + lead, 0.0))
         residues = expected_lddt.residues(self.model) - expected_lddt.residues(original)
-        return replace(self, expected_gain=gain, residue_gains=residues)
+        return replace(self, expected_gain=gain, credit=credit, residue_gains=residues)
 
     def as_entry(self, parent: Entry) -> Entry:
         """With the rest of the parent's file, and what its predictor said of it."""
@@ -54,7 +67,7 @@ class Repair:
             columns={},
             from_tables=(),
             parent=parent.name,
-            expected_gain=self.expected_gain,
+            expected_gain=self.credit,
         )
 
 

@@ -9,6 +9,9 @@ from qa_gui.io.writing import pdb_text
 from qa_gui.modelling.torsions import set_torsions
 from qa_gui.pipeline.members import with_models
 from qa_gui.refine.advice import Action, Segment
+from qa_gui.refine.aligned_pool import align_pool
+from qa_gui.refine.expected_lddt import ExpectedLddt
+from qa_gui.refine.following import grafted
 from qa_gui.structure.residues import CB
 from qa_gui.structure.superposition import fit_onto, rmsd
 from tests.small_pools import FIXTURES, MODELS, NATIVE, demo, read_csv
@@ -88,3 +91,14 @@ def test_a_tail_that_the_predictor_has_no_place_for_is_flexible_and_no_loop(tmp_
     assert all(int(line.split()[2]) <= tail.start for line in (out / "rosetta.loops").read_text().splitlines())
     assert api.read_model(out / "trimmed.pdb").number.max() <= tail.start
     assert read_csv(out / "trimmed_domains.csv")[0]["file"] == "trimmed.pdb"
+
+
+def test_a_graft_on_the_runner_up_does_not_pass_a_best_model_that_is_expected_to_be_better():
+    best, middling = (demo().index(name) for name in ("model_23.pdb.gz", "model_12.pdb.gz"))
+    quality = demo().values["quality"].copy()
+    quality[middling] = quality[best] - 0.001
+    pool = demo().with_output("close", api.Output({"quality": quality}))
+    aligned = align_pool(pool, middling)
+    expected, repair = ExpectedLddt(aligned), grafted(api.advise(pool, "model_12.pdb.gz"))
+    assert expected.total(aligned.model) < expected.total(repair.model) < expected.total(pool.entries[best].model)
+    assert repair.judged(aligned, expected).as_entry(pool.entries[middling]).expected_gain < 0.001 / 0.6

@@ -66,7 +66,7 @@ def test_the_native_has_no_say():
 
 
 def test_it_gains_only_what_was_expected_and_changes_no_other_estimate(tmp_path):
-    found = refinement()
+    found = refinement(None)
     reopened = api.load(api.save(found.assessment, tmp_path / "work")).groups[0]
     for pool in (found.assessment, api.revise(reopened, seed=3)):
         quality, consensus = pool.values["quality"], pool.values["consensus"]
