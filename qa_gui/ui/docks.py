@@ -124,7 +124,8 @@ class Docks(QMainWindow):
         """By whether the panes stand in columns."""
         self.reset_layout()
         self.tabifiedDockWidgetActivated.connect(lambda dock: dock.explain())
-        self.docks["table"].visibilityChanged.connect(lambda: QTimer.singleShot(0, self, lambda: self._fit_table()))
+        for name in ("table", "screen"):
+            self.docks[name].visibilityChanged.connect(lambda: QTimer.singleShot(0, self, lambda: self._fit_table()))
         workbench.selection.changed.connect(self._selection_changed)
         workbench.state_changed.connect(self._state_changed)
         workbench.pane_wanted.connect(self.show_pane)
@@ -245,14 +246,15 @@ class Docks(QMainWindow):
 
     def _fit_table(self) -> None:
         """The panes that share the table's place need more height than its few rows."""
-        assessment, table = self._workbench.selection.assessment, self.docks["table"]
+        assessment = self._workbench.selection.assessment
         if self.adapts and self._in_columns and assessment is not None:
             self.layout().activate()  # type: ignore[union-attr]
             top, bottom = (self._front_of(corner) for corner in (Corner.TOP_LEFT, Corner.BOTTOM_RIGHT))
             room = top.height() + bottom.height()
             height = round((_SCREEN_SHARE if top.kind.name == "screen" else _TOP_SHARE) * room)
-            if top is table:
-                height = min(height, table.pane.height_for(len(assessment)))  # type: ignore[attr-defined]
+            jobs = self._workbench.pool.groups
+            if rows := {"table": len(assessment), "screen": len(jobs) + jobs.waiting}.get(top.kind.name):
+                height = min(height, top.pane.height_for(rows))  # type: ignore[attr-defined]
             self.resizeDocks([top, bottom], [height, room - height], Qt.Orientation.Vertical)
 
     def _front_of(self, corner: Corner) -> Dock:

@@ -33,7 +33,7 @@ class ShortNames:
         return next(fitting, None) or metrics.elidedText(versions[-1], Qt.TextElideMode.ElideMiddle, width)
 
     def versions(self, name: str) -> Iterator[str]:
-        """Ever shorter. First go the words that all names have, then those that the name is unique without."""
+        """Ever shorter. First go the folders and words that all names have, then those that the name is unique without."""
         words = _WORD.findall(name)
         counts = [len(self._names), *(self._count_starting(start, name) for start in accumulate(words))]
         needed = {place for place in range(len(words)) if counts[place + 1] < counts[place]}
@@ -44,6 +44,8 @@ class ShortNames:
         # One relaxed model among unrelaxed ones is unique without its number, but is known by it.
         needed.update([place for place in sorted(needed | varying) if words[place][-1].isdigit()][:1])
         varying -= needed
+        starts = [place for place, word in enumerate(words) if "/" in word and place <= min(needed | varying)]
+        yield from (_joined(words, set(range(start, len(words)))) for start in starts)
         yield _joined(words, _with_labels(words, needed | varying))
         for place in sorted(varying, reverse=True):
             varying.remove(place)

@@ -9,7 +9,7 @@ from qa_gui.ui.glossary import glossary
 from qa_gui.ui.manual import Manual
 from qa_gui.ui.panes.catalogue import PANES
 from qa_gui.ui.table.cells import describe_column
-from tests.small_pools import write_dimers
+from tests.small_pools import FIXTURES, write_dimers
 from tests.ui.conftest import LEFT, NO_KEYS
 
 
@@ -58,6 +58,12 @@ def test_a_few_rows_take_little_room_until_the_user_arranges_the_panes(user, poo
     QTest.mouseRelease(docks, LEFT, NO_KEYS, divider)
     assert abs(share_of_window(user.opens(*few), "table") - usual) < 0.02
     assert share_of_window(user.chooses("Reset Layout"), "table") < 0.14
+
+
+def test_a_screen_of_two_jobs_takes_little_room_too(new_user, pool):
+    user = new_user().opens(pool / "model_01.pdb", FIXTURES / "1a8o.pdb")
+    assert user.window.docks.docks["screen"].in_front and share_of_window(user, "screen") < 0.16
+    assert user.window.pane("screen").table.verticalScrollBar().maximum() == 0
 
 
 def test_help_opens_every_page_of_the_manual_and_follows_its_links(user):

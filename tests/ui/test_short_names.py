@@ -29,5 +29,10 @@ def test_even_the_shortest_versions_differ(seed):
     assert len({[*short.versions(name)][-1] for name in names}) == len(names)
 
 
+def test_a_shared_folder_goes_before_any_of_the_files_name():
+    names = [f"predictions/job/job_model_{number}.cif" for number in range(2)]
+    assert list(ShortNames(names).versions(names[1]))[:3] == ["…job/job_model_1.cif", "…job_model_1.cif", "…model_1…"]
+
+
 def test_a_lone_name_stays_whole():
     assert list(ShortNames(["a_long_name.pdb"]).versions("a_long_name.pdb")) == ["a_long_name.pdb"]

@@ -45,11 +45,6 @@ class TablePane(RankedPane):
         is_overview = self.view.currentData() == OVERVIEW
         return ranking_first(columns, self.ranking.ranked_by) if self.ranking and is_overview else columns
 
-    def height_for(self, models: int) -> int:
-        """The height at which this many rows just fit, with room for a scroll bar."""
-        header, line = self.table.horizontalHeader(), self.fontMetrics().height()
-        return self.filter.sizeHint().height() + header.sizeHint().height() + models * self.row_height() + line + 42
-
     def refresh(self, assessment: Assessment, changes: Change) -> None:
         if changes & Change.POOL:
             self.reset()

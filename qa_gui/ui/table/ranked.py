@@ -92,6 +92,12 @@ class RankedPane(Pane):
         self.filter.blockSignals(False)
         self.starred.setChecked(False)
 
+    def height_for(self, rows: int) -> int:
+        """The height at which this many rows just fit, with room for a scroll bar."""
+        table = self.table
+        around = self.sizeHint().height() - table.sizeHint().height() + table.horizontalScrollBar().sizeHint().height()
+        return around + table.horizontalHeader().sizeHint().height() + rows * self.row_height() + 2
+
     def row_height(self) -> int:
         return round(1.6 * self.fontMetrics().height())
 
