@@ -33,7 +33,7 @@ class ShortNames:
         return next(fitting, None) or metrics.elidedText(versions[-1], Qt.TextElideMode.ElideMiddle, width)
 
     def versions(self, name: str) -> Iterator[str]:
-        """Ever shorter. First go the folders and words that all names have, then those that the name is unique without."""
+        """Ever shorter. First go the folders and words that all names have, then those that it is unique without."""
         words = _WORD.findall(name)
         counts = [len(self._names), *(self._count_starting(start, name) for start in accumulate(words))]
         needed = {place for place in range(len(words)) if counts[place + 1] < counts[place]}
