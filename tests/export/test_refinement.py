@@ -11,7 +11,7 @@ import pytest
 
 from qa_gui.errors import InputError
 from qa_gui.export import refinement_inputs
-from qa_gui.export.refinement import export_advice
+from qa_gui.export.refinement import export_advice, export_trimmed
 from qa_gui.io.parsing import read_model
 from qa_gui.io.writing import pdb_text
 from qa_gui.pipeline.run import assess
@@ -109,3 +109,12 @@ def test_the_trimmed_model_drops_weak_residues_and_its_b_factors_grow_with_the_e
     residues = [residue for chain in gemmi.read_pdb_string(text)[0] for residue in chain]
     assert len(residues) == len(advice.model) - 20
     assert 10 < residues[0][0].b_iso < 40 < residues[-1][0].b_iso
+
+
+def test_each_domain_gets_a_search_model_and_an_earlier_runs_go(tmp_path):
+    pool = assess([write_dimers(tmp_path / "pool")], OFFLINE)
+    advice = advise(pool, 0)
+    export_trimmed(pool, replace(advice, segments=(), quality=np.full(len(advice.model), 0.9)), out := tmp_path / "out")
+    assert [read_model(out / f"trimmed_domain_{number}.pdb").chain_names for number in (1, 2)] == [("A",), ("B",)]
+    export_trimmed(pool, replace(advice, segments=(), quality=np.where(advice.model.chain, 0.2, 0.9)), out)
+    assert [path.name for path in out.glob("trimmed_domain_*")] == ["trimmed_domain_1.pdb"]
