@@ -13,7 +13,7 @@ from qa_gui.evaluation.benchmark_pool import PEER
 from qa_gui.evaluation.tables import model_table, ranking_table, residue_table
 from qa_gui.io import is_hidden, natural_order
 from qa_gui.matching import read_native
-from qa_gui.pipeline import Assessment, Settings, assess, compared_with
+from qa_gui.pipeline import Assessment, Settings, assess, compared_with, updated
 from qa_gui.progress import Progress
 from qa_gui.scores import NATIVE, USER, Column, Output, known_columns, known_tracks
 
@@ -96,7 +96,8 @@ def open_labelled(pool: LabelledFolder, settings: Settings, ranked: Path | None,
     assessment = scored_pool([pool.folder / "models"], settings, ranked, progress)
     native = read_native(pool.native, assessment.target) if pool.native else None
     assessment = assessment.with_pool(native=native, inputs=assessment.pool.inputs | set(map(str, tables)))
-    assessment = _with_truth(assessment, truth) if truth.is_file() else compared_with(assessment, native, progress)
+    labelled = _with_truth(assessment, truth) if truth.is_file() else None
+    assessment = labelled or compared_with(assessment, native, progress)
     if residue_truth.is_file():
         assessment = _with_arrays(
             assessment, "residue_truth", {}, residue_table(assessment, residue_truth, ["lddt_ca"])
@@ -104,9 +105,17 @@ def open_labelled(pool: LabelledFolder, settings: Settings, ranked: Path | None,
     return _with_peers(assessment, peers, residue_peers)
 
 
-def _with_truth(assessment: Assessment, path: Path) -> Assessment:
+def against_native(assessment: Assessment, progress: Progress) -> Assessment:
+    """Without a labelled pool's tables, which know nothing of a model that is made later."""
+    return updated(assessment.without("table_of_truth", "residue_truth", "peers"), progress)
+
+
+def _with_truth(assessment: Assessment, path: Path) -> Assessment | None:
+    """None for a complex with a native, whose table may hold only DockQ."""
     columns, notes = model_table(assessment, path)
     if (gdt_ts := {name.lower(): values for name, values in columns.items()}.get("gdt_ts")) is None:
+        if assessment.native is not None and len(assessment.target.sequences) > 1:
+            return None
         raise InputError(f"{path} has no column of numbers named gdt_ts.")
     if np.nanmin(gdt_ts) < 0 or np.nanmax(gdt_ts) > 100:
         raise InputError(f"{path}: GDT_TS runs from 0 to 1, or to 100.")

@@ -9,7 +9,7 @@ from typing import Any
 
 from qa_gui.errors import InputError
 from qa_gui.evaluation.benchmark_pool import BenchmarkPool, orient_scores, score_titles, to_benchmark_pool
-from qa_gui.evaluation.labelled import LAYOUT, find_labelled, open_labelled, scored_pool
+from qa_gui.evaluation.labelled import LAYOUT, against_native, find_labelled, open_labelled, scored_pool
 from qa_gui.evaluation.picks import pairwise_picks
 from qa_gui.evaluation.refinement_accuracy import RefinementOutcome, judge_refinement
 from qa_gui.evaluation.report import Evaluation
@@ -73,7 +73,8 @@ def evaluate(
             refuse_input(assessment, path)
         if refining:
             try:
-                refinements[len(pools)] = judge_refinement(assessment, within(progress, source.name))
+                own = within(progress, source.name)
+                refinements[len(pools)] = judge_refinement(against_native(assessment, own), own)
             except InputError as error:
                 notes.append(f"{source.name} is not refined: {error}")
         pools.append(unoriented)

@@ -1,9 +1,11 @@
+import shutil
+
 import gemmi
 import pytest
 
 from qa_gui import api
 from qa_gui.cli.main import main
-from tests.small_pools import MODELS, NATIVE, copy_models, read_csv
+from tests.small_pools import FIXTURES, MODELS, NATIVE, copy_models, read_csv, write_dimers
 
 
 def run(*words):
@@ -50,3 +52,17 @@ def test_evaluate_reports_the_true_gain(tmp_path, capsys):
     before, after = found.assessment.values["lddt_ca"][[found.repair.parent, found.index]]
     assert float(row["gain"]) == pytest.approx(after - before, abs=1e-3)
     assert f"{after - before:+.4f}" in capsys.readouterr().out
+
+
+def test_evaluate_refines_labelled_chains_and_complexes_against_their_natives(tmp_path):
+    chain, dimer = tmp_path / "set" / "chain", tmp_path / "set" / "dimer"
+    copy_models(chain / "models", MODELS[2:4])
+    shutil.copy(NATIVE, chain)
+    (chain / "truth.tsv").write_text("model\tgdt_ts\nmodel_12\t0.1\nmodel_19\t0.2\n")
+    name = next(write_dimers(dimer / "models").glob("*.pdb")).name
+    shutil.copy(FIXTURES / "1a7g_dimer.pdb", dimer / "native.pdb")
+    (dimer / "truth.tsv").write_text(f"model\tdockq\n{name}\t0.5\n")
+    assert run("evaluate", tmp_path / "set", "--refine", "--scores", "quality", "--out", tmp_path / "out") == 0
+    of_chain, of_dimer = read_csv(tmp_path / "out" / "refinements.csv")
+    assert float(of_chain["gain"]) > 0 and abs(float(of_chain["gdt_ts_change"])) < 0.2
+    assert abs(float(of_dimer["dockq_change"])) < 0.1 and of_dimer["interface_clashes_after"] == "0"
