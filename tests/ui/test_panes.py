@@ -141,11 +141,12 @@ def test_a_pool_with_fewer_local_scores_keeps_nothing_of_the_last_pools_plots(us
     assert all(plot.isVisible() for plot in pane.plots)
 
 
-def test_every_export_is_the_file_that_the_command_line_writes(user, tmp_path):
+def test_every_export_is_the_file_that_its_writer_makes_of_the_selection(user, tmp_path):
     for name, kind in FORMATS.items():
         user.chooses(kind.title).names_file(tmp_path / f"{name}{kind.suffix}")
         expected = tmp_path / "direct" / f"{name}{kind.suffix}"
-        export(name, user.assessment, expected, None if name == "report" or not kind.in_3d else user.selection.models)
+        models = None if name == "report" or not kind.in_3d else user.selection.models
+        export(name, user.assessment, expected, models, view=user.selection.current_view() if models else None)
         assert (tmp_path / expected.name).read_bytes() == expected.read_bytes()
 
 
