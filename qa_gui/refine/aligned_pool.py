@@ -95,8 +95,13 @@ class AlignedPool:
         return self.votes * np.exp((self.means - self.means.max()) / _TEMPERATURE)
 
     def distances(self, member: int) -> Floats:
-        """(L,) Å from each CA to the member's, once their common core is superposed; NaN where it has none."""
-        return length(fit_onto(self.models[member], self.models[0]).apply(self.ca[member]) - self.ca[0])
+        """(L,) Å from each CA to the member's, once that chain's common core is superposed; NaN where it has none."""
+        distances, other = np.full(len(self.model), np.nan, np.float32), self.models[member]
+        for chain in np.intersect1d(self.model.chain, other.chain):
+            rows = self.model.chain == chain
+            fit = fit_onto(other.take(other.chain == chain), self.models[0].take(self.models[0].chain == chain))
+            distances[rows] = length(fit.apply(self.ca[member, rows]) - self.ca[0, rows])
+        return distances
 
 
 def align_pool(assessment: Assessment, index: int) -> AlignedPool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
-from typing import cast
+from typing import Any, cast
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QStandardItemModel
@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QSizePolicy,
+    QStyledItemDelegate,
     QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
@@ -129,6 +130,14 @@ class Choice(QComboBox):
         cast(QStandardItemModel, self.model()).item(place).setEnabled(False)
 
 
+class _ShortNameDelegate(QStyledItemDelegate):
+    def initStyleOption(self, option: Any, index: Any) -> None:
+        super().initStyleOption(option, index)
+        names = ShortNames(index.siblingAtRow(row).data() for row in range(index.model().rowCount()))
+        room = option.rect.width() - option.decorationSize.width() * (not option.icon.isNull())
+        option.text = names.fitted(option.text, option.fontMetrics, room - option.fontMetrics.height())
+
+
 class Listing(QTreeWidget):
     """A short read-only table. `chosen` is called with a row's index when the user clicks it or moves to it."""
 
@@ -157,6 +166,11 @@ class Listing(QTreeWidget):
         header.setStretchLastSection(False)
         header.setSectionResizeMode(header.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(0, header.ResizeMode.Stretch)
+
+    def shorten_names(self) -> None:
+        """For a first column of models' names, which keep what tells them apart."""
+        self.squeeze_first_column()
+        self.setItemDelegateForColumn(0, _ShortNameDelegate(self))
 
     def fill(self, rows: Iterable[Sequence[str]], current: int | None = None) -> None:
         self.blockSignals(True)

@@ -11,10 +11,12 @@ from qa_gui.io.parsing import read_model
 from qa_gui.io.writing import pdb_text
 from qa_gui.modelling.placement import rotations
 from qa_gui.modelling.torsions import set_torsions
+from qa_gui.pipeline.demo import demo_models
 from qa_gui.pipeline.members import with_models, without_models
 from qa_gui.pipeline.run import assess
 from qa_gui.refine.advice import Action
 from qa_gui.refine.advising import advise
+from qa_gui.refine.aligned_pool import align_pool
 from qa_gui.refine.following import follow_advice
 from qa_gui.structure.superposition import Transform
 from tests.small_pools import MODELS, NATIVE, OFFLINE, demo, write_dimers
@@ -117,3 +119,12 @@ def test_a_pool_without_a_quality_estimate_is_refused():
 
 def test_a_model_too_small_for_a_segment_gets_none():
     assert advice_on(advice().model.take(np.arange(3))).segments == ()
+
+
+def test_another_binding_mode_does_not_count_as_a_misplaced_segment():
+    pool = assess([demo_models(of_complex=True)], OFFLINE)
+    aligned = align_pool(pool, int(pool.order[0]))
+    model, is_second = aligned.models[0], aligned.model.chain == 1
+    moved = replace(model, xyz=model.xyz + np.float32(30) * is_second[:, None, None])
+    pair = replace(aligned, indices=aligned.indices[:2], models=[model, moved], origins=aligned.origins[:2])
+    assert pair.distances(1).max() < 0.01

@@ -61,7 +61,7 @@ class ComparePane(Pane):
         )
         self.listing = Listing(_COLUMNS, self._choose_row)
         self.listing.setIconSize(QSize(9, 9))
-        self.listing.squeeze_first_column()
+        self.listing.shorten_names()
         self.hinge = label(wrap=True)
         self.show_hinge = button("Show", self._show_hinge, "Pick the moving part, and draw its axis in 3D", flat=True)
         self.curves, self.map = Figure(workbench, "deviation"), Figure(workbench, "distance differences")

@@ -14,7 +14,7 @@ _EFFECTS = {
     Action.REPACK: "Chooses new side chains there, and relaxes them.",
     Action.TRIM: "Cuts these residues off.",
     Action.MOVE: "Moves the domain to its place, and bends the hinge.",
-    Action.REFINE: "It is no loop that could be rebuilt by itself.",
+    Action.REFINE: "It cannot be rebuilt alone, so the whole model is refined.",
     Action.LEAVE: "No repair would make it more right.",
 }
 _COLUMNS = {
@@ -33,7 +33,7 @@ class SegmentDetails(QWidget):
         self.reasons.document().setDocumentMargin(2)
         self.reasons.document().setIndentWidth(16)
         self.donors = Listing(_COLUMNS, self._choose_donor)
-        self.donors.squeeze_first_column()
+        self.donors.shorten_names()
         self.donors.setToolTip(
             "Other models' versions of this segment, and its quality in each. Click one to see it in 3D."
         )
