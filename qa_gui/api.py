@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from qa_gui.arrays import Array
+from qa_gui.arrays import Array, Floats
 from qa_gui.errors import Cancelled, InputError
 from qa_gui.export import best_and_starred_jobs
 from qa_gui.export import export as write_export
@@ -13,6 +13,7 @@ from qa_gui.export import export_hits as write_hits
 from qa_gui.io import pdb_text
 from qa_gui.io import read_model as read_model_file
 from qa_gui.pipeline import Assessment, Settings, assess, is_outdated, of_models, revised_groups, updated
+from qa_gui.pipeline import pair_errors as estimate_pair_errors
 from qa_gui.progress import Progress, silent
 from qa_gui.project import Mark, Project, open_paths, save_project
 from qa_gui.refine import Advice, Segment
@@ -33,8 +34,8 @@ __all__ = [
     "Assessment", "Cancelled", "Column", "InputError", "Mark", "Option", "Output", "Project", "Settings", "Shared",
     "Step", "Table", "Track",
     "advice_accuracy", "advise", "bound_residues", "clusters", "compare", "decoys", "export", "export_hits", "follow",
-    "geometry", "graft", "hmm_states", "load", "rank", "read_model", "refine", "register", "revise", "save", "table",
-    "unregister", "view", "write_pdb", "write_refinement",
+    "geometry", "graft", "hmm_states", "load", "pair_errors", "rank", "read_model", "refine", "register", "revise",
+    "save", "table", "unregister", "view", "write_pdb", "write_refinement",
 ]  # fmt: skip
 
 AnyPath = str | PathLike[str]
@@ -98,6 +99,11 @@ def compare(assessment: Assessment, model: str, reference: str | None = None, fi
 def geometry(assessment: Assessment, model: str | None = None) -> list[GeometryProblem]:
     """The faults in the geometry of the model with this name, or of the best one."""
     return check_geometry(assessment.entries[_index(assessment, model)].model)
+
+
+def pair_errors(assessment: Assessment, model: str | None = None) -> Floats:
+    """(L, L), Å, like a predictor's PAE, for the model with this name or the best one. NaN between chains."""
+    return estimate_pair_errors(_up_to_date(assessment, silent), _index(assessment, model))
 
 
 def advise(assessment: Assessment, model: str | None = None, progress: Progress = silent) -> Advice:

@@ -6,10 +6,10 @@ from qa_gui.faces import offer_lazily
 
 if TYPE_CHECKING:
     from qa_gui.modelling.closure import close_chain
-    from qa_gui.modelling.decoys.generator import damaged_model, wrong_fold
+    from qa_gui.modelling.decoys.generator import damaged_model, homology_model, wrong_fold
     from qa_gui.modelling.decoys.pool import make_decoys
     from qa_gui.modelling.decoys.rebuilding import packing_cost
-    from qa_gui.modelling.decoys.templates import Templates
+    from qa_gui.modelling.decoys.templates import Templates, whole_backbone
     from qa_gui.modelling.faults import SEVERE_CLASH, Faults, find_faults
     from qa_gui.modelling.grafting import graft
     from qa_gui.modelling.hinges import moved_domain

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 from qa_gui.faces import offer_lazily
 
 if TYPE_CHECKING:
-    from qa_gui.pipeline.aligned_errors import AlignedErrors, load_aligned_errors
+    from qa_gui.pipeline.aligned_errors import AlignedErrors, estimate_aligned_errors, load_aligned_errors
     from qa_gui.pipeline.assessment import ESTIMATE_NAMES, Assessment
     from qa_gui.pipeline.batch import BATCH_RECORD, Outcome, Written, plan_batch, run_here, run_on_cluster, settings_of
     from qa_gui.pipeline.comparing import compare_models, describe_hinge
     from qa_gui.pipeline.demo import demo_models, demo_settings
     from qa_gui.pipeline.executors import LocalExecutor
-    from qa_gui.pipeline.explaining import OUTDATED, explain_interface, explain_model, explain_pose
+    from qa_gui.pipeline.explaining import OUTDATED, explain_interface, explain_model, explain_pose, pair_errors
     from qa_gui.pipeline.groups import GroupSummary, check_predictor
     from qa_gui.pipeline.headline import verdict
     from qa_gui.pipeline.inspection import Inspection, Pairs, has_parts, inspect_model

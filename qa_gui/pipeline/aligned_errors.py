@@ -7,6 +7,8 @@ import numpy as np
 
 from qa_gui.arrays import Floats, Ints
 from qa_gui.io import Entry, load_whole_pae
+from qa_gui.pipeline.assessment import Assessment
+from qa_gui.pipeline.explaining import pair_errors
 from qa_gui.structure import Structure
 
 
@@ -54,3 +56,10 @@ def load_aligned_errors(entry: Entry, positions: int) -> AlignedErrors:
     errors = np.full((positions + len(others),) * 2, np.nan, np.float32)
     errors[np.ix_(places, places)] = values
     return AlignedErrors(errors, entry.structure, tokens.atom[others])
+
+
+def estimate_aligned_errors(assessment: Assessment, index: int) -> AlignedErrors:
+    """Our own, for a model that has no PAE file. Raises as `pair_errors` does."""
+    entry, errors = assessment.entries[index], np.full((len(assessment.target),) * 2, np.nan, np.float32)
+    errors[np.ix_(entry.model.position, entry.model.position)] = pair_errors(assessment, index)
+    return AlignedErrors(errors, entry.structure, np.zeros(0, int))

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from qa_gui.arrays import Floats
 from qa_gui.errors import InputError
 from qa_gui.pipeline.assessment import Assessment
 from qa_gui.pipeline.executors import LocalExecutor
@@ -16,7 +17,7 @@ from qa_gui.scores import Subject, is_residue_region
 from qa_gui.scores.evidence import EXPERIMENTS
 from qa_gui.scores.interfaces import INTERFACE_REASONS, estimate_interfaces, interface_effects, weakest_links
 from qa_gui.scores.partners import POSE_PARTS
-from qa_gui.scores.quality import Breakdown, Explanation, Panel, Reason, break_down
+from qa_gui.scores.quality import Breakdown, Explanation, Panel, Reason, break_down, expected_pair_errors
 
 OUTDATED = "These scores were made by another release. Pool > Score Again brings them up to date."
 _UNDECIDED = "An experiment moves a model only against its rivals, and this one sets none ahead of it."
@@ -51,9 +52,23 @@ def breakdown_of(assessment: Assessment, index: int) -> Breakdown:
     return latest[1]
 
 
+def pair_errors(assessment: Assessment, index: int) -> Floats:
+    """(L, L), Å, over a model's residues: our own estimate of what a predictor's PAE says. NaN between chains."""
+    if assessment.priors is None:
+        raise InputError("This needs the score quality, which was not computed for this pool.")
+    if is_outdated(assessment):
+        raise InputError(OUTDATED)
+    return expected_pair_errors(Subject(assessment.entries[index].model, assessment.context))
+
+
+def _is_central(assessment: Assessment, index: int, position: int | None) -> bool | None:
+    consensus = assessment.values["consensus"] if position is None else assessment.local["consensus"][:, position]
+    return None if np.isnan(consensus[index]) else bool(consensus[index] >= np.nanmedian(consensus))
+
+
 def explain_model(assessment: Assessment, index: int, position: int | None = None) -> Explanation:
     """For the model, or for its residue at a position of the target. It adds up to the value in the table."""
-    explanation = breakdown_of(assessment, index).explain(position)
+    explanation = breakdown_of(assessment, index).explain(position, _is_central(assessment, index, position))
     sets_ranks = len(assessment.target.sequences) == 1 or is_residue_region(assessment.settings.region)
     factor = _partner_factor(assessment, index) if sets_ranks and position is None else 1
     experiments = _experiments(assessment, index, "quality") if position is None else []

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from qa_gui.arrays import Ints
 from qa_gui.pipeline.assessment import Assessment
 from qa_gui.pipeline.interface_verdicts import describe_estimate, weakest_partner
 from qa_gui.scores.evidence import EXPERIMENTS
 from qa_gui.scores.interfaces import BELIEVABLE, DOUBTFUL
-from qa_gui.structure import ACCEPTABLE_DOCKQ
+from qa_gui.scores.quality import impossible_geometry
+from qa_gui.structure import ACCEPTABLE_DOCKQ, count_problems, length, shared_rows, superpose
 
 POOR = 0.4
 """Below this GDT_TS, a model seldom has the right fold."""
@@ -25,15 +27,18 @@ _FITS = {
 }
 _CHANCES = {"interface": "p_correct", "region": "region_correct"}
 """For the columns that are an expected DockQ: the chance that it is acceptable."""
+_MOST_COPIES = 100
+_COPY_SHIFT = 0.1
+"""Å: no CA atom of a copy lies further than this from the original's."""
+_FEWEST_RESIDUES = 15
 
 
 def verdict(assessment: Assessment) -> str:
     """For a finished assessment: how good the best model is, and whether it stands out."""
     if (sunk := _all_sunk(assessment)) is not None:
         return sunk
-    return (
-        _estimated(assessment) + _on_experiments(assessment) + _on_partners(assessment) + _misplaced_partner(assessment)
-    )
+    parts = _estimated, _impossible, _on_experiments, _on_partners, _misplaced_partner
+    return "".join(part(assessment) for part in parts)
 
 
 def _all_sunk(assessment: Assessment) -> str | None:
@@ -71,6 +76,19 @@ def _on_partners(assessment: Assessment) -> str:
     return "".join(f" {sentence}" for sentence in sentences if sentence)
 
 
+def _impossible(assessment: Assessment) -> str:
+    unsound = assessment.values.get("soundness", np.ones(len(assessment))) < 1
+    if not unsound.any():
+        return ""
+    first = next(index for index in assessment.order if unsound[index])
+    entry = assessment.entries[first]
+    faults = impossible_geometry(count_problems(entry.model), len(entry.model))
+    subject = "It" if first == assessment.order[0] else entry.name
+    more = int(unsound.sum()) - 1
+    others = {0: "", 1: " So does one more."}.get(more, f" So do {more:,} more.")
+    return f" {subject} has impossible geometry ({faults}), which lowers its score.{others}"
+
+
 def _misplaced_partner(assessment: Assessment) -> str:
     """The mean DockQ can look acceptable although one partner is nowhere near its place."""
     weakest, nucleic, rmsd = (
@@ -101,6 +119,8 @@ def _estimated(assessment: Assessment) -> str:
         return f"Ranked by {by}. As a whole, {subject} has a quality of {figures}."
     if assessment.settings.region:
         return f"In this region, {subject} has a local quality (lDDT-CA) of {figures}. {_lead(assessment)}".strip()
+    if len(assessment.target) < _FEWEST_RESIDUES:
+        return f"With only {len(assessment.target)} residues there is no fold to judge, so the scores say little."
     if quality < POOR:
         lead = (
             "This model looks wrong" if len(assessment) == 1 else "Nothing in this pool looks good, even the top model"
@@ -134,11 +154,27 @@ def _lead(assessment: Assessment) -> str:
     if len(assessment) == 1 or "p_best" not in assessment.values:
         return ""
     chances = assessment.values["p_best"][assessment.order]
+    copies = _copies_of_leader(assessment)
+    chances = np.append(chances[copies].sum(), np.delete(chances, copies))
+    if len(chances) == 1:
+        return "The models all have the same backbone."
     tied = 1 + int(np.searchsorted(np.nancumsum(chances), _TIE_SHARE))
     if tied == 1 and chances[0] < _CLEAR_LEAD * chances[1]:
         tied = 2
     if tied == 1:
-        return f"It leads, and its chance of being the best is {chances[0]:.0%}."
+        company = {1: "", 2: " with its copy"}.get(len(copies), f" with its {len(copies) - 1} copies")
+        return f"It leads{company}, and its chance of being the best is {chances[0]:.0%}."
     if tied > _MOST_NAMED_AS_TIED:
         return "Many others are about as good: none stands out."
-    return f"The top {tied} are close to a tie."
+    return f"The top {tied + len(copies) - 1} are close to a tie."
+
+
+def _copies_of_leader(assessment: Assessment) -> Ints:
+    """The places in the order, from 0, of the top model and of those near the top that have the same CA atoms."""
+    leader, *others = (assessment.entries[index].model for index in assessment.order[:_MOST_COPIES])
+    same = [True]
+    for model in others:
+        rows, leader_rows = shared_rows(model, leader)
+        own, theirs = model.ca[rows], leader.ca[leader_rows]
+        same.append(len(rows) == len(model) and length(superpose(own, theirs).apply(own) - theirs).max() < _COPY_SHIFT)
+    return np.flatnonzero(same)

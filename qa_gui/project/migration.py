@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from qa_gui.arrays import Array
+from qa_gui.arrays import Array, Floats
 from qa_gui.io import Entry, with_file_atoms
 from qa_gui.matching import Pool
 from qa_gui.pipeline import (
@@ -29,7 +29,7 @@ from qa_gui.progress import Progress, silent
 from qa_gui.scores import MODEL, NATIVE, USER, Output, known_columns, known_tracks, priors_from_arrays
 from qa_gui.scores.papers import Sampling
 from qa_gui.scores.papers.hmm import Hmm
-from qa_gui.sequence import EMBEDDING_WIDTH
+from qa_gui.sequence import DISTANCE_BINS, EMBEDDING_WIDTH, PairPriors
 from qa_gui.structure import Target
 
 _CODES = {
@@ -117,12 +117,25 @@ def _target_results(folder: Folder, about: Mapping[str, Any], target: Target) ->
     words = stored.read_json("about")
     arrays = _all_arrays(stored) | {name: np.array(words[name]) for name in ("profile_kind", "predictor")}
     arrays["embedding"] = np.zeros((len(target), EMBEDDING_WIDTH), np.float32)
+    for chain in map(target.sequences.index, set(target.sequences)):
+        length = len(target.sequences[chain])
+        distances, pairing = arrays[f"{chain}/distances"].reshape(-1, DISTANCE_BINS), arrays[f"{chain}/pairing"].ravel()
+        pairs = PairPriors.from_maps(_symmetric(distances, length), _symmetric(pairing, length))
+        arrays |= {f"{chain}/partners": pairs.partners, f"{chain}/levels": pairs.levels}
     priors = priors_from_arrays(arrays | {"overrides": np.array(list(words["overrides"].items()), str)}, target)
     results = {"priors": Result(Output(shared={"priors": priors}, notes=tuple(about["preparation_notes"])), "target")}
     if about["settings"]["templates"]:
         hmm = Hmm(**_all_arrays(folder / "hmm")) if about["trained_hmm"] else None
         results["hmm"] = Result(Output(shared={"hmm": hmm}), "target")
     return results
+
+
+def _symmetric(upper: Floats, length: int) -> Floats:
+    """Predictions for every pair of a chain, from their upper triangle."""
+    rows, columns = np.triu_indices(length)
+    square = np.empty((length, length, *upper.shape[1:]), np.float32)
+    square[rows, columns] = square[columns, rows] = upper
+    return square
 
 
 def _pool_results(folder: Folder, about: Mapping[str, Any], pool: Pool) -> dict[str, Result]:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from qa_gui.scores.domains import PLACEMENTS
     from qa_gui.scores.files import RANK
     from qa_gui.scores.options import SEQUENCE, Option
-    from qa_gui.scores.priors import find_weights, priors_from_arrays
+    from qa_gui.scores.priors import find_weights, priors_from_arrays, priors_to_arrays
     from qa_gui.scores.region import is_residue_region
     from qa_gui.scores.registry import all_steps, known_columns, known_tracks, register, shipped_steps, unregister
     from qa_gui.scores.steps import Output, Scope, Step

@@ -10,8 +10,13 @@ def _secondary(subject: Subject) -> Output:
     return Output(local={"secondary": subject.secondary.states, "accessibility": subject.accessibility})
 
 
+def problem_counts(subject: Subject) -> dict[str, float]:
+    """For `Subject.once`."""
+    return count_problems(subject.model)
+
+
 def _faults(subject: Subject) -> Output:
-    return Output(count_problems(subject.model))
+    return Output(dict(subject.once(problem_counts)))
 
 
 SECONDARY = Step(

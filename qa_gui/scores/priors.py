@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from qa_gui.arrays import Array, Floats
+from qa_gui.arrays import Array
 from qa_gui.errors import InputError, OptionError
 from qa_gui.progress import Progress
 from qa_gui.scores.declarations import Shared
@@ -88,13 +88,12 @@ def _join_chains(subject: TargetSubject) -> Output:
 
 
 def priors_to_arrays(priors: Priors, target: Target) -> dict[str, Array]:
-    """Pairs are kept once for each different chain, as upper triangles."""
+    """Pairs are kept once for each different chain."""
     arrays = {name: np.asarray(getattr(priors, name)) for name in (*_WIDTHS, "profile_kind", "predictor")}
     arrays["overrides"] = np.array(list(priors.overrides.items()), str)
     for chain in map(target.sequences.index, dict.fromkeys(target.sequences)):
         pairs = priors.pairs[chain]
-        upper = np.triu_indices(len(pairs.pairing))
-        arrays |= {f"{chain}/distances": pairs.distances[upper], f"{chain}/pairing": pairs.pairing[upper]}
+        arrays |= {f"{chain}/partners": pairs.partners, f"{chain}/levels": pairs.levels}
     return arrays
 
 
@@ -102,8 +101,8 @@ def priors_from_arrays(arrays: Mapping[str, Array], target: Target) -> Priors:
     pairs = {}
     for sequence in dict.fromkeys(target.sequences):
         chain = target.sequences.index(sequence)
-        distances, pairing = arrays[f"{chain}/distances"].reshape(-1, DISTANCE_BINS), arrays[f"{chain}/pairing"].ravel()
-        pairs[sequence] = PairPriors(_symmetric(distances, len(sequence)), _symmetric(pairing, len(sequence)))
+        partners = arrays[f"{chain}/partners"].reshape(len(sequence), -1).clip(0, len(sequence) - 1)
+        pairs[sequence] = PairPriors(partners, arrays[f"{chain}/levels"].reshape(*partners.shape, DISTANCE_BINS + 1))
     return Priors(
         **{name: arrays[name].reshape(len(target), *width) for name, width in _WIDTHS.items()},
         profile_kind=arrays["profile_kind"].item(),
@@ -113,13 +112,6 @@ def priors_from_arrays(arrays: Mapping[str, Array], target: Target) -> Priors:
     )
 
 
-def _symmetric(upper: Floats, length: int) -> Floats:
-    rows, columns = np.triu_indices(length)
-    square = np.empty((length, length, *upper.shape[1:]), np.float32)
-    square[rows, columns] = square[columns, rows] = upper
-    return square
-
-
 CHOICE = Step("predictor", "target", _choose_predictor, (Shared("weights"),), options=(SOURCE, ESM_FOLDER), version=1)
 PREDICTIONS = Step(
     "predictions",
@@ -127,7 +119,7 @@ PREDICTIONS = Step(
     _predict,
     gives=(Shared("predictions", priors_to_arrays, priors_from_arrays),),
     needs=("predictor",),
-    version=2,
+    version=3,
     stage="Predicting structure from the sequence",
 )
 PRIORS = Step(

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
         join_structures,
     )
     from qa_gui.structure.b_column import BKind, b_as_plddt, describe_b_column, detect_kind, expected_error
-    from qa_gui.structure.backbone import ideal_cb, residue_frames, trace_peptides, with_backbone
+    from qa_gui.structure.backbone import ideal_cb, residue_frames, trace_frames, trace_peptides, with_backbone
     from qa_gui.structure.checks import (
         BOND_TOLERANCE,
         CHECKS,

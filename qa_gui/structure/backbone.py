@@ -48,6 +48,12 @@ def ideal_cb(xyz: Floats) -> Floats:
     return xyz[:, CA] + _IDEAL_CB @ residue_frames(xyz)
 
 
+def trace_frames(model: Model) -> Floats:
+    """(L, 3, 3) axes from the CA atoms alone: x points out of the chain's bend, and y along the chain."""
+    before, after, _ = _steps(model.ca, model.linked)
+    return frames(before - after, before + after)
+
+
 def trace_peptides(model: Model) -> tuple[Floats, Floats]:
     """What the CA trace says about the peptide after each residue.
 

@@ -34,7 +34,7 @@ def protease_advice():
 
 
 def test_the_table_and_the_hybrid_are_those_of_the_advice(tmp_path):
-    advice = advise(demo(), demo().index("model_12.pdb.gz"))
+    advice = advise(demo(), demo().index("model_01.pdb.gz"))
     export_advice(demo(), advice, tmp_path, graft=True)
     rows = read_csv(tmp_path / "segments.csv")
     assert list(rows[0]) == ["chain", "start", "end", "quality", "reasons", "action", "donor", "expected_gain"]

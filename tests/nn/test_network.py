@@ -11,7 +11,7 @@ from qa_gui.nn import network
 from qa_gui.nn.network import Network, forget_networks, run_network
 from qa_gui.storage.resources import resource_path
 
-EVIDENCE = np.random.default_rng(0).random((60, 44))
+EVIDENCE = np.random.default_rng(0).random((60, 77))
 
 
 def ordered(length):

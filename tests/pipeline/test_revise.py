@@ -107,7 +107,7 @@ def test_another_reading_of_the_b_column_is_as_if_it_had_been_given_at_first(tmp
         (tmp_path / path.stem).write_text(pdb_text(model, np.linspace(20, 95, len(model))))
     before, settings = assess([tmp_path], OFFLINE.replace(b_column="ignore")), OFFLINE.replace(b_column="plddt")
     after = with_settings(before, settings)
-    assert (after.values["quality"] != before.values["quality"]).all()
+    assert (after.local["quality"] != before.local["quality"]).any(axis=1).all()
     assert_same_scores(after, assess([tmp_path], settings), tolerance=1e-6)
 
 

@@ -21,7 +21,7 @@ from qa_gui.refine.following import follow_advice
 from qa_gui.structure.superposition import Transform
 from tests.small_pools import MODELS, NATIVE, OFFLINE, demo, write_dimers
 
-MIDDLING = "model_12.pdb.gz"
+MIDDLING = "model_01.pdb.gz"
 
 
 @cache

@@ -94,11 +94,11 @@ def test_a_tail_that_the_predictor_has_no_place_for_is_flexible_and_no_loop(tmp_
 
 
 def test_a_graft_on_the_runner_up_does_not_pass_a_best_model_that_is_expected_to_be_better():
-    best, middling = (demo().index(name) for name in ("model_23.pdb.gz", "model_12.pdb.gz"))
+    best, middling = (demo().index(name) for name in ("model_23.pdb.gz", "model_01.pdb.gz"))
     quality = demo().values["quality"].copy()
     quality[middling] = quality[best] - 0.001
     pool = demo().with_output("close", api.Output({"quality": quality}))
     aligned = align_pool(pool, middling)
-    expected, repair = ExpectedLddt(aligned), grafted(api.advise(pool, "model_12.pdb.gz"))
+    expected, repair = ExpectedLddt(aligned), grafted(api.advise(pool, "model_01.pdb.gz"))
     assert expected.total(aligned.model) < expected.total(repair.model) < expected.total(pool.entries[best].model)
     assert repair.judged(aligned, expected).as_entry(pool.entries[middling]).expected_gain < 0.001 / 0.6

@@ -6,6 +6,7 @@ from qa_gui.errors import Cancelled
 from qa_gui.sequence import predict
 from qa_gui.sequence.download import WEIGHTS, cached_weights
 from qa_gui.sequence.esm import HEADS, EsmFeatures, LanguageModel, quantised
+from qa_gui.storage.resources import load_parameters
 from qa_gui.structure.residues import AMINO_ACIDS, encode
 from qa_gui.structure.target import Target
 
@@ -112,21 +113,22 @@ def test_esm_finds_ubiquitins_helix_and_its_first_hairpin(weights):
 
 
 def test_a_chain_past_the_length_limit_is_read_in_windows(monkeypatch):
-    lengths = []
+    lengths, channels = [], load_parameters("esm_mixture")["mixture"].shape[1]
 
     def embed(types):
         lengths.append(len(types))
-        shapes = (len(types), 640), (len(types), 20), (len(types), len(types), 40)
+        shapes = (len(types), 640), (len(types), 20), (len(types), len(types), channels)
         embedding, flat, attention = (np.zeros(shape, np.float32) for shape in shapes)
         return EsmFeatures(embedding, flat - np.log(20), attention)
 
     monkeypatch.setattr(predict, "LONGEST_WINDOW", 30)
+    monkeypatch.setattr(predict, "_LEAST_OVERLAP", 10)
     priors = predict.priors_from(Target((UBIQUITIN,)), embed)
     assert set(lengths) == {30}
     for chances in (priors.profile, priors.secondary, priors.shape, priors.pairs[0].distances):
         np.testing.assert_allclose(chances.sum(axis=-1), 1, atol=1e-4)
     # Only the first window holds the first residue.
     alone = predict.priors_from(Target((UBIQUITIN[:30],)), embed)
-    np.testing.assert_allclose(priors.pairs[0].distances[0, :30], alone.pairs[0].distances[0], atol=1e-4)
+    np.testing.assert_allclose(priors.pairs[0].distances[0], alone.pairs[0].distances[0], atol=1e-4)
     np.testing.assert_allclose(priors.secondary[0], alone.secondary[0], atol=1e-4)
     assert priors.pairs[0].closer_than(40)[0, 75] == 0

@@ -4,6 +4,7 @@ import pytest
 from qa_gui.errors import InputError
 from qa_gui.io.parsing import read_model
 from qa_gui.sequence.predict import LONGEST_CHAIN, predict_priors
+from qa_gui.sequence.priors import DISTANCE_BINS, DISTANCE_EDGES, PARTNERS, PairPriors
 from qa_gui.structure.accessibility import relative_accessibility
 from qa_gui.structure.dssp import assign_secondary
 from qa_gui.structure.target import Target
@@ -31,3 +32,15 @@ def test_identical_chains_share_their_predictions():
 def test_an_overlong_chain_is_refused():
     with pytest.raises(InputError, match="limit"):
         predict_priors(Target(("A" * (LONGEST_CHAIN + 1),)), None)
+
+
+def test_a_residue_keeps_its_nearest_partners_and_says_nothing_of_the_others():
+    apart = np.linalg.norm(NATIVE.ca[:, None] - NATIVE.ca, axis=-1)
+    maps = np.eye(DISTANCE_BINS, dtype=np.float32)[np.digitize(apart, DISTANCE_EDGES)]
+    pairs = PairPriors.from_maps(maps, apart * 0)
+    first, second = np.triu_indices(len(NATIVE), 2)
+    found = pairs.distances_of(first, second)
+    known = ~np.isnan(found[:, 0])
+    assert pairs.partners.shape == (len(NATIVE), PARTNERS)
+    assert known[apart[first, second] < 15].all() and not known.all()
+    np.testing.assert_array_equal(found[known], maps[first, second][known])

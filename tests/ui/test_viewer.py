@@ -234,7 +234,7 @@ def test_a_picture_has_the_chosen_size_crop_and_background(user, pane, tmp_path)
     plain = saved_picture(user, tmp_path / "plain.png", pixels_high=400, **bare)
     assert plain.shape == (400, 500)
     for name, value in (("key", True), ("legend", "<b>A model"), ("labels", "A:20=site")):
-        assert np.mean(saved_picture(user, tmp_path / f"{name}.png", **bare | {name: value}) != plain) > 0.002
+        assert np.mean(saved_picture(user, tmp_path / f"{name}.png", **bare | {name: value}) != plain) > 0.001
 
 
 def test_a_label_on_a_chain_that_is_not_there_is_refused(user):

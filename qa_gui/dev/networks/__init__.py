@@ -9,14 +9,9 @@ if TYPE_CHECKING:
     from qa_gui.dev.networks.esm import save_esm_graphs
     from qa_gui.dev.networks.export import save_network
     from qa_gui.dev.networks.interfaces import InterfaceNetwork, ResidueTypeNetwork
-    from qa_gui.dev.networks.layers import Ensemble, Standardise, as_tensors, evaluate
+    from qa_gui.dev.networks.layers import Ensemble, Outputs, Standardise, as_tensors, evaluate
     from qa_gui.dev.networks.priors import PairNetwork, PriorsNetwork, ResidueNetwork
-    from qa_gui.dev.networks.quality import (
-        OrderNetwork,
-        PoolNetwork,
-        SingleNetwork,
-        SurroundingsNetwork,
-        TypicalEvidence,
-    )
+    from qa_gui.dev.networks.quality import OrderNetwork, PoolNetwork
+    from qa_gui.dev.networks.single import SingleNetwork, Suitability, allowed_variants, fullest
 
 offer_lazily(__name__)

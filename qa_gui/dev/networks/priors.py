@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from qa_gui.dev.networks.layers import SMALL, Outputs, along_chain, dense, normalise
 from qa_gui.sequence import DISTANCE_BINS
 
 _SHAPES = 17
 _RESIDUE_WIDTH = 96
-_PAIR_WIDTH = 32
-_PAIR_HEADS = 4
+_PAIR_WIDTHS = (32, 48, 64)
+"""For cells of one, two and four residues a side."""
 
 
 class _ResidueBlock(nn.Module):
@@ -45,57 +46,83 @@ class ResidueNetwork(nn.Module):
         return {"secondary": secondary, "shape": shape, "accessibility": accessibility.squeeze(1), "context": context}
 
 
-class _PairBlock(nn.Module):
-    def __init__(self, dilation: int) -> None:
+def _convolution(inputs: int, width: int, size: int, gain: float = 1, stride: int = 1) -> nn.Conv2d:
+    layer = nn.Conv2d(inputs, width, size, stride, padding=(size - 1) // 2)
+    nn.init.normal_(layer.weight, std=gain / (size * inputs**0.5))
+    nn.init.zeros_(layer.bias)
+    return layer
+
+
+class _Local(nn.Module):
+    """Like the other parts of the pair network, it takes and gives a (1, width, n, n) map."""
+
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.convolve = nn.Conv2d(_PAIR_WIDTH, _PAIR_WIDTH, 3, padding=dilation, dilation=dilation)
-        nn.init.kaiming_normal_(self.convolve.weight, nonlinearity="linear")
-        nn.init.zeros_(self.convolve.bias)
-        self.local, self.heard = dense(_PAIR_WIDTH, _PAIR_WIDTH, SMALL), dense(_PAIR_WIDTH, _PAIR_WIDTH, SMALL)
-        self.choose = dense(_PAIR_WIDTH, _PAIR_HEADS)
+        self.first, self.second = _convolution(width, width, 3), _convolution(width, width, 3, 0.3)
 
     def forward(self, z: Tensor) -> Tensor:
-        local = self.convolve(normalise(z)[None].permute(0, 3, 1, 2)).relu()
-        z = z + self.local(local.permute(0, 2, 3, 1).squeeze(0))
-        return z + self._through_neighbours(normalise(z))
+        return z + self.second(self.first(z).relu())
 
-    def _through_neighbours(self, z: Tensor) -> Tensor:
-        """What i's likely neighbours say about j. It is how two contacts imply a third distance."""
-        length = z.shape[0]
-        weights = (3 * self.choose(z)).permute(2, 0, 1).softmax(dim=-1)
-        values = z.unflatten(2, (_PAIR_HEADS, -1)).permute(2, 0, 1, 3).flatten(2)
-        heard = (weights @ values).unflatten(2, (length, -1)).permute(1, 2, 0, 3).reshape(z.shape)
-        update = self.heard(heard)
-        return update + update.transpose(0, 1)
+
+class _Triangle(nn.Module):
+    """What the pairs (i, k) and (j, k) say about (i, j). It is how two contacts imply a third distance."""
+
+    def __init__(self, width: int, heads: int = 32) -> None:
+        super().__init__()
+        self.heads, self.sides, self.out = heads, dense(width, 2 * heads), dense(heads, width, 0.3)
+
+    def forward(self, z: Tensor) -> Tensor:
+        cells = normalise((z + z.transpose(2, 3)).permute(0, 2, 3, 1))
+        gates, values = self.sides(cells).squeeze(0).permute(2, 0, 1).contiguous().split(self.heads)
+        heard = (2 * gates).softmax(dim=2) @ values
+        return z + self.out(heard.permute(1, 2, 0))[None].permute(0, 3, 1, 2)
+
+
+class _Coarser(nn.Module):
+    """Passes a map through some layers at half its resolution, where they cost a quarter and see twice as far."""
+
+    def __init__(self, width: int, inner_width: int, *layers: nn.Module) -> None:
+        super().__init__()
+        self.shrink, self.layers = _convolution(width, inner_width, 2, stride=2), nn.Sequential(*layers)
+        self.back = _convolution(inner_width, width, 1, 0.5)
+
+    def forward(self, z: Tensor) -> Tensor:
+        return z + functional.interpolate(self.back(self.layers(self.shrink(z))), scale_factor=2.0)
 
 
 class PairNetwork(nn.Module):
-    """The logits of the CA distance's (n, n, DISTANCE_BINS) bins, and of (n, n) strand pairing."""
+    """The logits of the CA distance's (n, n, DISTANCE_BINS) bins, and of (n, n) strand pairing.
 
-    def __init__(self, context_features: int, pair_features: int, dilations: Sequence[int]) -> None:
+    n is a multiple of PAIR_BLOCK. depth: the number of rounds at the coarsest scale.
+    """
+
+    def __init__(self, context_features: int, pair_features: int, depth: int) -> None:
         super().__init__()
-        self.ends = nn.ModuleList(dense(context_features, _PAIR_WIDTH) for _ in range(4))
-        self.embed = dense(pair_features, _PAIR_WIDTH)
-        self.blocks = nn.Sequential(*map(_PairBlock, dilations))
-        self.last, self.head = dense(_PAIR_WIDTH, 2 * _PAIR_WIDTH), dense(2 * _PAIR_WIDTH, DISTANCE_BINS + 1, SMALL)
+        fine, middle, coarse = _PAIR_WIDTHS
+        self.ends, self.embed = dense(context_features, 4 * fine, 0.5), dense(pair_features, fine)
+        rounds = [layer for _ in range(depth) for layer in (_Triangle(coarse), _Local(coarse))]
+        inner = _Local(middle), _Triangle(middle), _Coarser(middle, coarse, *rounds), _Triangle(middle), _Local(middle)
+        self.layers = nn.Sequential(_Local(fine), _Coarser(fine, middle, *inner), _Triangle(fine, 12), _Local(fine))
+        self.last, self.head = dense(fine, 2 * fine), dense(2 * fine, DISTANCE_BINS + 1, SMALL)
 
     def forward(self, context: Tensor, pairs: Tensor) -> Outputs:
-        first, second, left, right = (end(context) for end in self.ends)
-        z = self.embed(pairs) + (first[:, None] / 2 + second / 2 + left[:, None] / 2 * right)
-        logits = self.head(self.last(normalise(self.blocks(z))).relu())
-        distances, pairing = ((logits + logits.transpose(0, 1)) / 2).split([DISTANCE_BINS, 1], dim=2)
+        first, second, left, right = self.ends(context).split(_PAIR_WIDTHS[0], dim=1)
+        z = self.embed(pairs) + first[:, None] + second + left[:, None] * right
+        z = self.layers(z[None].permute(0, 3, 1, 2)).permute(0, 2, 3, 1).squeeze(0)
+        logits = self.head(self.last(normalise(z + z.transpose(0, 1))).relu())
+        distances, pairing = logits.split([DISTANCE_BINS, 1], dim=2)
         return {"distances": distances, "pairing": pairing.squeeze(2)}
 
 
 class PriorsNetwork(nn.Module):
-    """The two fitted networks as one, which gives chances in place of logits."""
+    """The two fitted networks as one, which gives chances in place of logits. `pairs` are those of the `rows`."""
 
     def __init__(self, residue_network: ResidueNetwork, pair_network: PairNetwork) -> None:
         super().__init__()
         self.residue_network, self.pair_network = residue_network, pair_network
 
-    def forward(self, residues: Tensor, pairs: Tensor) -> Outputs:
+    def forward(self, residues: Tensor, rows: Tensor, pairs: Tensor) -> Outputs:
         logits = self.residue_network(residues)
-        logits |= self.pair_network(logits["context"], pairs)
+        logits |= self.pair_network(functional.embedding(rows, logits["context"]), pairs)
         classes = {name: logits[name].softmax(dim=-1) for name in ("secondary", "shape", "distances")}
         return classes | {name: logits[name].sigmoid() for name in ("accessibility", "pairing")}

@@ -18,11 +18,13 @@ class NativeChain:
     breaks: int
     cut_out: bool
     """A domain cut out of a longer chain, so that its burial is understated."""
+    relative: str | None = None
+    """For a homolog, the name of its native."""
 
     @property
     def held_out(self) -> bool:
-        """One chain in ten is kept out of the fits whose accuracy is reported on natives."""
-        return zlib.crc32(self.path.stem.encode()) % 10 == 0
+        """One chain in ten is kept out of the fits whose accuracy is reported on natives, with its homologs."""
+        return zlib.crc32((self.relative or self.path.stem).encode()) % 10 == 0
 
     def read(self) -> Model:
         """As one chain, which it is known to be, whatever its gaps suggest."""
@@ -39,14 +41,26 @@ class Workspace:
     work: Path
     """Intermediate results, which let an interrupted fit resume."""
 
+    def checkpoint(self, stage: str, name: str) -> Path:
+        """Where a stage keeps a fitted network until it has finished."""
+        return self.work / "checkpoints" / stage / f"{name}.npz"
+
     def natives(self) -> list[NativeChain]:
+        return self._chains("natives")
+
+    def homologs(self) -> list[NativeChain]:
+        """Relatives of some of the natives, if the data has any."""
+        return self._chains("homologs") if (self.data / "homologs").exists() else []
+
+    def _chains(self, folder: str) -> list[NativeChain]:
         return [
             NativeChain(
-                self.data / "natives" / f"{row['chain']}.pdb",
+                self.data / folder / f"{row['chain']}.pdb",
                 float(row["resolution"]),
                 int(row["residues"]),
                 int(row["breaks"]),
                 row["cut_out_domain"] == "1",
+                row.get("relative"),
             )
-            for row in open_table(self.data / "natives" / "index.tsv").rows
+            for row in open_table(self.data / folder / "index.tsv").rows
         ]

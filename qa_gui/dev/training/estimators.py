@@ -1,102 +1,93 @@
-"""What fitting the two quality estimates has in common: the loss and the table of accuracy."""
+"""What fitting the two quality estimates has in common: the losses of totals, and the table of accuracy."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
-import torch
-from scipy.stats import spearmanr
 from torch import Tensor
-from torch.nn import functional
 
-from qa_gui.arrays import Bools, Floats, Ints
-from qa_gui.dev.networks import Standardise
-from qa_gui.dev.training.examples import Examples, Kind
+from qa_gui.arrays import Floats
+from qa_gui.dev.training.alterations import LESSENED, Kind
+from qa_gui.dev.training.examples import Examples
 
-BUILTIN_WEIGHT = 0.4
-VARIED = 0.05
-"""The spread of GDT_TS above which a pool has models worth telling apart."""
+BUILTIN_WEIGHT = 0.3
+TRACE_WEIGHT = 0.5
+"""Of a pool of CA traces, which few users bring."""
+CORRELATION_WEIGHT = 0.15
+_LEAST_SPREAD = 0.003
+"""Of GDT_TS. In a tighter pool, the true order is a matter of a residue or two."""
 
 
 def pool_weights(pools: Sequence[Examples]) -> Floats:
-    weights = np.array([e.weight * (BUILTIN_WEIGHT if e.predictor == "builtin" else 1) for e in pools])
+    factors = [
+        (BUILTIN_WEIGHT if e.predictor == "builtin" else 1) * (1 if e.given[0, 0] else TRACE_WEIGHT) for e in pools
+    ]
+    weights = np.array([examples.weight for examples in pools]) * factors
     return weights / weights.sum()
 
 
-def standardiser(samples: Iterable[Floats]) -> Standardise:
-    """From (n, features) arrays."""
-    return Standardise(np.concatenate([sample[::3] for sample in samples], dtype=np.float32))
+def total_loss(errors: Tensor) -> Tensor:
+    return (errors**2 + 0.03**2).sqrt()
 
 
-@dataclass(frozen=True)
-class Fit:
-    loss: Tensor
-    errors: Tensor
-    """(models,): true less estimated GDT_TS, with the ordered part taken as predicted, as it is for users."""
+def ranking_loss(totals: Tensor, truth: Tensor, members: Tensor) -> Tensor:
+    """(pools,): for errors within a pool, which decide its ranking. members: (pools, models), of 0 and 1.
+
+    It counts the pool, and again its better half, and each on the scale of its own spread. So telling good from better
+    weighs as much as telling good from bad.
+    """
+    rank = (truth[:, None] < truth).float() @ members.T
+    better = members * (members.sum(dim=1, keepdim=True) / 2 > rank.T)
+    return _within(totals, truth, members) + _within(totals, truth, better) / 2
 
 
-def estimate_loss(logits: Tensor, examples: Examples, chosen: Ints) -> Fit:
-    """logits: (models, N, 2) for the `chosen` examples of one pool."""
-    truth = torch.from_numpy(np.stack([examples.lddt[chosen], examples.placed[chosen]], axis=-1))
-    known = ~truth.isnan()
-    truth, count = truth.nan_to_num(), known.sum(dim=1, keepdim=True).clamp(min=1)
-    local = functional.binary_cross_entropy_with_logits(logits, truth, reduction="none") * known / count
-    estimates = logits.sigmoid() * torch.from_numpy(~np.isnan(examples.ca[chosen, :, :1]))
-    # Errors along one model, apart from its overall level, are what decide where a user looks.
-    misses = (estimates - truth) * known
-    along = ((misses - misses.sum(dim=1, keepdim=True) / count) ** 2 * known / count)[..., 0]
-
-    gdt_ts = torch.from_numpy(examples.gdt_ts[chosen])
-    errors = gdt_ts - estimates[..., 1] @ torch.from_numpy(examples.seen / examples.seen.sum()).float()
-    # Likewise for errors within a pool, which decide the ranking. Dividing by its spread lets tight pools count too.
-    within = (errors - errors.mean()) ** 2 / (gdt_ts.std(correction=0) + 0.03)
-    loss = local.sum() + 5 * along.sum() + (errors**2 + 0.05**2).sqrt().sum() + 5 * within.sum()
-    shares = torch.from_numpy(examples.ordered / examples.ordered.sum())
-    # A trimmed model must lose at least as much as it truly does, against the model that it was cut from.
-    shortfall = gdt_ts - estimates[..., 1] @ shares
-    cut_from = (examples.originals[chosen, None] == chosen) & (examples.kinds[chosen, None] == Kind.PARTIAL)
-    gains = torch.relu(shortfall[None] - shortfall[:, None]) * torch.from_numpy(cut_from)
-    return Fit((loss + 8 * gains.sum()) / len(chosen), shortfall.detach())
+def _within(totals: Tensor, truth: Tensor, members: Tensor) -> Tensor:
+    count = members.sum(dim=1)
+    shares = members / count.clamp(min=1)[:, None]
+    x, y = totals - (shares @ totals)[:, None], truth - (shares @ truth)[:, None]
+    xx, xy, yy = ((shares * product).sum(dim=1) for product in (x * x, x * y, y * y))
+    correlation = xy / ((xx + _LEAST_SPREAD**2) * (yy + _LEAST_SPREAD**2)).sqrt()
+    squares = (xx - 2 * xy + yy) / (yy.sqrt() + 0.02)
+    return 3 * squares + CORRELATION_WEIGHT * (1 - correlation) * (count - 1).clamp(min=0) / (count + 1)
 
 
-def totals(examples: Examples, estimates: Floats) -> Floats:
-    """(models,): GDT_TS from (models, N, 2) estimates."""
-    return np.nan_to_num(estimates[..., 1]) @ (examples.ordered / examples.ordered.sum())
-
-
-def accuracy_table(results: Iterable[tuple[Examples, Ints, Floats]]) -> str:
-    """Weighted mean accuracy by source of priors and set, from (pool, chosen examples, their held-out estimates)."""
-    figures: dict[str, dict[str, list[tuple[float, float]]]] = defaultdict(lambda: defaultdict(list))
-    for examples, chosen, estimates in results:
-        kinds, true, estimated = examples.kinds[chosen], examples.gdt_ts[chosen], totals(examples, estimates)
-        for kind in set(kinds.tolist()) - {Kind.REAL}:
-            error = np.abs(true - estimated)[kinds == kind].mean()
-            figures[f"{examples.predictor} ({Kind(kind).name.lower()})"]["error"].append((error, examples.pool.weight))
-        if not (real := kinds == Kind.REAL).any():
-            continue
-        row = _pool_figures(true[real], estimated[real], examples.lddt[chosen][real], estimates[real, :, 0])
-        varied = real.sum() >= 4 and true[real].std() > VARIED
-        for group in (examples.pool.folder.parent.name, "(all)", *(["(varied)"] if varied else [])):
-            for name, value in row.items():
-                figures[f"{examples.predictor} {group}"][name].append((value, examples.pool.weight))
-    names = ["pearson", "spearman", "loss", "error", "local_model", "local_error"]
-    lines = [f"{'':28}" + "".join(f"{name:>12}" for name in names)]
+def accuracy_table(results: Iterable[tuple[Examples, Floats, Floats]]) -> str:
+    """Mean accuracy by source of priors and set, from each pool's held-out (K,) totals and (K, N) lDDT-CA."""
+    figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for examples, totals, local in results:
+        kinds, true = examples.kinds, examples.gdt_ts
+        for k in np.flatnonzero((kinds != Kind.REAL) & np.isfinite(totals)):
+            row = figures[f"{examples.predictor} ({Kind(kinds[k]).name.lower()})"]
+            row["error"].append(abs(totals[k] - true[k]))
+            row["bias"].append(totals[k] - true[k])
+            if kinds[k] in LESSENED:
+                row["gains"].append(totals[k] > totals[examples.originals[k]] + 0.005)
+        if (real := kinds == Kind.REAL).any():
+            for name, value in _pool_figures(true[real], totals[real], examples.lddt[real], local[real]).items():
+                for group in (examples.group, "(all)") if examples.predictor == "esm" else ("(all)",):
+                    figures[f"{examples.predictor} {group}"][name].append(value)
+    names = ["pearson", "top_half", "loss", "error", "bias", "local_model", "flattered", "gains"]
+    lines = [f"{'':24}" + "".join(f"{name:>12}" for name in names)]
     for group, columns in sorted(figures.items()):
-        means = {name: np.average(np.array(rows)[:, 0], weights=np.array(rows)[:, 1]) for name, rows in columns.items()}
-        lines.append(f"{group:28}" + "".join(f"{means[name]:12.3f}" if name in means else " " * 12 for name in names))
+        cells = (f"{np.mean(columns[name]):12.3f}" if name in columns else " " * 12 for name in names)
+        lines.append(f"{group:24}" + "".join(cells).rstrip())
     return "\n".join(lines)
 
 
 def _pool_figures(true: Floats, estimated: Floats, true_local: Floats, local: Floats) -> dict[str, float]:
-    row = {"error": float(np.abs(true - estimated).mean())}
-    if len(true) >= 4 and true.std() > 0.005:
-        row |= {"pearson": np.corrcoef(true, estimated)[0, 1], "loss": true.max() - true[estimated.argmax()]}
-        row["spearman"] = spearmanr(true, estimated).statistic
-    known: Bools = ~np.isnan(true_local)
+    row = {"error": float(np.abs(true - estimated).mean()), "bias": float((estimated - true).mean())}
+    if (true < 0.7).any():
+        row["flattered"] = float((estimated[true < 0.7] >= 0.8).mean())
+    if len(true) >= 4 and true.std() > _LEAST_SPREAD:
+        row |= {"pearson": _correlation(true, estimated), "loss": true.max() - true[estimated.argmax()]}
+        if len(true) >= 6:
+            row["top_half"] = _correlation(true[true >= np.median(true)], estimated[true >= np.median(true)])
+    known = np.isfinite(true_local)
     if known.any():
-        along = [
-            np.corrcoef(t[k], e[k])[0, 1] for t, e, k in zip(true_local, local, known, strict=True) if t[k].std() > 0
-        ]
-        row |= {"local_model": float(np.mean(along)), "local_error": float(np.abs(true_local - local)[known].mean())}
+        along = [_correlation(t[k], e[k]) for t, e, k in zip(true_local, local, known, strict=True) if k.any()]
+        row["local_model"] = float(np.mean(along))
     return row
+
+
+def _correlation(x: Floats, y: Floats) -> float:
+    return float(np.corrcoef(x, y)[0, 1]) if np.ptp(x) > 0 and np.ptp(y) > 0 else 0.0

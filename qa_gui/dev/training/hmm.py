@@ -6,29 +6,37 @@ import numpy as np
 
 from qa_gui.arrays import Floats
 from qa_gui.dev.training.data import Workspace
-from qa_gui.dev.training.esm_cache import cached_esm_features, whole_chains
+from qa_gui.dev.training.esm_cache import cached_esm_features
 from qa_gui.dev.training.pools import cached_context, labelled_pools
 from qa_gui.progress import Progress
 from qa_gui.scores import Subject
-from qa_gui.scores.energies import ENVIRONMENTS, subject_environments
-from qa_gui.scores.papers.hmm import Observations, along_chain, hmm_likelihoods, join, observe, starting_hmm, train
+from qa_gui.scores.energies import ENVIRONMENTS
+from qa_gui.scores.papers.hmm import (
+    Observations,
+    along_chain,
+    background_terms,
+    hmm_likelihoods,
+    join,
+    observe,
+    starting_hmm,
+    train,
+)
 from qa_gui.sequence import pseudocount_profile, read_annotations
 from qa_gui.storage import save_parameters
 from qa_gui.structure import Model, lddt
 
 DEFAULT_CHAINS = 800
-VARIED_SETS = ("cameo/", "casp", "homology/", "rosetta", "ab_initio/", "other/")
-"""The training sets whose models come from many kinds of predictor, and have side chains.
-The local score is fitted on these if the data has any, and otherwise on all."""
-_MODELS_A_POOL, _LONGEST_TARGET = 12, 350
+_MODELS_A_POOL, _LONGEST_TARGET = 3, 350
 
 
 def default_set(workspace: Workspace) -> list[Model]:
     """The paper's default training set (section 2.4): unbroken chains of 50 to 300 residues, at 2 Å or better."""
     chains = [
         chain
-        for chain in whole_chains(workspace)
-        if chain.resolution <= 2 and chain.residues >= 50 and not chain.breaks and not chain.held_out
+        for chain in workspace.natives()
+        if chain.resolution <= 2
+        and 50 <= chain.residues <= 300
+        and not (chain.breaks or chain.cut_out or chain.held_out)
     ]
     return [chains[index].read() for index in np.random.default_rng(0).permutation(len(chains))[:DEFAULT_CHAINS]]
 
@@ -56,7 +64,6 @@ def fit_background(workspace: Workspace, progress: Progress) -> None:
     """Least squares for the local score's background, against true lDDT-CA standardised within each model."""
     pools = [pool for pool in labelled_pools(workspace, progress) if len(pool.sequence) <= _LONGEST_TARGET]
     pools = [pool for pool in pools if pool.has_native]
-    pools = [pool for pool in pools if pool.name.startswith(VARIED_SETS)] or pools
     if not pools:
         print(f"No pool of up to {_LONGEST_TARGET} residues has a native, so the HMM's local score keeps its offsets.")
         return
@@ -65,19 +72,18 @@ def fit_background(workspace: Workspace, progress: Progress) -> None:
         progress("Fitting the HMM's local score", done, len(pools))
         pool, _ = labelled.read()
         assert pool.native is not None
-        context = cached_context(workspace, labelled.sequence, "builtin")
+        context = cached_context(workspace, labelled.sequence, "esm")
         entries = pool.entries[:: -(-len(pool.entries) // _MODELS_A_POOL)]
         for model in (entry.model for entry in entries):
             subject, truth = Subject(model, context), lddt(model, pool.native).residues
-            terms = hmm_likelihoods(subject).log_odds, *np.eye(ENVIRONMENTS)[subject_environments(subject)].T
+            terms = hmm_likelihoods(subject).log_odds, *background_terms(subject).T
             known = np.isfinite(truth)
             columns = np.column_stack([along_chain(model, each) for each in terms])
             columns, truth = columns[known], truth[known]
             means.append(columns.mean(axis=0))
             rows.append(columns - means[-1])
             truths.append((truth - truth.mean()) / (truth.std() + 1e-6))
-            # A local score matters most in the models that have the most wrong with them.
-            weights.append(np.full(len(truth), labelled.weight * (1 - truth.mean()) / len(entries) / len(truth)))
+            weights.append(np.full(len(truth), labelled.weight / len(entries) / len(truth)))
     scale = np.sqrt(np.concatenate(weights))
     slopes = np.linalg.lstsq(np.concatenate(rows) * scale[:, None], np.concatenate(truths) * scale)[0]
     slopes /= slopes[0]

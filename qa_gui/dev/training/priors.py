@@ -1,5 +1,6 @@
-"""Fitting the networks that predict priors on natives, once with ESM-2 and once without."""
+"""Fitting the networks that predict priors on natives and their homologs, once with ESM-2 and once without."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,133 +9,175 @@ from torch import Tensor
 from torch.nn import functional
 
 from qa_gui.arrays import Floats, Ints
-from qa_gui.dev.networks import PairNetwork, PriorsNetwork, ResidueNetwork, evaluate, save_network
+from qa_gui.dev.networks import PairNetwork, PriorsNetwork, ResidueNetwork, as_tensors, evaluate, save_network
 from qa_gui.dev.training.data import NativeChain, Workspace
-from qa_gui.dev.training.descent import descend
-from qa_gui.dev.training.esm_cache import embedder, whole_chains
+from qa_gui.dev.training.descent import descend, fit_once
+from qa_gui.dev.training.esm_cache import cached_attention, embedder
+from qa_gui.dev.training.pools import unlabelled_chains
 from qa_gui.progress import Progress
-from qa_gui.sequence import DISTANCE_EDGES, Embedder, Predictor, pair_inputs, residue_inputs
+from qa_gui.sequence import DISTANCE_EDGES, Predictor, padded_rows, pair_inputs, residue_inputs
 from qa_gui.structure import angle_triplets, assign_secondary, nearest_letters, relative_accessibility
 
+
+@dataclass(frozen=True)
+class Recipe:
+    residue_dilations: tuple[int, ...]
+    residue_dropout: float
+    residue_steps: int
+    pair_depth: int
+    pair_steps: int
+    crop: int
+    """Residues. The last steps see twice as many, which is nearer to the whole chains of users' runs."""
+    pair_rate: float = 3e-3
+
+
 # Without a language model, the residue network has to gather the context itself, and the pair network has less to do.
-RESIDUE_DILATIONS = {"esm": (1, 2), "builtin": (1, 1, 2, 3, 5)}
-PAIR_DILATIONS = {"esm": (1, 2, 4, 1, 2), "builtin": (1, 2, 4)}
-RESIDUE_STEPS = {"esm": 2000, "builtin": 3500}
-PAIR_STEPS = {"esm": 7000, "builtin": 1500}
+RECIPES: dict[Predictor, Recipe] = {
+    "builtin": Recipe((1, 1, 2, 3, 5), 0.03, 4500, pair_depth=1, pair_steps=3000, crop=96),
+    "esm": Recipe((1, 2), 0.25, 4000, pair_depth=4, pair_steps=14_000, crop=128),
+}
 CHAINS_A_STEP = 6
-CROP = {"esm": 112, "builtin": 80}
-WHOLE_CHAIN_SHARE = 0.07
-"""The last steps of the pair network see whole chains, as users' runs do."""
+CROPS_A_STEP = 2
+LARGE_CROP_SHARE = 0.12
+_CROP_STEP = 16
+"""Crops come in few sizes, since PyTorch prepares its products anew for each."""
 
 
 @dataclass(frozen=True)
 class Example:
-    types: Ints
+    sequence: str
     inputs: Floats
     secondary: Ints
     shape: Ints
     accessibility: Floats
+    """NaN for a domain that was cut out of its chain."""
     ca: Floats
     partners: Ints
 
 
 def fit(workspace: Workspace, progress: Progress) -> None:
-    for predictor in ("builtin", "esm"):
-        fit_predictor(workspace, predictor, progress)
+    for predictor, recipe in RECIPES.items():
+        PriorsFit(workspace, predictor, recipe, progress).run()
 
 
-def fit_predictor(workspace: Workspace, predictor: Predictor, progress: Progress) -> None:
-    embed = embedder(workspace, predictor)
-    chains = whole_chains(workspace) if predictor == "esm" else workspace.natives()
-    fitted: list[Example] = []
-    held_out: list[Example] = []
-    for done, chain in enumerate(chains):
-        progress("Reading natives", done, len(chains))
-        (held_out if chain.held_out else fitted).append(_example(chain, embed))
-    residue_network = _fit_residues(fitted, predictor, progress)
-    right = [evaluate(residue_network, residues=e.inputs)["secondary"].argmax(axis=1) == e.secondary for e in held_out]
-    print(f"{predictor}: three-state accuracy {np.concatenate(right).mean():.3f} on {len(right)} held-out natives")
-    network = PriorsNetwork(residue_network, _fit_pairs(fitted, residue_network, predictor, embed, progress))
-    inputs = {"residues": fitted[0].inputs, "pairs": _pairs(fitted[0], np.arange(len(fitted[0].types)), embed)}
-    outputs = ["secondary", "shape", "accessibility", "distances", "pairing"]
-    save_network(f"priors_{predictor}", network, outputs, **inputs)
+class PriorsFit:
+    def __init__(self, workspace: Workspace, predictor: Predictor, recipe: Recipe, progress: Progress) -> None:
+        self.workspace, self.predictor, self.recipe, self.progress = workspace, predictor, recipe, progress
+        self.fitted: list[Example] = []
+        self.held_out: list[Example] = []
 
+    def run(self) -> None:
+        chains = unlabelled_chains(self.workspace, self.progress)
+        for done, chain in enumerate(chains):
+            self.progress("Reading natives", done, len(chains))
+            (self.held_out if chain.held_out else self.fitted).append(self.example(chain))
+        inputs = self.inputs(self.fitted[0], padded_rows(len(self.fitted[0].sequence)))
+        checkpoints = (
+            self.workspace.checkpoint("priors", f"{part}_{self.predictor}") for part in ("residues", "pairs")
+        )
+        torch.manual_seed(0)
+        residues = ResidueNetwork(inputs["residues"].shape[1], self.recipe.residue_dilations)
+        fit_once(residues, next(checkpoints), self.fit_residues)
+        context = evaluate(residues, residues=inputs["residues"])["context"]
+        pairs = PairNetwork(context.shape[1], inputs["pairs"].shape[2], self.recipe.pair_depth)
+        fit_once(pairs, next(checkpoints), lambda network: self.fit_pairs(network, residues))
+        network = PriorsNetwork(residues, pairs)
+        outputs = ["secondary", "shape", "accessibility", "distances", "pairing"]
+        save_network(f"priors_{self.predictor}", network, outputs, **inputs)
+        print(f"{self.predictor}: {self.accuracy(network, self.held_out)}")
 
-def _example(chain: NativeChain, embed: Embedder | None) -> Example:
-    model = chain.read()
-    secondary = assign_secondary(model)
-    return Example(
-        model.types,
-        residue_inputs(model.types, embed(model.types) if embed else None).astype(np.float16),
-        secondary.states.astype(np.int64),
-        nearest_letters(angle_triplets(model)).astype(np.int64),
-        relative_accessibility(model),
-        model.ca,
-        secondary.partners,
-    )
-
-
-def _fit_residues(examples: list[Example], predictor: Predictor, progress: Progress) -> ResidueNetwork:
-    torch.manual_seed(0)
-    network, rng = ResidueNetwork(examples[0].inputs.shape[1], RESIDUE_DILATIONS[predictor]), np.random.default_rng(0)
-
-    def chain_loss(example: Example) -> Tensor:
-        inputs = functional.dropout(torch.from_numpy(example.inputs).float(), 0.25 if predictor == "esm" else 0.03)
-        logits = network(inputs)
-        secondary, shape, exposed = map(torch.from_numpy, (example.secondary, example.shape, example.accessibility))
-        return (
-            functional.cross_entropy(logits["secondary"], secondary, reduction="sum")
-            + functional.cross_entropy(logits["shape"], shape, ignore_index=-1, reduction="sum") / 2
-            + functional.binary_cross_entropy_with_logits(logits["accessibility"], exposed, reduction="sum") * 2
+    def example(self, chain: NativeChain) -> Example:
+        model, embed = chain.read(), embedder(self.workspace, self.predictor)
+        secondary = assign_secondary(model)
+        return Example(
+            model.sequence,
+            residue_inputs(model.types, embed(model.types) if embed else None).astype(np.float16),
+            secondary.states.astype(np.int64),
+            nearest_letters(angle_triplets(model)).astype(np.int64),
+            np.full(len(model), np.nan, np.float32) if chain.cut_out else relative_accessibility(model),
+            model.ca,
+            secondary.partners,
         )
 
-    def loss(step: int) -> Tensor:
-        batch = [examples[k] for k in rng.integers(len(examples), size=CHAINS_A_STEP)]
-        return sum(map(chain_loss, batch)) / sum(len(example.types) for example in batch)
+    def inputs(self, example: Example, rows: Ints) -> dict[str, Floats | Ints]:
+        attention = cached_attention(self.workspace, example.sequence, rows) if self.predictor == "esm" else None
+        return {"residues": example.inputs, "rows": rows, "pairs": pair_inputs(rows, attention)}
 
-    descend(network, loss, RESIDUE_STEPS[predictor], progress, decay=0.3)
-    return network
+    def fit_residues(self, network: ResidueNetwork) -> None:
+        rng = np.random.default_rng(0)
 
+        def chain_loss(example: Example) -> Tensor:
+            logits = network(functional.dropout(torch.from_numpy(example.inputs).float(), self.recipe.residue_dropout))
+            secondary, shape, exposed = map(torch.from_numpy, (example.secondary, example.shape, example.accessibility))
+            burial = functional.binary_cross_entropy_with_logits(
+                logits["accessibility"], exposed.nan_to_num(), exposed.isfinite().float(), reduction="sum"
+            )
+            return (
+                functional.cross_entropy(logits["secondary"], secondary, reduction="sum")
+                + functional.cross_entropy(logits["shape"], shape, ignore_index=-1, reduction="sum") / 2
+                + burial * 2
+            )
 
-def _fit_pairs(
-    examples: list[Example],
-    residue_network: ResidueNetwork,
-    predictor: Predictor,
-    embed: Embedder | None,
-    progress: Progress,
-) -> PairNetwork:
-    def inputs(example: Example, rows: Ints) -> tuple[Tensor, Tensor]:
-        context = torch.from_numpy(evaluate(residue_network, residues=example.inputs)["context"][rows])
-        return functional.dropout(context, 0.1), torch.from_numpy(_pairs(example, rows, embed))
+        def loss(step: int) -> Tensor:
+            batch = [self.fitted[k] for k in rng.integers(len(self.fitted), size=CHAINS_A_STEP)]
+            return sum(map(chain_loss, batch)) / sum(len(example.sequence) for example in batch)
 
-    torch.manual_seed(0)
-    context, pairs = inputs(examples[0], np.arange(1))
-    network, rng = PairNetwork(context.shape[-1], pairs.shape[-1], PAIR_DILATIONS[predictor]), np.random.default_rng(0)
-    steps = PAIR_STEPS[predictor]
-    queue = np.concatenate([rng.permutation(len(examples)) for _ in range(1 + steps // len(examples))])
+        descend(network, loss, self.recipe.residue_steps, self.progress, decay=0.3)
 
-    def loss(step: int) -> Tensor:
-        example = examples[queue[step]]
-        rows = _crop(len(example.types), CROP[predictor] if step < steps * (1 - WHOLE_CHAIN_SHARE) else 220, rng)
-        logits = network(*inputs(example, rows))
-        distance = np.linalg.norm(example.ca[rows, None] - example.ca[None, rows], axis=-1)
-        bins = torch.from_numpy(np.digitize(distance, DISTANCE_EDGES))
-        paired = torch.from_numpy((example.partners[rows, None] == rows[None, :, None]).any(axis=-1)).float()
-        total = functional.cross_entropy(logits["distances"].flatten(0, 1), bins.flatten())
-        return total + 3 * functional.binary_cross_entropy_with_logits(logits["pairing"], paired)
+    def fit_pairs(self, network: PairNetwork, residue_network: ResidueNetwork) -> None:
+        rng, steps = np.random.default_rng(0), self.recipe.pair_steps
+        contexts = [
+            evaluate(residue_network, residues=e.inputs)["context"][:, e.inputs.shape[1] :].copy() for e in self.fitted
+        ]
+        sizes = np.sqrt([len(example.sequence) for example in self.fitted])
+        queue = rng.choice(len(sizes), (steps, CROPS_A_STEP), p=sizes / sizes.sum())
 
-    descend(network, loss, steps, progress, rate=4e-3)
-    return network
+        def crop_loss(index: int, size: int) -> Tensor:
+            example = self.fitted[index]
+            rows = _crop(len(example.sequence), size, rng)
+            inputs = as_tensors(**self.inputs(example, rows))
+            context = torch.cat([inputs["residues"][rows], torch.from_numpy(contexts[index][rows])], dim=1)
+            logits = network(functional.dropout(context, 0.15), inputs["pairs"])
+            distance = torch.cdist(*[torch.from_numpy(example.ca[rows])] * 2)
+            bins = torch.bucketize(distance, torch.from_numpy(DISTANCE_EDGES).float())
+            paired = torch.from_numpy((example.partners[rows, None] == rows[None, :, None]).any(axis=-1)).float()
+            total = functional.cross_entropy(logits["distances"].flatten(0, 1), bins.flatten())
+            return total + 3 * functional.binary_cross_entropy_with_logits(logits["pairing"], paired)
 
+        def loss(step: int) -> Tensor:
+            size = self.recipe.crop * (1 + (step > steps * (1 - LARGE_CROP_SHARE)))
+            return sum(crop_loss(index, size) for index in queue[step]) / CROPS_A_STEP
 
-def _pairs(example: Example, rows: Ints, embed: Embedder | None) -> Floats:
-    return pair_inputs(rows, embed(example.types).attention[np.ix_(rows, rows)] if embed else None)
+        descend(network, loss, steps, self.progress, rate=self.recipe.pair_rate, halves=True)
+
+    def accuracy(self, network: PriorsNetwork, examples: Sequence[Example]) -> str:
+        """A contact is two CA atoms within 8 Å, and 12 or more apart in the chain."""
+        figures = []
+        for example in examples:
+            length = len(example.sequence)
+            found = evaluate(network, **self.inputs(example, padded_rows(length)))
+            first, second = np.triu_indices(length, min(12, length - 1))
+            chances = found["distances"][first, second]
+            bins = np.digitize(np.linalg.norm(example.ca[first] - example.ca[second], axis=1), DISTANCE_EDGES)
+            contact = np.searchsorted(DISTANCE_EDGES, 8) + 1
+            likeliest = np.argsort(-chances[:, :contact].sum(axis=1))[:length]
+            right = found["secondary"].argmax(axis=1) == example.secondary
+            surprise = -np.log(chances[np.arange(len(bins)), bins] + 1e-9)
+            figures.append([right.mean(), (bins[likeliest] < contact).mean(), surprise.mean()])
+        states, contacts, entropy = np.mean(figures, axis=0)
+        return (
+            f"on {len(examples)} held-out chains, three-state accuracy {states:.3f}, "
+            f"precision of the top L contacts {contacts:.3f}, cross-entropy of distances {entropy:.3f}"
+        )
 
 
 def _crop(length: int, size: int, rng: np.random.Generator) -> Ints:
-    """`size` residues in two segments, so that distant pairs are seen too."""
-    if length <= size:
-        return np.arange(length)
+    """Up to `size` residues in two segments, so that distant pairs are seen too."""
+    size = min(size, length - length % _CROP_STEP)
+    if not size:
+        return padded_rows(length)
     first, second = np.sort(rng.integers(length - size + 1, size=2))
+    if length - size < _CROP_STEP or rng.random() < 0.4:
+        second = first
     cut = rng.integers(size // 4, 3 * size // 4)
     return np.concatenate([first + np.arange(cut), second + np.arange(cut, size)])

@@ -24,15 +24,16 @@ STAGES = (
     "opus_psp",
     "opus_ca",
     "opus_weights",
+    "order",
+    "suitability",
+    "disorder",
+    "single",
+    "quality",
     "hmm",
     "native_contacts",
     "cheng",
     "rbf",
     "integrated_rbf",
-    "surroundings",
-    "order",
-    "single",
-    "quality",
     "refinement",
     "demo",
     "demo_complex",
@@ -82,6 +83,7 @@ def _forget_from(place: int, work: Path) -> None:
     """Everything that was made from a stage's old parameters is out of date."""
     for name in STAGES[place:]:
         (work / "done" / name).unlink(missing_ok=True)
+    shutil.rmtree(work / "checkpoints" / STAGES[place], ignore_errors=True)
     for pattern, stage in _KEPT_RESULTS.items():
         if stage in STAGES[place:]:
             for folder in work.glob(pattern):

@@ -14,7 +14,13 @@ from qa_gui.structure import length as vector_length
 TYPICAL_REFERENCES = 32
 _MOST_POSES = 200
 COPY_SCALE = 0.1
-"""Models whose lDDT-CA to each other falls short of 1 by much less than this are near-copies, and share one vote."""
+"""Models whose lDDT-CA to each other falls short of 1 by much less than this are near-copies."""
+FAMILY_VOTES = 5
+"""The most that near-copies have together. The seeds of one run agree more where they are right, so each counts."""
+_VARIED_POOL = 20
+"""Among this many independent structures, agreement needs no help from seeds, and a family has one vote."""
+_LOCAL_SHARE = 0.15
+"""Of lDDT-CA in the agreement of two models. The rest is their closeness after superposition."""
 _IDENTICAL = 0.9995
 """The mean closeness of two structures that differ by about 0.06 Å."""
 _ABSENT = np.float32(1e4)
@@ -29,8 +35,15 @@ class Agreement:
     """(R, n): lDDT-CA, with the reference as the native."""
     fitted: Floats
     """(R, n): closeness after superposition, on a smooth scale that follows GDT_TS."""
-    likeness: Floats
-    """(R,): 1 for a copy, falling to 0 for a different structure."""
+    similarity: Floats
+    """(R,): the mean of `local`."""
+    is_copy: Bools
+    """(R,): whether the two are the same structure, as far as both have residues."""
+
+    @property
+    def likeness(self) -> Floats:
+        """(R,): 1 for a copy, falling to 0 for a different structure."""
+        return np.maximum(np.exp(-np.square((1 - self.similarity) / COPY_SCALE)), self.is_copy)
 
 
 class References:
@@ -58,9 +71,12 @@ class References:
         self.mutual = [self.compare(points) for points in ca]
         likeness = np.array([agreement.likeness for agreement in self.mutual])
         self.votes = 1 / np.maximum(likeness.sum(axis=1), 1)
-        """(R,): near-copies share one vote."""
+        """(R,): one for each independent structure, which its near-copies share."""
         typical = np.arange(count) < TYPICAL_REFERENCES
-        self._typical_votes = typical / np.maximum(likeness[:, typical].sum(axis=1), 1)
+        family = likeness @ typical
+        independent = typical @ (1 / np.maximum(family, 1))
+        self._family_votes = most = float(np.clip(_VARIED_POOL / independent, 1, FAMILY_VOTES))
+        self._consensus_votes = typical * (most / np.maximum(family, most)).astype(np.float32)
 
     def compare(self, ca: Floats) -> Agreement:
         """ca: (n, 3), NaN where a residue is absent."""
@@ -75,26 +91,21 @@ class References:
         similarity = local.sum(axis=1) / np.maximum(self.present.sum(axis=1), 1).astype(np.float32)
         # A copy that lacks some residues is still a copy, and does not vouch for the whole.
         identical = fitted.sum(axis=1) > _IDENTICAL * shared.sum(axis=1)
-        return Agreement(local, fitted, np.maximum(np.exp(-(((1 - similarity) / COPY_SCALE) ** 2)), identical))
+        return Agreement(local, fitted, similarity, identical)
 
-    def vote(self, agreement: Agreement, weights: Floats, own_weight: float = 1) -> tuple[Floats, Floats]:
-        """(n,) local and fitted agreement, each averaged over the references with these (R,) weights.
+    def consensus(self, agreement: Agreement, present: Bools) -> tuple[float, Floats]:
+        """A model's agreement with the first TYPICAL_REFERENCES, which are a fair sample of the pool.
 
-        A model always gets one vote from itself and its near-copies together, whether or not they are among the
-        references. So adding copies of it changes nothing.
+        present: (n,), the residues that it has. Returns the root mean square over the references, which favours close
+        agreement with some over loose agreement with all; and each residue's mean lDDT-CA. A model has its own vote
+        whether or not it is a reference.
         """
-        return self._average(agreement, weights, own_weight, self.votes)
-
-    def consensus(self, agreement: Agreement) -> tuple[Floats, Floats]:
-        """An even `vote` of the first TYPICAL_REFERENCES alone, which are a fair sample of the pool."""
-        return self._average(agreement, self._typical_votes, 1, self._typical_votes)
-
-    def _average(
-        self, agreement: Agreement, weights: Floats, own_weight: float, votes: Floats
-    ) -> tuple[Floats, Floats]:
-        own = own_weight * max(1 - float(agreement.likeness @ votes), 0) + 1e-9
-        total = weights @ self.present + own
-        return (weights @ agreement.local + own) / total, (weights @ agreement.fitted + own) / total
+        votes = self._consensus_votes
+        unspent = self._family_votes - float(agreement.likeness @ votes)
+        own = 0.0 if agreement.is_copy @ votes else min(max(unspent, 0), 1)
+        each = _LOCAL_SHARE * agreement.local.mean(axis=1) + (1 - _LOCAL_SHARE) * agreement.fitted.mean(axis=1)
+        total = np.sqrt((votes @ np.square(each) + own * present.mean() ** 2) / (votes.sum() + own))
+        return float(total), (votes @ agreement.local + own + 1e-9) / (votes @ self.present + own + 1e-9)
 
 
 def _centred(ca: Floats, present: Bools) -> Floats:

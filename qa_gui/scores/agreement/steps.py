@@ -45,7 +45,7 @@ def compare_with_references(subject: Subject) -> list[Agreement]:
 
 
 def _choose(subject: PoolSubject) -> Output:
-    chosen = choose_references(distinct_voters(subject.entries), subject.values.get("whole_single"))
+    chosen = choose_references(distinct_voters(subject.entries), subject.values.get("trust"))
     models = [subject.entries[index].model for index in chosen]
     references = PoolReferences(chosen, chain_references(subject.pool.target, models))
     return Output(shared={"references": references}, digest="".join(subject.entries[index].digest for index in chosen))
@@ -56,9 +56,13 @@ def _consensus(subject: Subject) -> Output:
     if len(references.indices) < 2:
         return Output({"consensus": np.nan}, {"consensus": np.full(len(position), np.nan)})
     agreements = subject.once(compare_with_references)
-    votes = np.hstack([each.consensus(found) for each, found in zip(references.chains, agreements, strict=True)])
-    total = votes[:, position].sum() / votes.size
-    return Output({"consensus": total}, {"consensus": votes[0, position]})
+    target, totals, residues = subject.context.target, [], []
+    present = np.isin(np.arange(len(target)), position, kind="table")
+    for chain, each, agreement in zip(target.chain_slices, references.chains, agreements, strict=True):
+        total, local = each.consensus(agreement, present[chain])
+        totals.append(total * len(local) / len(target))
+        residues.append(local)
+    return Output({"consensus": sum(totals)}, {"consensus": np.concatenate(residues)[position]})
 
 
 def _clusters(subject: PoolSubject) -> Output:
@@ -70,7 +74,7 @@ def _clusters(subject: PoolSubject) -> Output:
 _COMPARING = "Comparing the models with one another"
 
 REFERENCES = Step(
-    "references", "pool", _choose, (Shared("references"),), uses=("single_residues",), version=1, stage=_COMPARING
+    "references", "pool", _choose, (Shared("references"),), uses=("single_residues",), version=2, stage=_COMPARING
 )
 CONSENSUS = Step(
     "consensus",
@@ -83,7 +87,7 @@ CONSENSUS = Step(
         Track("consensus", "Consensus", "Agreement with the pool around this residue.", "higher", (0, 1), priority=60),
     ),
     needs=("references",),
-    version=1,
+    version=2,
     stage=_COMPARING,
 )
 _CLUSTER = Column(

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
         opus_psp_terms,
     )
     from qa_gui.scores.energies.pair_kernels import ANGLE_BINS, DISTANCE_STEP
-    from qa_gui.scores.energies.pair_potentials import ANGLE_UNIT, DISTANCE_UNIT, HIGHEST_ENERGY
+    from qa_gui.scores.energies.pair_potentials import ANGLE_UNIT, DISTANCE_UNIT, HIGHEST_ENERGY, pair_energies
     from qa_gui.scores.energies.rigid_blocks import BLOCK_TYPES, TWOFOLD, find_blocks
     from qa_gui.scores.energies.trace_terms import RESIDUE_CLASS, TERMS, describe_trace
 

@@ -5,11 +5,10 @@ from itertools import pairwise, starmap
 
 import numpy as np
 
-from qa_gui.arrays import Bools, Floats, Ints
+from qa_gui.arrays import Array, Bools, Floats, Ints
 from qa_gui.scores.papers.ca_contacts import OTHER_CHAIN, REACH, subject_contacts
 from qa_gui.scores.subject import Context, Subject
-from qa_gui.sequence import DISTANCE_EDGES, PairPriors
-from qa_gui.structure import Target
+from qa_gui.sequence import DISTANCE_EDGES, PairPriors, cached_per_chain
 
 EXPOSED = 0.25
 """Relative accessibility."""
@@ -48,41 +47,37 @@ class Agreement:
 
 
 @dataclass(frozen=True, eq=False)
-class _Predicted:
-    contacts: list[Floats]
-    """For each chain, (L, L, 2): the chance of a contact at each of CONTACT_DISTANCES."""
+class _ChainPredictions:
+    contacts: Floats
+    """(L, K, 2): the chance of a contact with each partner, at each of CONTACT_DISTANCES."""
+    pairing: Floats
+    """(L, K)."""
     sums: Floats
-    """(2, 3, N): each position's expected number of contacts, their summed separation, and its squared chances."""
-    pairing_squares: Floats
-    """(N,)."""
+    """(7, L): at each distance, a position's expected number of contacts, their summed separation, and its squared
+    chances; then its squared chances of pairing."""
 
 
-def _chain_contacts(pairs: PairPriors) -> tuple[Floats, Floats]:
-    places = np.arange(len(pairs.pairing), dtype=np.float32)
-    separation = np.abs(places[:, None] - places)
-    maps = [pairs.closer_than(distance) * (separation >= SEPARATION) for distance in CONTACT_DISTANCES]
-    sums = [[(chances * factor).sum(axis=1) for factor in (1, separation, chances)] for chances in maps]
-    return np.stack(maps, axis=-1), np.array(sums)
+@cached_per_chain
+def _chain_predictions(pairs: PairPriors) -> _ChainPredictions:
+    separation = np.abs(pairs.partners - np.arange(len(pairs), dtype=np.float32)[:, None])
+    maps = [pairs.within(distance) * (separation >= SEPARATION) for distance in CONTACT_DISTANCES]
+    terms = [chances * factor for chances in maps for factor in (1, separation, chances)]
+    return _ChainPredictions(np.dstack(maps), pairs.pairing, np.sum([*terms, np.square(pairs.pairing)], axis=2))
 
 
-def _predicted(context: Context) -> _Predicted:
-    chains = context.priors.pairs
-    distinct = {pairs: _chain_contacts(pairs) for pairs in set(chains)}
-    return _Predicted(
-        [distinct[pairs][0] for pairs in chains],
-        np.concatenate([distinct[pairs][1] for pairs in chains], axis=2),
-        np.concatenate([np.square(pairs.pairing).sum(axis=1) for pairs in chains]),
-    )
+def _expected_sums(context: Context) -> Floats:
+    return np.hstack([_chain_predictions(pairs).sums for pairs in context.priors.pairs])
 
 
-def _look_up(target: Target, tables: list[Floats], first: Ints, second: Ints, *further: Ints) -> Floats:
-    """The cells of each chain's (L, L, ...) table, for pairs of positions within a chain. `first` is ascending."""
-    spans = starmap(slice, pairwise(np.searchsorted(first, target.starts).tolist()))
-    cells = [
-        table[first[span] - start, second[span] - start, *(index[span] for index in further)]
-        for table, start, span in zip(tables, target.starts, spans, strict=False)
-    ]
-    return np.concatenate(cells)
+def _look_up(context: Context, tables: list[Array], first: Ints, second: Ints) -> Array:
+    """The cells of each chain's (L, K, ...) table, for pairs of positions within a chain. `first` is ascending."""
+    starts, found = context.target.starts, []
+    spans = starmap(slice, pairwise(np.searchsorted(first, starts).tolist()))
+    for pairs, table, start, span in zip(context.priors.pairs, tables, starts, spans, strict=False):
+        cells = pairs.cells(first[span] - start, second[span] - start)
+        found.append(table.reshape(-1, *table.shape[2:]).take(cells, axis=0))
+        found[-1][cells < 0] = 0
+    return np.concatenate(found)
 
 
 def _likeness(a: Floats | Ints, b: Floats) -> tuple[float, float]:
@@ -117,14 +112,17 @@ def cheng_agreement(subject: Subject) -> Agreement:
 
 def _contact_features(subject: Subject) -> tuple[list[float], Floats]:
     """Also each residue's fulfilment at the last distance, 0 to 1."""
-    model, context, predicted = subject.model, subject.context, subject.context.once(_predicted)
+    model, context = subject.model, subject.context
+    expected = context.once(_expected_sums)[:-1].reshape(len(CONTACT_DISTANCES), 3, -1)
     contacts = subject.once(subject_contacts)
     counted = (contacts.separations >= SEPARATION) & (contacts.separations < OTHER_CHAIN)
     rows, lengths = contacts.rows.compress(counted, axis=1), contacts.lengths[counted]
     first, second = model.position.astype(np.intp).take(rows)
-    all_chances = _look_up(context.target, predicted.contacts, first, second).T
+    all_chances = _look_up(
+        context, [_chain_predictions(pairs).contacts for pairs in context.priors.pairs], first, second
+    ).T
     features: list[float] = []
-    for distance, chances, sums in zip(CONTACT_DISTANCES, all_chances, predicted.sums, strict=True):
+    for distance, chances, sums in zip(CONTACT_DISTANCES, all_chances, expected, strict=True):
         touching = np.flatnonzero(lengths < distance)
         ends, twice = rows.take(touching, axis=1).ravel(), np.concatenate([touching, touching])
         weights = None, (second - first).take(twice), chances.take(twice)
@@ -133,8 +131,8 @@ def _contact_features(subject: Subject) -> tuple[list[float], Floats]:
         probability, fulfilment = met.sum() / (len(ends) + 2), met.sum() / (squares.sum() + 2)
         features += [probability, fulfilment, (probability * fulfilment) ** 0.5]
         features += [*_likeness(number, expected_number), *_likeness(order, expected_order)]
-    tables = [pairs.distances for pairs in context.priors.pairs]
-    exact = _look_up(context.target, tables, first, second, np.searchsorted(DISTANCE_EDGES, lengths))
+    levels = _look_up(context, [pairs.levels for pairs in context.priors.pairs], first, second)
+    exact = np.square(levels[np.arange(len(first)), np.searchsorted(DISTANCE_EDGES, lengths)] / 255)
     return [*features, 2 * exact.sum() / (squares.sum() + 2)], (met + 0.5) / (np.maximum(squares, met) + 1)
 
 
@@ -142,6 +140,6 @@ def _pairing_features(subject: Subject) -> tuple[float, float]:
     """One more bridge, of even chance, gives a model with no sheet a value."""
     model, context, partners = subject.model, subject.context, subject.secondary.partners
     rows, slots = np.nonzero((partners >= 0) & (model.chain[partners] == model.chain[:, None]))
-    tables = [pairs.pairing for pairs in context.priors.pairs]
-    met = float(_look_up(context.target, tables, model.position[rows], model.position[partners[rows, slots]]).sum()) + 1
-    return met / (len(rows) + 2), met / (context.once(_predicted).pairing_squares[model.position].sum() + 1)
+    tables = [_chain_predictions(pairs).pairing for pairs in context.priors.pairs]
+    met = float(_look_up(context, tables, model.position[rows], model.position[partners[rows, slots]]).sum()) + 1
+    return met / (len(rows) + 2), met / (context.once(_expected_sums)[-1, model.position].sum() + 1)

@@ -6,167 +6,193 @@ import numpy as np
 
 from qa_gui.arrays import Floats, Ints
 from qa_gui.kernels import kernel
-from qa_gui.sequence import DISTANCE_BINS, DISTANCE_EDGES, PairPriors
+from qa_gui.sequence import DISTANCE_BINS, DISTANCE_EDGES, PairPriors, cached_per_chain
+from qa_gui.structure import LDDT_RADIUS, LDDT_THRESHOLDS, close_pairs
 
-_EDGES = np.concatenate([[3.0], DISTANCE_EDGES, [64.0]]).astype(np.float32)
+CONTACT = 9.0
+"""Å between CA atoms."""
+PAIR_TERMS = 6
+"""What `DistanceEvidence.pairs` says of each."""
+
+_EDGES = np.concatenate([[3.75], DISTANCE_EDGES, [60.0]])
 """Å: with ends for the two open bins."""
-_STEPS_AN_ANGSTROM = 16
-_GRID = np.arange(72 * _STEPS_AN_ANGSTROM) / _STEPS_AN_ANGSTROM - 4
-_PLACE = np.interp(_GRID, _EDGES, np.arange(DISTANCE_BINS + 1)).clip(max=DISTANCE_BINS - 1e-3).astype(np.float32)
-"""A distance's fractional bin, from -4 Å on."""
-_CONTACT, _NEAR = int(np.searchsorted(_EDGES, 9.0)), int(np.searchsorted(_EDGES, 15.0))
-"""The edges at 9 Å, and at lDDT's 15 Å."""
+_CENTRES = (_EDGES[:-1] + _EDGES[1:]) / 2
+_STEPS_AN_ANGSTROM, _FARTHEST = 16, 60
+_PLACE = np.interp(
+    np.arange(_FARTHEST * _STEPS_AN_ANGSTROM + 1) / _STEPS_AN_ANGSTROM, _CENTRES, np.arange(DISTANCE_BINS)
+)
+_PLACE = _PLACE.clip(max=DISTANCE_BINS - 1.001).astype(np.float32)
+"""A distance's fractional bin."""
+_UNITS = np.array([1 / 127, 1 / 24, 1 / 254], np.float32)
+"""Of the three curves, which are kept as bytes so that a chain's fit the processor's cache."""
+_CLASS_EDGES = (6, 24)
+"""Pairs are summed apart by their separation in the chain: under 6, under 24, and beyond."""
 _F = np.float32
-_CLASSES = 3
-"""Of sequence separation: up to 5, up to 23, and beyond."""
 
 (
-    _NEAR_MASS, _KEPT, _SURE_MASS, _SURE_KEPT, _CONTACT_MASS, _CONTACT_MET, _VIOLATION,
-    _NEIGHBOURS, _NEIGHBOURS_EXPECTED, _LOG_ODDS, _CONTACTS, _CONTACTS_EXPECTED,
-    _PAIRS, _QUANTILE, _OFF_CENTRE, _LOOSELY_KEPT, _ALL_LOG_ODDS, _SUMS,
-) = range(18)  # fmt: skip
+    _KEPT, _SURE_KEPT, _CONTACT_MET, _VIOLATION, _NEIGHBOURS_EXPECTED, _LOG_ODDS, _CONTACTS_EXPECTED,
+    _QUANTILE, _OFF_CENTRE, _ALL_LOG_ODDS, _PAIRS, _NEAR_MASS, _SURE_MASS, _CONTACT_MASS, _NEIGHBOURS, _CONTACTS, _SUMS,
+) = range(17)  # fmt: skip
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class DistanceTable:
-    """One chain's predictions, laid out to be read pair after pair."""
+    """One chain's predictions for its (L, K) pairs, laid out for judging models."""
 
-    cumulative: Floats
-    """(pairs i < j, DISTANCE_BINS + 1): the chance of a distance below each edge."""
-    background: Floats
-    """(L, DISTANCE_BINS): the log of each bin's mean chance at each sequence separation."""
+    curves: Ints
+    """(L, K, DISTANCE_BINS, 3) int8, for a model's distance in the middle of each bin: the share of lDDT's thresholds
+    that it is expected to meet; its log-odds against other pairs as far apart in the chain; and its quantile."""
+    chances: Floats
+    """(L, K, 3): of lying within lDDT's radius, of a contact, and of pairing in a sheet."""
+    certainty: Floats
+    """(L, 14): how much is predicted about each residue's distances. The last is its likeliest long-range contact."""
 
 
+@dataclass(frozen=True, eq=False)
+class DistanceEvidence:
+    """For the n residues of one chain of a model."""
+
+    residues: Floats
+    """(n, 36)."""
+    pairs: Floats
+    """(L * K + 1, PAIR_TERMS), by `PairPriors.cells`. The last row serves the pairs that are not kept."""
+    links: Floats
+    """(2, beads, beads): the contacts between the chain's beads, and those of them that the sequence predicts."""
+
+
+@cached_per_chain
 def distance_table(pairs: PairPriors) -> DistanceTable:
-    length = len(pairs.distances)
-    cumulative = np.zeros((length * (length - 1) // 2, DISTANCE_BINS + 1), np.float32)
-    background = np.zeros((length, DISTANCE_BINS), np.float32)
-    start = 0
-    for i in range(length - 1):
-        row = pairs.distances[i, i + 1 :]
-        np.cumsum(row, axis=1, out=cumulative[start : start + len(row), 1:])
-        background[1 : len(row) + 1] += row
-        start += len(row)
+    distances = pairs.distances
+    separation = np.abs(pairs.partners - np.arange(len(pairs))[:, None])
     # Far along the chain, separation says little and there are few pairs to average.
-    background[24:] = background[24:].sum(axis=0)
-    return DistanceTable(cumulative, np.log(background / (background.sum(axis=1, keepdims=True) + 1e-6) + 1e-4))
+    groups = np.eye(25, dtype=np.float32)[separation.clip(max=24)].reshape(-1, 25)
+    usual = groups.T @ distances.reshape(-1, DISTANCE_BINS) / (groups.sum(axis=0)[:, None] + 1e-6)
+    log_odds = np.log(distances + 1e-3) - np.log(usual + 1e-3)[separation.clip(max=24)]
+    gap, near = np.abs(_CENTRES[:, None] - _CENTRES), _CENTRES < LDDT_RADIUS
+    met = np.mean([np.clip((limit - gap) / 0.75 + 0.5, 0, 1) for limit in LDDT_THRESHOLDS], axis=0) * near[:, None]
+    kept = distances @ met.astype(np.float32)
+    quantile = distances @ (np.sign(_CENTRES - _CENTRES[:, None]) / 2).astype(np.float32)
+    curves = np.empty((*distances.shape, 3), np.int8)
+    for column, curve in enumerate((kept, log_odds.clip(-3, 5), quantile)):
+        curves[..., column] = np.rint(curve / _UNITS[column])
+    within = distances @ np.column_stack([near, _CENTRES < CONTACT]).astype(np.float32)
+    chances = np.dstack([within, pairs.pairing])
+    return DistanceTable(curves, chances, _certainty(chances, np.vecdot(kept, distances), separation))
 
 
-def distance_evidence(ca: Floats, position: Ints, table: DistanceTable, ordered: Floats) -> Floats:
-    """(L, 39) for the L residues of one chain of a model, at these positions within the chain.
+def _certainty(chances: Floats, self_agreement: Floats, separation: Ints) -> Floats:
+    classes = np.eye(4, dtype=np.float32)[np.digitize(separation, (2, *_CLASS_EDGES)), 1:]
+    near, contact = chances[..., 0], chances[..., 1]
+    sums = np.stack([near, near**3, contact**2, self_agreement], axis=1) @ classes
+    overall = sums[:, 3].sum(axis=1) / (sums[:, 0].sum(axis=1) + 0.5)
+    strongest = (contact * (separation >= _CLASS_EDGES[0])).max(axis=1)
+    return np.column_stack([np.sqrt(sums[:, :3]).reshape(-1, 9), sums[:, 3] / (sums[:, 0] + 0.5), overall, strongest])
 
-    ordered: each position's chance of being ordered. A pair counts by that of the partner.
+
+def distance_evidence(ca: Floats, position: Ints, pairs: PairPriors, ordered: Floats, bead: Ints) -> DistanceEvidence:
+    """For the residues of one chain of a model, at these positions within the chain and in these beads, ascending.
+
+    ordered: each position's chance of being ordered. A pair counts by that of the partner, and as in lDDT, it is
+    missed if the model lacks the partner.
     """
-    sums, term = np.zeros((_CLASSES, _SUMS, len(ca)), np.float32), np.empty((_SUMS + 2, len(ca)), np.float32)
-    _sum_pairs(ca, position, table.cumulative, table.background, ordered, term, sums)
-    s = sums.transpose(1, 2, 0)
-    whole = s.sum(axis=2, keepdims=True)
-    columns = [
-        s[_KEPT] / (s[_NEAR_MASS] + 0.5),
+    table, row_at = distance_table(pairs), np.full(len(pairs), -1, np.int32)
+    row_at[position] = np.arange(len(ca))
+    sums = np.zeros((len(ca), 3, _SUMS), np.float32)
+    terms = np.zeros((pairs.partners.size + 1, PAIR_TERMS), np.float32)
+    links = np.zeros((2, bead[-1] + 1, bead[-1] + 1), np.float32)
+    _sum_predicted(ca, position, row_at, pairs.partners, table.curves, table.chances, ordered, bead, sums, terms, links)
+    _sum_modelled(ca, position, *close_pairs(ca, LDDT_RADIUS + 0.5), ordered, bead, sums, links)
+    s = np.ascontiguousarray(sums.transpose(2, 1, 0))
+    whole = s.sum(axis=1, keepdims=True)
+    rows = [
         whole[_KEPT] / (whole[_NEAR_MASS] + 0.5),
+        s[_KEPT] / (s[_NEAR_MASS] + 0.5),
         s[_SURE_KEPT] / (s[_SURE_MASS] + 0.3),
-        s[_CONTACT_MET, :, 1:] / (s[_CONTACT_MASS, :, 1:] + 0.1),
-        np.sqrt(s[_CONTACT_MET, :, 1:]),
+        s[_CONTACT_MET, 1:] / (s[_CONTACT_MASS, 1:] + 0.1),
+        np.sqrt(s[_CONTACT_MET, 1:]),
         s[_VIOLATION] / (s[_SURE_MASS] + 0.5),
-        np.sqrt(s[_NEIGHBOURS, :, 1:]),
-        s[_NEIGHBOURS_EXPECTED, :, 1:] / (s[_NEIGHBOURS, :, 1:] + 1),
+        s[_NEIGHBOURS_EXPECTED, 1:] / (s[_NEIGHBOURS, 1:] + 1),
         s[_LOG_ODDS] / (s[_NEIGHBOURS] + 2),
-        np.sqrt(s[_CONTACTS, :, 1:]),
-        s[_CONTACTS_EXPECTED, :, 1:] / (s[_CONTACTS, :, 1:] + 0.5),
-        *(s[k] / (s[_PAIRS] + 1) for k in (_QUANTILE, _OFF_CENTRE, _LOOSELY_KEPT, _ALL_LOG_ODDS)),
+        s[_CONTACTS_EXPECTED, 1:] / (s[_CONTACTS, 1:] + 0.5),
+        *(s[_QUANTILE : _ALL_LOG_ODDS + 1] / (s[_PAIRS] + 1)),
         np.log((whole[_NEIGHBOURS] + 3) / (whole[_NEAR_MASS] + 3)),
         whole[_LOG_ODDS] / 30,
+        np.sqrt(s[_NEIGHBOURS, 1:]),
+        np.sqrt(s[_CONTACTS, 1:]),
     ]
-    return np.hstack(columns)
+    return DistanceEvidence(np.concatenate(rows).T, terms, links + links.transpose(0, 2, 1))
 
 
 @kernel
-def _below(cumulative: Floats, pair: np.uint64, step: int) -> np.float32:
-    place = _PLACE[np.uint32(step)]
-    edge = np.uint32(place)
-    return cumulative[pair, edge] + (place - _F(edge)) * (
-        cumulative[pair, np.uint32(edge + 1)] - cumulative[pair, edge]
-    )
-
-
-@kernel
-def _ramp(x: np.float32) -> np.float32:
+def ramp(x: np.float32) -> np.float32:
+    """From 0 to 1. Soft edges keep every sum continuous in the coordinates."""
     return _F(0) if x < _F(0) else _F(1) if x > _F(1) else x
 
 
 @kernel
-def _sum_pairs(
-    ca: Floats, position: Ints, cumulative: Floats, background: Floats, ordered: Floats, term: Floats, sums: Floats
-) -> None:
-    """sums: (_CLASSES, _SUMS, L). term: (_SUMS + 2, L), working space for one residue's pairs with the later ones."""
-    length, count = len(background), len(ca)
-    for a in range(count):
-        i = position[a]
-        first_pair = i * (2 * length - i - 1) // 2 - i - 1
-        start = middle = far = a + 2 if a + 1 < count and position[a + 1] == i + 1 else a + 1
-        for b in range(np.uint32(start), np.uint32(count)):
-            j = position[b]
-            pair, middle, far = np.uint64(first_pair + j), middle + (j - i < 6), far + (j - i < 24)
+def _sum_predicted(
+    ca: Floats, position: Ints, row_at: Ints, partners: Ints, curves: Ints, chances: Floats, ordered: Floats,
+    bead: Ints, sums: Floats, terms: Floats, links: Floats,
+) -> None:  # fmt: skip
+    """Over the pairs that have a prediction."""
+    for a in range(len(ca)):
+        i = np.uint32(position[a])
+        for k in range(partners.shape[1]):
+            j = np.uint32(partners[i, k])
+            separation = abs(np.int32(j) - np.int32(i))
+            if separation < 2:
+                continue
+            s = sums[a, np.uint32(separation >= _CLASS_EDGES[0]) + np.uint32(separation >= _CLASS_EDGES[1])]
+            weight, near, contact = ordered[j], chances[i, k, 0], chances[i, k, 1]
+            sure = weight * near * near
+            s[_NEAR_MASS] += weight * near
+            s[_SURE_MASS] += sure * near
+            s[_CONTACT_MASS] += weight * contact * contact
+            if row_at[j] < 0:
+                continue
+            b = np.uint32(row_at[j])
             dx, dy, dz = ca[a, 0] - ca[b, 0], ca[a, 1] - ca[b, 1], ca[a, 2] - ca[b, 2]
             x = np.sqrt(dx * dx + dy * dy + dz * dz)
-            step = int(((x if x < 60 else 60.0) + 4) * _STEPS_AN_ANGSTROM + 0.5)
-            near = cumulative[pair, _NEAR]
-            low, high = _below(cumulative, pair, step - 64), _below(cumulative, pair, step + 64)
-            kept = (high if high < near else near) - (low if low < near else near)
-            if x < 17:
-                for reach in (8, 16, 32):
-                    more, less = _below(cumulative, pair, step + reach), _below(cumulative, pair, step - reach)
-                    kept += (more if more < near else near) - (less if less < near else near)
-            bin_ = np.uint32(_PLACE[np.uint32(step)])
-            chance = cumulative[pair, np.uint32(bin_ + 1)] - cumulative[pair, bin_]
-            log_odds = np.log((chance if chance > 0 else _F(0)) + _F(1e-4)) - background[np.uint32(j - i), bin_]
-            term[_NEAR_MASS, b], term[_KEPT, b], term[_CONTACT_MASS, b] = near, kept / _F(4), cumulative[pair, _CONTACT]
-            term[_QUANTILE, b], term[_LOOSELY_KEPT, b] = _below(cumulative, pair, step) - _F(0.5), high - low
-            term[_ALL_LOG_ODDS, b] = log_odds if log_odds > _F(-3) else _F(-3)
-            term[_SUMS, b], term[_SUMS + 1, b] = x, ordered[np.uint32(j)]
-        for b in range(np.uint32(start), np.uint32(count)):
-            x, near, contact = term[_SUMS, b], term[_NEAR_MASS, b], term[_CONTACT_MASS, b]
-            # Soft edges keep every sum continuous in the coordinates.
-            neighbour, touching, sure = _ramp(_F(15.5) - x), _ramp(_F(9) - x), near * near
-            term[_SURE_MASS, b] = sure * near
-            term[_SURE_KEPT, b] = sure * term[_KEPT, b]
-            term[_CONTACT_MASS, b] = contact * contact
-            term[_CONTACT_MET, b] = contact * contact * _ramp((_F(12) - x) / _F(3))
-            term[_VIOLATION, b] = sure * near * _ramp((x - _F(15)) / _F(10))
-            term[_NEIGHBOURS, b] = neighbour
-            term[_NEIGHBOURS_EXPECTED, b] = neighbour * near
-            term[_LOG_ODDS, b] = neighbour * term[_ALL_LOG_ODDS, b]
-            term[_CONTACTS, b] = touching
-            term[_CONTACTS_EXPECTED, b] = touching * contact
-            term[_PAIRS, b] = 1
-            term[_OFF_CENTRE, b] = abs(term[_QUANTILE, b])
-        ends, own_weight = (start, middle, far, count), ordered[i]
-        for kind in range(_CLASSES):
-            for k in range(_SUMS):
-                total = _F(0)
-                for b in range(np.uint32(ends[kind]), np.uint32(ends[kind + 1])):
-                    total += term[_SUMS + 1, b] * term[k, b]
-                    sums[kind, k, b] += own_weight * term[k, b]
-                sums[kind, k, a] += total
+            place = _PLACE[np.uint32((x if x < _F(_FARTHEST) else _F(_FARTHEST)) * _F(_STEPS_AN_ANGSTROM) + _F(0.5))]
+            low = np.uint32(place)
+            high, up = np.uint32(low + 1), place - _F(low)
+            down = _F(1) - up
+            kept = (down * _F(curves[i, k, low, 0]) + up * _F(curves[i, k, high, 0])) * _UNITS[0]
+            log_odds = (down * _F(curves[i, k, low, 1]) + up * _F(curves[i, k, high, 1])) * _UNITS[1]
+            quantile = (down * _F(curves[i, k, low, 2]) + up * _F(curves[i, k, high, 2])) * _UNITS[2]
+            neighbour = weight * ramp(_F(LDDT_RADIUS + 0.5) - x)
+            met = contact * contact * ramp((_F(CONTACT + 3) - x) / _F(3))
+            s[_KEPT] += weight * kept
+            s[_SURE_KEPT] += sure * kept
+            s[_CONTACT_MET] += weight * met
+            s[_VIOLATION] += sure * near * ramp((x - _F(LDDT_RADIUS)) / _F(10))
+            s[_NEIGHBOURS_EXPECTED] += neighbour * near
+            s[_LOG_ODDS] += neighbour * log_odds
+            s[_CONTACTS_EXPECTED] += weight * contact * ramp(_F(CONTACT) - x)
+            s[_QUANTILE] += weight * quantile
+            s[_OFF_CENTRE] += weight * abs(quantile)
+            s[_ALL_LOG_ODDS] += weight * log_odds
+            s[_PAIRS] += weight
+            links[1, bead[a], bead[b]] += met
+            term = terms[i * partners.shape[1] + k]
+            term[0], term[1], term[2] = near, _F(2) * contact, _F(2) * np.sqrt(chances[i, k, 2])
+            term[3], term[4], term[5] = _F(2) * kept, log_odds / _F(2), _F(3) * quantile
 
 
-def certainty(pairs: PairPriors) -> Floats:
-    """(L, 14): how much the sequence predicts about each residue's distances, whatever the model."""
-    length = len(pairs.distances)
-    centres = (_EDGES[:-1] + _EDGES[1:]) / 2
-    gap = np.abs(centres[:, None] - centres[None, :_NEAR])
-    alike = np.mean([gap < limit for limit in (0.5, 1, 2, 4)], axis=0, dtype=np.float32)
-    sums = np.zeros((length, 4, _CLASSES), np.float32)
-    strongest = np.zeros((length, 1), np.float32)
-    kinds = np.eye(_CLASSES + 1, dtype=np.float32)[np.digitize(np.abs(np.arange(-length, length)), [2, 6, 24]), 1:]
-    for i, row in enumerate(pairs.distances):
-        kind = kinds[length - i : 2 * length - i]
-        near, contact = row[:, :_NEAR].sum(axis=1), row[:, :_CONTACT].sum(axis=1)
-        self_agreement = np.einsum("jb,jb->j", row @ alike, row[:, :_NEAR])
-        sums[i] = np.stack([near, near**3, contact**2, self_agreement]) @ kind
-        strongest[i] = (contact * kind[:, 1:].sum(axis=1)).max()
-    near, sure, contact, self_agreement = sums.transpose(1, 0, 2)
-    overall = self_agreement.sum(axis=1, keepdims=True) / (near.sum(axis=1, keepdims=True) + 0.5)
-    return np.hstack(
-        [np.sqrt(near), np.sqrt(sure), np.sqrt(contact), self_agreement / (near + 0.5), overall, strongest]
-    )
+@kernel
+def _sum_modelled(
+    ca: Floats, position: Ints, first: Ints, second: Ints, ordered: Floats, bead: Ints, sums: Floats, links: Floats
+) -> None:
+    """Over the pairs that lie near in the model."""
+    for pair in range(len(first)):
+        a, b = np.uint32(first[pair]), np.uint32(second[pair])
+        separation = position[b] - position[a]
+        dx, dy, dz = ca[a, 0] - ca[b, 0], ca[a, 1] - ca[b, 1], ca[a, 2] - ca[b, 2]
+        x = np.sqrt(dx * dx + dy * dy + dz * dz)
+        links[0, bead[a], bead[b]] += ramp((_F(CONTACT + 1) - x) / _F(3))
+        if separation >= 2:
+            kind = np.uint32(separation >= _CLASS_EDGES[0]) + np.uint32(separation >= _CLASS_EDGES[1])
+            neighbour, touching = ramp(_F(LDDT_RADIUS + 0.5) - x), ramp(_F(CONTACT) - x)
+            for own, other in ((a, b), (b, a)):
+                sums[own, kind, _NEIGHBOURS] += neighbour * ordered[position[other]]
+                sums[own, kind, _CONTACTS] += touching * ordered[position[other]]

@@ -6,11 +6,10 @@ from math import comb
 import numpy as np
 
 from qa_gui.arrays import Floats
-from qa_gui.nn import run_network
-from qa_gui.scores.quality.evidence import MODEL_FEATURES, ChainEvidence, chain_evidence
+from qa_gui.scores.quality.evidence import KINDS, hide_evidence, model_evidence
 from qa_gui.scores.quality.order import ordered_mean
 from qa_gui.scores.quality.pooled import Panel, as_candidate
-from qa_gui.scores.quality.single import estimate_chain
+from qa_gui.scores.quality.single import estimate_single
 from qa_gui.scores.subject import Subject
 
 EVIDENCE = {
@@ -39,6 +38,7 @@ EVIDENCE = {
         "Its bond lengths, torsions, hydrogen bonds and clashes are like those of accurate models.",
         "Its bond lengths, torsions, hydrogen bonds or clashes are like those of less accurate models.",
     ),
+    "impossible": ("Impossible geometry", "", "No real protein has so many clashes or mirrored residues."),
     "missing": ("Missing residues", "It lacks nothing that is expected to be ordered.", "It lacks part of the target."),
     "confidence": (
         "Predictor's confidence",
@@ -48,10 +48,16 @@ EVIDENCE = {
     "pool": (
         "Agreement with the pool",
         "Other models, the better ones above all, agree with it.",
-        "The rest of the pool gives it little support.",
+        "It differs from the rest of the pool, and from models that look as good.",
     ),
 }
 """For each kind: its label, and what it means when it raises and when it lowers the estimate."""
+_AGAINST_CONSENSUS = (
+    "It is less typical of the pool than most, but agrees with the others more than its own evidence would suggest.",
+    "It is more typical of the pool than most, but the models differ among themselves more than accurate ones do.",
+)
+"""For when the pool raises a model whose consensus is low, and lowers one whose consensus is high."""
+_NO_EFFECT = 0.005
 
 
 @dataclass(frozen=True)
@@ -79,8 +85,11 @@ class Breakdown:
     baseline: Floats
     effects: dict[str, Floats]
 
-    def explain(self, position: int | None = None) -> Explanation:
-        """For the residue at a position of the target, which the model has, or for the whole model."""
+    def explain(self, position: int | None = None, central: bool | None = None) -> Explanation:
+        """For the residue at a position of the target, which the model has, or for the whole model.
+
+        central: whether its consensus is in the pool's better half.
+        """
         context = self.subject.context
 
         def pick(values: Floats) -> float:
@@ -91,53 +100,52 @@ class Breakdown:
             complete = baseline / float(ordered_mean(context, ~np.isnan(self.baseline[1])))
             baseline, effects["missing"] = complete, baseline - complete
         reasons = [
-            Reason(key, EVIDENCE[key][0], effect, EVIDENCE[key][1 if effect >= 0 else 2])
+            Reason(key, EVIDENCE[key][0], effect, _sentence(key, effect, central))
             for key, effect in sorted(effects.items(), key=lambda item: -abs(item[1]))
         ]
         return Explanation(baseline, baseline + sum(effects.values()), tuple(reasons))
 
 
+def _sentence(key: str, effect: float, central: bool | None) -> str:
+    if abs(effect) < _NO_EFFECT:
+        return "This makes no difference here."
+    if key == "pool" and central == (effect < 0):
+        return _AGAINST_CONSENSUS[effect < 0]
+    return EVIDENCE[key][1 + (effect < 0)]
+
+
 def break_down(panel: Panel, subject: Subject, plddt: Floats | None, from_error: bool = False) -> Breakdown:
     """The model's own evidence is shared out by Shapley values. Its confidence is added next, and the pool last."""
-    model, context, chains = subject.model, subject.context, chain_evidence(subject)
-    kinds = list(chains[0].columns)
-    # Bit k of a subset says whether kind k is known.
-    subsets = range(1 << len(kinds))
-    with_typical = [(chain, _typical_features(chain)) for chain in chains]
-    estimates = [np.concatenate([_knowing(*pair, subset) for pair in with_typical]).T for subset in subsets]
-    effects = {
-        kind: np.sum(
-            [
-                (estimates[subset | 1 << k] - estimates[subset])
-                / (len(kinds) * comb(len(kinds) - 1, subset.bit_count()))
-                for subset in subsets
-                if not subset >> k & 1
-            ],
-            axis=0,
-        )
-        for k, kind in enumerate(kinds)
-    }
-    residues, placed = estimates[-1][:, model.position]
-    candidate = as_candidate(context.target, model, residues, placed, plddt, from_error)
-    alone = estimates[-1]
+    model, target, evidence = subject.model, subject.context.target, model_evidence(subject)
+
+    def knowing(subset: int) -> Floats:
+        """Bit k of a subset says whether kind k is known."""
+        partial = {name: values.copy() for name, values in evidence.items()}
+        hide_evidence(partial, [kind for k, kind in enumerate(KINDS) if not subset >> k & 1])
+        return target.spread(model, estimate_single(subject, evidence=partial).alone[:, :2]).T
+
+    estimates = [knowing(subset) for subset in range(1 << len(KINDS))]
+    effects = {kind: _shapley_value(estimates, k) for k, kind in enumerate(KINDS)}
+    if not model.has_side_chains:
+        effects["burial"] += effects.pop("packing")
+    single = estimate_single(subject, plddt, from_error, evidence)
+    candidate = as_candidate(target, model, single.alone, single.soundness)
+    alone = candidate.alone[:, :2].T
     if plddt is not None:
-        alone = Panel(context, [candidate]).estimate(candidate)[:2]
         effects["confidence"] = alone - estimates[-1]
-    rest = panel.estimate(candidate)[:2] - alone
+    pooled = panel.estimate(replace(candidate, soundness=1))[:2]
+    if single.soundness < 1:
+        effects["impossible"] = panel.estimate(candidate)[:2] - pooled
     if panel.references > 1:
-        return Breakdown(subject, estimates[0], effects | {"pool": rest})
-    return Breakdown(subject, estimates[0] + rest, effects)
+        return Breakdown(subject, estimates[0], effects | {"pool": pooled - alone})
+    return Breakdown(subject, estimates[0] + pooled - alone, effects)
 
 
-def _typical_features(chain: ChainEvidence) -> Floats:
-    """(n, the model's features): their usual values for this sequence. What the model cannot show stays NaN."""
-    typical = run_network("typical_evidence", features=chain.features)["typical"]
-    return np.where(np.isnan(chain.features[:, :MODEL_FEATURES]), np.nan, typical)
-
-
-def _knowing(chain: ChainEvidence, typical: Floats, subset: int) -> Floats:
-    features = chain.features.copy()
-    for k, columns in enumerate(chain.columns.values()):
-        if not subset >> k & 1:
-            features[:, columns] = typical[:, columns]
-    return estimate_chain(replace(chain, features=features))
+def _shapley_value(estimates: list[Floats], kind: int) -> Floats:
+    """What knowing one kind adds, averaged over the orders in which the kinds can become known."""
+    others = [subset for subset in range(len(estimates)) if not subset >> kind & 1]
+    gains = [
+        (estimates[subset | 1 << kind] - estimates[subset]) / comb(len(KINDS) - 1, subset.bit_count())
+        for subset in others
+    ]
+    return np.sum(gains, axis=0) / len(KINDS)

@@ -4,25 +4,25 @@ import numpy as np
 
 from qa_gui.arrays import Floats, Ints
 from qa_gui.nn import run_network
-from qa_gui.scores.quality.distance_evidence import certainty
+from qa_gui.scores.quality.distance_evidence import distance_table
 from qa_gui.scores.subject import Context
 
 
 def sequence_evidence(context: Context) -> Floats:
     """(N, features): all that is known about each position before any model is seen."""
     target, priors = context.target, context.priors
-    known = {pairs: certainty(pairs) for pairs in set(priors.pairs)}
     chains = []
     for pairs in priors.pairs:
-        length = len(pairs.distances)
+        length, certainty = len(pairs), distance_table(pairs).certainty
         to_end = np.minimum(np.arange(length), np.arange(length)[::-1])
         # A tail has no confident contact between itself and its end of the chain.
-        strongest = known[pairs][:, -1]
+        strongest = certainty[:, -1]
         enclosed = np.minimum(np.maximum.accumulate(strongest), np.maximum.accumulate(strongest[::-1])[::-1])
         whole = np.broadcast_to([np.log(np.clip(length, 30, 700)), strongest.mean()], (length, 2))
-        chains.append(np.column_stack([known[pairs], np.exp(-to_end[:, None] / [3, 15]), enclosed, whole]))
+        chains.append(np.column_stack([certainty, np.exp(-to_end[:, None] / [3, 15]), enclosed, whole]))
     from_esm = np.full(len(target), priors.predictor == "esm")
-    parts = [np.concatenate(chains), np.eye(20)[target.types], priors.secondary, priors.accessibility, from_esm]
+    shape = [priors.secondary, priors.accessibility, np.square(priors.shape).sum(axis=1)]
+    parts = [np.concatenate(chains), np.eye(20)[target.types], *shape, from_esm, priors.embedding]
     return np.column_stack(parts).astype(np.float32)
 
 

@@ -34,23 +34,22 @@ class Panel:
         """
         estimates = np.empty((5, len(candidate.ca)), np.float32)
         for (chain, panel), agreement in zip_longest(self._chains, agreements):
-            features = panel.evidence(candidate.part(chain), agreement or panel.references.compare(candidate.ca[chain]))
-            members = run_network("quality", features=features, shares=panel.shares)["estimates"]
-            estimates[:, chain] = members.mean(axis=0).T
+            own = panel.evidence(candidate.part(chain), agreement or panel.references.compare(candidate.ca[chain]))
+            found = run_network("quality", **panel.shared, **{name: values[None] for name, values in own.items()})
+            estimates[:, chain] = found["estimates"][0].T
+        estimates[:2, np.isnan(candidate.ca[:, 0])] = np.nan
+        # The truth may well lie above what impossible geometry leaves of an estimate.
+        estimates[3] += np.nan_to_num(estimates[1]) * (1 - candidate.soundness)
+        estimates[1:3] *= candidate.soundness
         return estimates
 
     def judge(self, subject: Subject, plddt: Floats | None, from_error: bool = False) -> tuple[float, Floats]:
         """The expected GDT_TS and (L,) lDDT-CA of any placed model, in the pool or not."""
-        single, model, context = estimate_single(subject), subject.model, subject.context
-        candidate = as_candidate(context.target, model, single.residues, single.placed, plddt, from_error)
-        residues, placed, *_ = self.estimate(candidate)
+        single, model, context = estimate_single(subject, plddt, from_error), subject.model, subject.context
+        residues, placed, *_ = self.estimate(as_candidate(context.target, model, single.alone, single.soundness))
         return float(ordered_mean(context, placed)), residues[model.position]
 
 
-def as_candidate(
-    target: Target, model: Model, residues: Floats, placed: Floats, plddt: Floats | None, from_error: bool = False
-) -> Candidate:
-    """From the (L,) arrays of a `SingleEstimate`."""
-    single = target.spread(model, np.column_stack([residues, placed]))
-    confidence = target.spread(model, np.full(len(model), np.nan) if plddt is None else plddt)
-    return Candidate(target.spread(model, model.ca), single, confidence, from_error)
+def as_candidate(target: Target, model: Model, alone: Floats, soundness: float) -> Candidate:
+    """From the fields of a `SingleEstimate`."""
+    return Candidate(target.spread(model, model.ca), target.spread(model, alone), soundness)

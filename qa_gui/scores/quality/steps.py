@@ -7,21 +7,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from qa_gui.arrays import Floats
-from qa_gui.io import Entry
 from qa_gui.scores.agreement import compare_with_references
 from qa_gui.scores.declarations import COMPLEX, DECISIVE, QUALITY, Column, Shared, Track
 from qa_gui.scores.files import B_COLUMN
 from qa_gui.scores.interfaces import with_errors
 from qa_gui.scores.quality.best_chance import chances_of_best
 from qa_gui.scores.quality.order import ordered_mean
-from qa_gui.scores.quality.pool_evidence import Candidate
 from qa_gui.scores.quality.pooled import Panel, as_candidate
 from qa_gui.scores.quality.single import estimate_single, total_of
 from qa_gui.scores.region import REGION, is_residue_region
 from qa_gui.scores.steps import Output, Step
 from qa_gui.scores.subject import PoolSubject, Subject
-from qa_gui.structure import Target
 
 _SINGLE = Column(
     "quality_single",
@@ -46,8 +42,16 @@ _OF_COMPLEX = replace(
 
 
 def _single_residues(subject: Subject) -> Output:
-    single = estimate_single(subject)
-    return Output({"whole_single": single.total}, {"quality_single": single.residues, "placed": single.placed})
+    entry, model = subject.entry, subject.model
+    assert entry is not None
+    single = estimate_single(subject, entry.plddt, entry.b_kind == "error")
+    residues, placed = single.structure.T
+    shares = subject.context.target.spread(model, np.column_stack([placed, single.alone[:, 1] * single.soundness]))
+    whole, trust = ordered_mean(subject.context, shares.T).tolist()
+    return Output(
+        {"whole_single": whole, "trust": trust, "soundness": single.soundness},
+        {"quality_single": residues, "placed": placed, "alone": single.alone},
+    )
 
 
 def _single_totals(subject: PoolSubject) -> Output:
@@ -56,23 +60,18 @@ def _single_totals(subject: PoolSubject) -> Output:
     return Output({"quality_single": totals}, declared=_for_region(_SINGLE, subject))
 
 
-def _member(target: Target, entry: Entry, residues: Floats, placed: Floats) -> Candidate:
-    return as_candidate(target, entry.model, residues, placed, entry.plddt, entry.b_kind == "error")
-
-
 def _panel(subject: PoolSubject) -> Output:
     references, members = subject.shared["references"], []
     for index in references.indices:
-        entry = subject.entries[index]
-        residues, placed = (subject.local[name][index, entry.model.position] for name in ("quality_single", "placed"))
-        members.append(_member(subject.pool.target, entry, residues, placed))
+        model = subject.entries[index].model
+        alone, soundness = subject.local["alone"][index, model.position], subject.values["soundness"][index]
+        members.append(as_candidate(subject.pool.target, model, alone, soundness))
     names = "\n".join(subject.entries[index].name for index in references.indices)
     return Output(shared={"panel": Panel(subject.context, members, references.chains)}, digest=names)
 
 
 def _pooled_residues(subject: Subject) -> Output:
-    assert subject.entry is not None
-    member = _member(subject.context.target, subject.entry, subject.local["quality_single"], subject.local["placed"])
+    member = as_candidate(subject.context.target, subject.model, subject.local["alone"], subject.values["soundness"])
     return Output({"pooled": subject.shared["panel"].estimate(member, subject.once(compare_with_references))})
 
 
@@ -119,7 +118,8 @@ SINGLE_RESIDUES = Step(
         ),
     ),
     needs=("secondary", "priors"),
-    version=1,
+    options=(B_COLUMN,),
+    version=2,
 )
 SINGLE = Step(
     "quality_single",
@@ -137,14 +137,14 @@ PANEL = Step(
     (Shared("panel"),),
     needs=("references", "single_residues", "priors"),
     options=(B_COLUMN,),
-    version=1,
+    version=2,
 )
 POOLED_RESIDUES = Step(
     "pooled_residues",
     "model",
     _pooled_residues,
     needs=("panel", "references", "single_residues"),
-    version=1,
+    version=2,
     stage="Comparing the models with one another",
 )
 POOLED = Step(
@@ -183,8 +183,17 @@ POOLED = Step(
         ),
         Track("quality", "Quality", "Expected lDDT-CA, from all the evidence.", "higher", (0, 1), priority=90),
     ),
-    needs=("pooled_residues", "quality_single", "consensus", "interface", "region_residues", "region", "priors"),
+    needs=(
+        "pooled_residues",
+        "quality_single",
+        "consensus",
+        "disorder",
+        "interface",
+        "region_residues",
+        "region",
+        "priors",
+    ),
     uses=("partner_factor",),
     options=(REGION,),
-    version=2,
+    version=3,
 )

@@ -29,6 +29,10 @@ class PaneKind:
     """A pane with nothing to say about a pool has no tab."""
 
 
+def _has_pair_errors(assessment: Assessment, workbench: Workbench) -> bool:
+    return assessment.priors is not None or any(entry.pae_origin for entry in assessment.entries)
+
+
 def _several_models(assessment: Assessment, workbench: Workbench) -> bool:
     return len(assessment) > 1
 
@@ -55,8 +59,8 @@ PANES = (
              Corner.TOP_LEFT, "panes.heat_map:HeatMapPane", _several_models),
     PaneKind("pool_map", "Pool map", "A dot for each model: like models lie close together, in clusters",
              Corner.TOP_LEFT, "panes.pool_map:PoolMapPane", _several_models),
-    PaneKind("pae", "PAE", "The predictor's expected error for each pair of residues", Corner.TOP_LEFT,
-             "panes.pae:PaePane", lambda assessment, _: any(entry.pae_origin for entry in assessment.entries)),
+    PaneKind("pae", "PAE", "The expected error for each pair of residues", Corner.TOP_LEFT,
+             "panes.pae:PaePane", _has_pair_errors),
     PaneKind("evaluation", "Evaluation", "How well each score did, judged by the native", Corner.TOP_LEFT,
              "panes.evaluation:EvaluationPane", lambda assessment, _: "gdt_ts" in assessment.values),
     PaneKind("screen", "Screen", "Every job, best first. Select several to lay their binders on one target",

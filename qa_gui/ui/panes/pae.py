@@ -1,4 +1,4 @@
-"""The predictor's aligned error for each pair of tokens, linked to the 3D view."""
+"""The aligned error for each pair of tokens, the predictor's or else our own, linked to the 3D view."""
 
 from functools import partial
 
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from qa_gui.arrays import Ints
 from qa_gui.errors import InputError
-from qa_gui.pipeline import AlignedErrors, Assessment, load_aligned_errors
+from qa_gui.pipeline import AlignedErrors, Assessment, estimate_aligned_errors, load_aligned_errors
 from qa_gui.progress import Progress
 from qa_gui.ui.colouring import residue_name
 from qa_gui.ui.overlay import Overlay
@@ -22,9 +22,10 @@ from qa_gui.ui.workbench import Workbench
 from qa_gui.wording import join_words
 
 _HINT = (
-    "How far off the predictor expects one residue to be when the model is aligned on another. Dark blocks move as "
+    "How far off {} expects one residue to be when the model is aligned on another. Dark blocks move as "
     "one piece.\n\nDrag over a block to see its residues in 3D."
 )
+_OURS = "The predictor left no PAE, so this is our estimate, within each chain. "
 _MARKS = "#f5a623"  # seen on both ends of the scale
 _LARGEST = 30.0  # Å
 _SHADES = pg.ColorMap([0, 0.35, 1], [(10, 75, 50), (70, 165, 115), (247, 251, 248)]).getLookupTable(nPts=256)
@@ -51,15 +52,17 @@ class PaePane(Pane):
         self.plot.vb.addItem(self.image, ignoreBounds=True)
         self._marks = [ResidueMarks(self.plot, self.selection, way, _MARKS) for way in ("vertical", "horizontal")]
         self.figures, self.readout = label(role="strong", wrap=True), label(wrap=True)
+        self.hint = label(role="muted", wrap=True)
         self.figure.legend.show_scale(("0 Å", f"{_LARGEST:.0f} Å"), _SHADES[::32])
         side = QWidget(minimumWidth=17 * self.fontMetrics().height())
         side.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         footer = row(self.figure.legend, self.figure.save_button())
-        side.setLayout(column(self.figures, label(_HINT, "muted", wrap=True), self.readout, STRETCH, footer, margin=6))
+        side.setLayout(column(self.figures, self.hint, self.readout, STRETCH, footer, margin=6))
         self.arrange(row(self.figure, side))
 
     def notice(self, assessment: Assessment) -> str | None:
-        if self.selection.models and assessment.entries[self.selection.models[0]].pae_origin is None:
+        can_estimate = assessment.finished and assessment.priors is not None
+        if not can_estimate and self.selection.models and not assessment.entries[self.selection.models[0]].pae_origin:
             return "The predictor left no PAE file for this model."
         return super().notice(assessment)
 
@@ -74,13 +77,17 @@ class PaePane(Pane):
         entry = assessment.entries[index]
         self.shown = None
         self.show_in_3d(None)
+        self.hint.setText(_HINT.format("the predictor") if entry.pae_origin else _OURS + _HINT.format("DecoyLens"))
         known = [name for name in ("plddt", "ptm", "iptm", "iptm_ptm", "ipsae") if name in assessment.values]
         figures = {each.title: each.text(assessment.values[each.name][index]) for each in map(assessment.column, known)}
         self.figures.setText("   ".join(f"{name}\xa0{text}" for name, text in figures.items() if text))
 
         def work(progress: Progress) -> tuple[AlignedErrors, Ints] | str:
             try:
-                found = load_aligned_errors(entry, size)
+                if entry.pae_origin:
+                    found = load_aligned_errors(entry, size)
+                else:
+                    found = estimate_aligned_errors(assessment, index)
             except InputError as error:
                 return str(error)
             shades = np.clip(np.nan_to_num(found.errors / _LARGEST, nan=1), 0, 1)
@@ -118,7 +125,7 @@ class PaePane(Pane):
             for place in (scored, aligned)
         )
         error = shown.errors[aligned, scored]
-        self.readout.setText(f"{names}: {error:.1f} Å" if np.isfinite(error) else f"{names}: not in this model")
+        self.readout.setText(f"{names}: {error:.1f} Å" if np.isfinite(error) else f"{names}: not known")
         self.selection.point_at(scored if scored < size else None)
 
     def _pick(self, start: QPointF, end: QPointF) -> None:

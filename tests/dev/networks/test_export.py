@@ -5,12 +5,20 @@ import pytest
 
 from qa_gui.nn.network import Network, forget_networks, network_path, run_network
 from qa_gui.progress import silent
+from qa_gui.scores.quality.evidence import model_evidence, target_evidence
+from qa_gui.scores.quality.order import sequence_evidence
+from qa_gui.scores.quality.pool_evidence import Candidate, ChainPanel
+from qa_gui.scores.subject import Subject
+from qa_gui.sequence.network_inputs import padded_rows, pair_inputs
+from tests.small_pools import demo
 
 torch = pytest.importorskip("torch")
 
 from qa_gui.dev.networks import priors, quality  # noqa: E402
 from qa_gui.dev.networks.export import save_network  # noqa: E402
-from qa_gui.dev.networks.layers import Ensemble, Standardise, as_tensors, dense, evaluate, gather  # noqa: E402
+from qa_gui.dev.networks.layers import Standardise, as_tensors, dense, evaluate, gather  # noqa: E402
+from qa_gui.dev.networks.messages import sum_messages  # noqa: E402
+from qa_gui.dev.networks.single import SingleNetwork  # noqa: E402
 from qa_gui.dev.training.descent import descend  # noqa: E402
 
 RANDOM = np.random.default_rng(0)
@@ -81,48 +89,71 @@ def standardise(width):
 
 
 def priors_network():
-    return priors.PriorsNetwork(priors.ResidueNetwork(23, [2]), priors.PairNetwork(23 + 96, 22, [2]))
+    return priors.PriorsNetwork(priors.ResidueNetwork(23, [2]), priors.PairNetwork(23 + 96, 16, 1))
+
+
+def priors_inputs(length):
+    rows = padded_rows(length)
+    return {"residues": RANDOM.random((length, 23)), "rows": rows, "pairs": pair_inputs(rows, None)}
+
+
+def single_network():
+    widths = {name: single_inputs(9)[name].shape[1] for name in ("sequence", "trace", "atoms")}
+    return SingleNetwork({name: standardise(width) for name, width in widths.items()}, np.full(20, 0.05))
+
+
+def single_inputs(length):
+    """Of two chains, the second of which has one residue and no confidence."""
+    subject = Subject(demo().entries[0].model.take(np.arange(length + 1)), demo().context)
+    chains = (np.arange(length + 1) == length).astype(int)
+    evidence = model_evidence(subject) | {k: v[: length + 1] for k, v in target_evidence(demo().context).items()}
+    return evidence | {
+        "anchors": np.tile(evidence["anchors"], (2, 1)),
+        "confidence": RANDOM.random((length + 1, 3)),
+        "given": np.array([[1.0, 1], [1, 0]]),
+        "shares": np.eye(2)[chains].T / [[length], [1]],
+        "chains": chains,
+    }
+
+
+def pool_inputs(length):
+    members = [Candidate(entry.model.ca[:length], RANDOM.random((length, 3))) for entry in demo().entries]
+    panel = ChainPanel(members, np.ones(length))
+    rows = [panel.evidence(member, panel.references.compare(member.ca)) for member in members[:4]]
+    return panel.shared | {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+
+def order_inputs(length):
+    return {"evidence": sequence_evidence(demo().context)[:length]}
 
 
 NETWORKS = {
-    "order_esm": (lambda: quality.OrderNetwork(44), lambda n: {"evidence": (n, 44)}),
-    "surroundings": (
-        lambda: quality.SurroundingsNetwork(41, np.full(20, 0.05)),
-        lambda n: {"neighbours": (n, n - 1, 41), "weights": (n, 1, n - 1)},
-    ),
-    "quality_single": (
-        lambda: Ensemble(quality.SingleNetwork(standardise(119)) for _ in range(2)),
-        lambda n: {"features": (n, 119), "shares": (n,), "near": (n, n), "wide": (n, n)},
-    ),
-    "typical_evidence": (
-        lambda: quality.TypicalEvidence(standardise(119), torch.randn(48, 71)),
-        lambda n: {"features": (n, 119)},
-    ),
-    "quality": (
-        lambda: Ensemble(quality.PoolNetwork(standardise(54)) for _ in range(2)),
-        lambda n: {"features": (n, 54), "shares": (n,)},
-    ),
-    "priors_builtin": (priors_network, lambda n: {"residues": (n, 23), "pairs": (n, n, 22)}),
+    "order_esm": (lambda: quality.OrderNetwork(standardise(order_inputs(1)["evidence"].shape[1])), order_inputs),
+    "quality_single": (single_network, single_inputs),
+    "quality": (quality.PoolNetwork, pool_inputs),
+    "priors_builtin": (priors_network, priors_inputs),
 }
 
 
 @pytest.mark.parametrize("name", NETWORKS)
 def test_each_module_is_saved_like_the_shipped_one_and_gives_the_same_at_any_length(name, scratch_parameters):
-    make, shapes = NETWORKS[name]
-
-    def inputs(length):
-        arrays = {key: RANDOM.random(shape) / 4 for key, shape in shapes(length).items()}
-        if "features" in arrays:
-            arrays["features"][-1, 5] = np.nan
-        return arrays
-
-    shipped, network = Network(name), make()
+    make, inputs = NETWORKS[name]
+    shipped, network, example, others = Network(name), make(), inputs(23), [inputs(length) for length in (1, 2, 31)]
     for parameter in network.parameters():
         parameter.data = (parameter.data + 0.02 * torch.randn_like(parameter)).half().float()
     scratch_parameters()
-    save_network(name, network, shipped.outputs, **inputs(12))
+    save_network(name, network, shipped.outputs, **example)
     assert Network(name).inputs == shipped.inputs
-    for given in map(inputs, (1, 2, 31)):
+    for given in others:
         expected = evaluate(network, **given)
         for output, found in run_network(name, **given).items():
             np.testing.assert_allclose(found, expected[output], rtol=1e-4, atol=1e-4, equal_nan=False)
+
+
+def test_the_fused_sum_of_messages_has_the_values_and_slopes_of_its_formula():
+    edges, near, far = (torch.randn(shape, requires_grad=True) for shape in [(7, 3, 5), (7, 5), (7, 5)])
+    neighbours, weights, slopes = torch.randint(7, (7, 3)), torch.rand(7, 3), torch.randn(7, 5)
+    plain = ((edges + far[neighbours] + near[:, None]).relu() * weights[..., None]).sum(dim=1)
+    fused = sum_messages(edges, near, far, neighbours, weights)
+    torch.testing.assert_close(fused, plain)
+    torch.testing.assert_close(*(torch.autograd.grad(each, (edges, near, far), slopes) for each in (fused, plain)))

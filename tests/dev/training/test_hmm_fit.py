@@ -20,7 +20,7 @@ def background(tmp_path, monkeypatch):
             (folder / "truth.tsv").write_text("model\tgdt_ts\n" + "".join(f"{path.name}\t0.5\n" for path in models))
             if has_native:
                 shutil.copy(NATIVE, folder / "native.pdb")
-            pools.append(LabelledPool(folder, demo().target.sequences[0], len(models), 0, 1))
+            pools.append(LabelledPool(folder, demo().target.sequences[0], len(models), [], 0, 1))
         monkeypatch.setattr(hmm, "labelled_pools", lambda *given: pools)
         monkeypatch.setattr(hmm, "cached_context", lambda *given: demo().context)
         monkeypatch.setattr(hmm, "save_parameters", lambda name, arrays: saved.update(arrays))
@@ -30,10 +30,10 @@ def background(tmp_path, monkeypatch):
     return fit
 
 
-def test_the_local_score_is_fitted_on_the_varied_sets_or_else_on_any(background):
-    alone = background(("mine", MODELS[:2], True), ("casp_no_native", MODELS[2:4], False))
+def test_the_local_score_is_fitted_on_the_pools_that_have_a_native(background):
+    alone = background(("mine", MODELS[:2], True))
     assert np.isfinite(alone).all()
-    np.testing.assert_allclose(background(("cameo", MODELS[:2], True), ("more", MODELS[2:4], True)), alone)
+    np.testing.assert_allclose(background(("cameo", MODELS[:2], True), ("no_native", MODELS[2:4], False)), alone)
 
 
 def test_the_local_score_keeps_its_offsets_where_no_pool_has_a_native(background):

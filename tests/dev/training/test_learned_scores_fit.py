@@ -7,7 +7,7 @@ from scipy.optimize import approx_fprime
 from qa_gui.dev.training.cheng import learn_cheng
 from qa_gui.dev.training.integrated_rbf import SevenScores, learn_integrated, sampled_inputs
 from qa_gui.dev.training.paper_samples import Rows, Sample, held_out_networks
-from qa_gui.dev.training.pools import LabelledPool
+from qa_gui.dev.training.pools import FOLDS, LabelledPool
 from qa_gui.dev.training.rbf import learn_rbf1, learn_rbf2
 from qa_gui.dev.training.rbf_descent import Recipe, loss_and_gradient
 
@@ -19,7 +19,7 @@ def samples(count=10, models=20):
         level, features = rng.normal(), rng.normal(size=(models, 4))
         features[:, 1] += 3 * level
         gdt_ts = 0.5 + 0.1 * level + 0.2 * np.tanh(features[:, 0])
-        pool = LabelledPool(Path("set", str(number)), "A", models, number % 5, 1)
+        pool = LabelledPool(Path("set", str(number)), "A", models, [], number % FOLDS, 1)
         yield Sample(pool, "builtin", gdt_ts, np.zeros(models), features, features)
 
 

@@ -9,7 +9,7 @@ from qa_gui.io.entry import Entry
 from qa_gui.matching.pool import Pool
 from qa_gui.pipeline.assessment import Assessment
 from qa_gui.pipeline.members import updated
-from qa_gui.scores.agreement.consensus import References
+from qa_gui.scores.agreement.consensus import FAMILY_VOTES, References
 from qa_gui.structure.comparison import compare, lddt
 from tests.small_pools import OFFLINE, demo
 
@@ -36,14 +36,16 @@ def test_agreement_is_lddt_and_follows_gdt(models):
             assert fitted.sum() / len(other) == pytest.approx(compare(model, other).gdt_ts, abs=0.12)
 
 
-def test_turned_and_shaken_copies_of_a_model_share_one_vote(models):
+def test_turned_and_shaken_copies_of_a_model_share_a_few_votes(models):
     target, rng = demo().target, np.random.default_rng(0)
     before = consensus_of(target, models).totals
     odd = models[before.argmin()]
     turns = Rotation.random(20, rng=rng).as_matrix()
     copies = [replace(odd, xyz=((odd.xyz + rng.normal(0, 0.1, odd.xyz.shape)) @ turn).astype("f4")) for turn in turns]
-    # With a vote each, the copies would lift it to about 0.85.
-    assert consensus_of(target, models + copies).totals[before.argmin()] < before.min() + 0.01
+    few, many = (consensus_of(target, models + copies[:count]).totals[before.argmin()] for count in (FAMILY_VOTES, 20))
+    # With a vote each, the twenty would lift it to about 0.9.
+    assert many == pytest.approx(few, abs=0.01)
+    assert consensus_of(target, models + [odd] * 20).totals[before.argmin()] == pytest.approx(before.min(), abs=1e-4)
 
 
 def test_a_trimmed_copy_is_a_copy(models):

@@ -220,10 +220,10 @@ def test_the_hmm(takes_lesson):
                 now = twisted.local["hmm"][0, rows].mean()
                 assert student.reads("is now #. Notice. It has fallen from #,") == about([now, before])
                 assert now < before - 0.3
-                assert (twisted.local["hmm_state"][0, rows] != whole.local["hmm_state"][0, rows]).any()
                 totals = student.reads("has gone from # to #.")
                 assert totals == about([whole.values["hmm_z"][0], twisted.values["hmm_z"][0]], 0)
                 assert totals[1] < totals[0]
+        assert (twisted.local["hmm_state"][0, rows] != whole.local["hmm_state"][0, rows]).any()
 
     student.goes_on()
     name, gdt_ts, beaten, right = student.reads("@ has the wrong fold (GDT_TS #), yet outscores # of the # models")

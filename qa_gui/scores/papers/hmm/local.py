@@ -6,11 +6,13 @@ buried strands, however likely the loop is in itself. It is fitted on predicted 
 
 import numpy as np
 
-from qa_gui.arrays import Floats, Ints
+from qa_gui.arrays import Floats
+from qa_gui.scores.energies import ENVIRONMENTS, subject_environments
+from qa_gui.scores.subject import Subject
 from qa_gui.storage import load_parameters
 from qa_gui.structure import Model
 
-_DECAY, _REACH = 4, 16
+_DECAY, _REACH = 3, 12
 """Residues: a neighbour's weight falls by e over the first, and ends at the second."""
 _WINDOW = np.exp(-np.abs(np.arange(-_REACH, _REACH + 1)) / _DECAY)
 _WINDOW /= _WINDOW.sum()
@@ -24,8 +26,13 @@ def along_chain(model: Model, values: Floats) -> Floats:
     return np.convolve(line, _WINDOW)[places + _REACH]
 
 
-def local_scores(model: Model, log_odds: Floats, environments: Ints) -> Floats:
+def background_terms(subject: Subject) -> Floats:
+    """(L, ENVIRONMENTS + 1): each residue's environment, one-hot, and its relative accessibility."""
+    return np.column_stack([np.eye(ENVIRONMENTS)[subject.once(subject_environments)], subject.accessibility])
+
+
+def local_scores(subject: Subject, log_odds: Floats) -> Floats:
     """(L,) float32, in nats. 0 is about the average of predicted models."""
     background = load_parameters("hmm_background")
-    averaged = along_chain(model, log_odds + background["offsets"][environments])
+    averaged = along_chain(subject.model, log_odds + background_terms(subject) @ background["offsets"])
     return (averaged - background["mean"]).astype(np.float32)

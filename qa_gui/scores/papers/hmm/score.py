@@ -56,7 +56,7 @@ def hmm_likelihoods(subject: Subject) -> Likelihoods:
 
 def hmm_z(subject: Subject) -> ScoreValue:
     found = subject.once(hmm_likelihoods)
-    local = local_scores(subject.model, found.log_odds, subject.once(subject_environments))
+    local = local_scores(subject, found.log_odds)
     return ScoreValue(float(found.log_odds.sum()) + found.charge, local)
 
 
@@ -94,7 +94,7 @@ HMM_Z = Step(
         Track("hmm_state", "HMM state", "The state on the HMM's best path.", letters=STATE_LETTERS, priority=25),
     ),
     needs=("secondary", "priors", "hmm"),
-    version=1,
+    version=2,
 )
 BEST_PATH = paper_step(
     "hmm_viterbi",
