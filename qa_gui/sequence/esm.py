@@ -1,9 +1,11 @@
 """The ESM-2 protein language model (Lin et al. 2023), run a layer at a time on the weights of its checkpoint."""
 
 import hashlib
-from collections.abc import Mapping
+import itertools
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -47,15 +49,18 @@ class LanguageModel:
 
     Weights are read as each layer needs them. That costs less than filling 0.6 GB of fresh memory, and spares it.
     With `int8`, the layers multiply in 8 bits, by weights that are converted once and kept in the cache folder.
+    With `keep` too, those stay in memory from the second such model of the process on, as a screen makes hundreds.
     """
 
-    def __init__(self, folder: Path, threads: int = 1, *, int8: bool = True) -> None:
+    def __init__(self, folder: Path, threads: int = 1, *, int8: bool = True, keep: bool = False) -> None:
         path = folder / WEIGHTS
         if int8:
             with suppress(OSError):  # Without room for the converted weights, the originals serve.
                 path = _quantised_checkpoint(path)
         self._checkpoint, self._threads = _open(path), threads
         self._layer_name = "esm_layer" if path == folder / WEIGHTS else "esm_layer_int8"
+        is_kept = keep and path != folder / WEIGHTS and next(_uses(path)) > 0
+        self._read = _kept_reader(path) if is_kept else self._checkpoint.get_tensor
         self.layers = sum(name.endswith("self.query.weight") for name in self._checkpoint.offset_keys())
 
     def features(self, types: Ints, mixture: Floats | None = None, progress: Progress = silent) -> EsmFeatures:
@@ -83,7 +88,7 @@ class LanguageModel:
 
     def _run(self, network: Network, prefix: str, **given: Array) -> dict[str, Array]:
         """The inputs that are not given are weights."""
-        weights = {name: self._checkpoint.get_tensor(prefix + name) for name in network.inputs if name not in given}
+        weights = {name: self._read(prefix + name) for name in network.inputs if name not in given}
         return network.run(**given, **weights)
 
 
@@ -110,6 +115,17 @@ def _quantised_checkpoint(original: Path) -> Path:
                 weights |= quantised(weight) if name.startswith(_LAYERS) else weight
             file.write(save(weights))
     return path
+
+
+@lru_cache(maxsize=1)
+def _uses(path: Path) -> Iterator[int]:
+    return itertools.count()
+
+
+@lru_cache(maxsize=1)
+def _kept_reader(path: Path) -> Callable[[str], Array]:
+    """The path of converted weights changes with their content."""
+    return cache(_open(path).get_tensor)
 
 
 def _open(path: Path) -> Any:

@@ -12,7 +12,7 @@ import numpy as np
 from qa_gui.arrays import Array, Floats, Ints
 from qa_gui.errors import InputError
 from qa_gui.nn import Network
-from qa_gui.progress import Progress, silent
+from qa_gui.progress import Progress, part, silent
 from qa_gui.sequence.esm import EsmFeatures, LanguageModel
 from qa_gui.sequence.network_inputs import padded_rows, pair_inputs, residue_inputs
 from qa_gui.sequence.priors import EMBEDDING_WIDTH, PairPriors, Priors
@@ -25,6 +25,8 @@ LONGEST_WINDOW = 640
 _LEAST_OVERLAP = 160
 LONGEST_CHAIN = 5000
 """Residues."""
+_SHORT_CHAIN = 260
+"""Residues. For a shorter one, such as a designed binder, reading ESM-2's weights is a good part of the work."""
 
 Predictor = Literal["esm", "builtin"]
 Embedder = Callable[[Ints], EsmFeatures]
@@ -43,8 +45,11 @@ def predict_priors(target: Target, weights: Path | None, progress: Progress = si
         )
     if weights is None:
         return priors_from(target, None, progress, threads)
-    model, mixture = LanguageModel(weights, threads), load_parameters("esm_mixture")["mixture"]
-    return priors_from(target, lambda types: model.features(types, mixture, progress), progress, threads)
+    model = LanguageModel(weights, threads, keep=longest <= _SHORT_CHAIN)
+    mixture = load_parameters("esm_mixture")["mixture"]
+    count = sum(map(_count_windows, map(len, set(target.sequences))))
+    reports = (part(progress, window / count, (window + 1) / count) for window in range(count))
+    return priors_from(target, lambda types: model.features(types, mixture, next(reports)), progress, threads)
 
 
 def priors_from(target: Target, embed: Embedder | None, progress: Progress = silent, threads: int = 1) -> Priors:
@@ -62,18 +67,21 @@ def priors_from(target: Target, embed: Embedder | None, progress: Progress = sil
     )
 
 
+def _count_windows(length: int) -> int:
+    return 1 + math.ceil(max(length - LONGEST_WINDOW, 0) / (LONGEST_WINDOW - _LEAST_OVERLAP))
+
+
 def _predict_chain(types: Ints, predict: Callable[[Ints], _Prediction]) -> _Prediction:
     """Each residue of a long chain is predicted in the window whose middle is nearest to it."""
     size = min(len(types), LONGEST_WINDOW)
-    count = 1 + math.ceil((len(types) - size) / (LONGEST_WINDOW - _LEAST_OVERLAP))
-    starts = np.linspace(0, len(types) - size, count).astype(int)
+    starts = np.linspace(0, len(types) - size, _count_windows(len(types))).astype(int)
     cuts = [0, *((starts[1:] + starts[:-1] + size) // 2), len(types)]
     parts = []
     for start, (first, end) in zip(starts.tolist(), pairwise(cuts), strict=True):
         window = predict(types[start : start + size])
         window["partners"] += start
         parts.append({name: values[first - start : end - start] for name, values in window.items()})
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    return {name: np.concatenate([each[name] for each in parts]) for name in parts[0]}
 
 
 def _predict_window(types: Ints, embed: Embedder | None, progress: Progress, threads: int) -> _Prediction:

@@ -90,13 +90,27 @@ def test_each_layer_reports_progress_and_can_be_the_last(weights):
     seen = []
 
     def cancel_at_the_third(stage, done, total):
-        seen.append((done, total))
-        if done == 2:
+        seen.append(done / total)
+        if len(seen) == 3:
             raise Cancelled
 
     with pytest.raises(Cancelled):
         predict.predict_priors(Target((UBIQUITIN,)), weights, cancel_at_the_third)
-    assert seen == [(0, 30), (1, 30), (2, 30)]
+    assert seen == pytest.approx([0, 1 / 30, 2 / 30], abs=1e-5)
+
+
+def test_the_windows_of_a_long_chain_share_one_bar(weights, monkeypatch):
+    monkeypatch.setattr(predict, "LONGEST_WINDOW", 48)
+    monkeypatch.setattr(predict, "_LEAST_OVERLAP", 8)
+    seen = []
+    predict.predict_priors(Target((UBIQUITIN,)), weights, lambda *report: seen.append(report))
+    shares = [done / total for stage, done, total in seen if "ESM-2" in stage]
+    assert shares == pytest.approx(np.arange(60) / 60, abs=1e-5)
+
+
+def test_weights_that_are_kept_in_memory_give_the_same(weights):
+    read, *kept = (LanguageModel(weights, keep=keep).features(encode("MQIFV")) for keep in (False, True, True, True))
+    assert all((each.embedding == read.embedding).all() for each in kept)
 
 
 def test_a_lone_residue_is_predicted(weights):
