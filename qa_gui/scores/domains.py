@@ -10,9 +10,9 @@ from qa_gui.arrays import Array, Floats, Ints
 from qa_gui.io import load_readable_pae
 from qa_gui.matching import describe_region
 from qa_gui.scores.declarations import Column, Table, Track
-from qa_gui.scores.quality import ordered_mean
+from qa_gui.scores.quality import expected_pair_errors, ordered_mean
 from qa_gui.scores.steps import Output, Step
-from qa_gui.scores.subject import PoolSubject
+from qa_gui.scores.subject import PoolSubject, Subject
 from qa_gui.structure import NO_DOMAIN, Target, split_domains, superpose
 
 PLACEMENTS = TRUSTED, DOUBTFUL, UNRELIABLE, UNKNOWN = "trusted", "doubtful", "unreliable", "unknown"
@@ -41,14 +41,18 @@ def _domains(subject: PoolSubject) -> Output:
     anchors = _anchors(target, domains)
 
     shape = len(quality), len(domains)
-    pae, spread = np.full(shape, np.nan), np.full(shape, np.nan)
-    for index in np.argsort(-merit, kind="stable")[: _MOST_PAES if anchors else 0].tolist():
-        if (errors := load_readable_pae(subject.entries[index])) is not None:
-            position = subject.entries[index].model.position
-            for domain, anchor in anchors.items():
-                pae[index, domain] = _mean_between(errors, *(np.isin(position, domains[n]) for n in (domain, anchor)))
+    pae, spread, expected = np.full((3, *shape), np.nan)
     for domain, anchor in anchors.items():
         spread[:, domain] = _spread(subject, leaders, domains[domain], domains[anchor])
+    for index in np.argsort(-merit, kind="stable")[: _MOST_PAES if anchors else 0].tolist():
+        entry = subject.entries[index]
+        errors, means = load_readable_pae(entry), pae
+        if errors is None and np.isnan(spread[index]).all():
+            errors, means = expected_pair_errors(Subject(entry.model, subject.context)), expected
+        if errors is not None:
+            for domain, anchor in anchors.items():
+                pair = (np.isin(entry.model.position, domains[number]) for number in (domain, anchor))
+                means[index, domain] = _mean_between(errors, *pair)
 
     anchor_numbers = np.array([anchors.get(domain, np.nan) + 1 for domain in range(len(domains))])
     columns = {
@@ -56,10 +60,11 @@ def _domains(subject: PoolSubject) -> Output:
         "domain": 1 + np.arange(len(domains)),
         "residues": np.array([describe_region(positions, subject.pool.numbering) for positions in domains]),
         "quality": np.column_stack([ordered_mean(subject.context, quality, positions) for positions in domains]),
-        "placement": np.where(np.isnan(anchor_numbers), "", _placements(pae, spread)),
+        "placement": np.where(np.isnan(anchor_numbers), "", _placements(np.fmax.reduce([pae, spread, expected]))),
         "relative_to": anchor_numbers,
         "pae": pae,
         "spread": spread,
+        "expected_error": expected,
     }
     is_there = np.column_stack([np.isfinite(quality[:, positions]).any(axis=1) for positions in domains])
     rows = {name: np.broadcast_to(values, shape)[is_there] for name, values in columns.items()}
@@ -113,10 +118,10 @@ def _spread(subject: PoolSubject, leaders: Ints, domain: Ints, anchor: Ints) -> 
     return spread
 
 
-def _placements(pae: Floats, spread: Floats) -> Array:
-    """Either kind of evidence can cast doubt."""
-    error = np.fmax(pae, spread)
-    return np.select([error < _TRUSTED_ERROR, error < _UNRELIABLE_ERROR, error > 0], PLACEMENTS[:3], UNKNOWN)
+def _placements(error: Floats) -> Array:
+    """error: the largest that any evidence gives, since each kind can cast doubt."""
+    bands = [error < _TRUSTED_ERROR, error < _UNRELIABLE_ERROR, error >= _UNRELIABLE_ERROR]
+    return np.select(bands, PLACEMENTS[:3], UNKNOWN)
 
 
 _TABLE = Table(
@@ -135,7 +140,14 @@ _TABLE = Table(
         Column("relative_to", "Seen from", "The largest other domain of its chain.", digits=0),
         Column("pae", "PAE", "The mean PAE between the two domains, in Å.", "lower", digits=1),
         Column("spread", "Spread", "How far the pool's best other models put it from here, in Å.", "lower", digits=1),
+        Column(
+            "expected_error",
+            "Expected error",
+            "With no PAE and no other good model: our own estimate of the PAE between the two, in Å.",
+            "lower",
+            digits=1,
+        ),
     ),
 )
 
-DOMAINS = Step("domains", "pool", _domains, (_TABLE,), needs=("quality", "references", "priors"), version=1)
+DOMAINS = Step("domains", "pool", _domains, (_TABLE,), needs=("quality", "references", "priors"), version=2)

@@ -25,7 +25,7 @@ def test_rank_writes_each_domain_with_the_quality_that_its_region_gets(tmp_path)
 
 @pytest.mark.parametrize(
     ("turns", "pae", "placement"),
-    [([0], None, "unknown"), ([0, 4], None, "trusted"), ([0, 180], None, "unreliable"), ([0, 4], 9, "doubtful")],
+    [([0, 4], None, "trusted"), ([0, 180], None, "unreliable"), ([0, 4], 9, "doubtful")],
 )
 def test_the_pae_or_the_pool_can_cast_doubt_on_a_placement(tmp_path, turns, pae, placement):
     pool = api.rank(write_two_domains(tmp_path, turns, pae), **OFFLINE)
@@ -38,6 +38,14 @@ def test_the_spread_is_the_rmsd_of_one_domain_when_the_other_is_fitted(tmp_path)
     fitted = biotite.superimpose(one, other, atom_mask=numbers == 0)[0]
     expected = biotite.rmsd(one[numbers == 1], fitted[numbers == 1])
     assert api.table(pool, "domains")["spread"][1] == pytest.approx(expected, abs=0.01)
+
+
+def test_a_lone_model_with_no_pae_goes_by_our_own_estimate_of_it(tmp_path):
+    pool = api.rank(write_two_domains(tmp_path, [0]), **OFFLINE)
+    rows, errors, numbers = api.table(pool, "domains"), api.pair_errors(pool), pool.local["domain"][0]
+    between = (errors + errors.T)[np.ix_(numbers == 0, numbers == 1)].mean() / 2
+    assert rows["expected_error"] == pytest.approx([between, between], rel=1e-4)
+    assert set(rows["placement"]) == {["trusted", "doubtful", "unreliable"][np.digitize(between, [6, 12])]}
 
 
 def test_a_damaged_pae_leaves_the_structure_to_split_by(tmp_path):

@@ -23,6 +23,7 @@ _SHOWN = {
     "placement": "Placement",
     "pae": "PAE, Å",
     "spread": "Spread, Å",
+    "expected_error": "Expected error, Å",
 }
 _TRUSTED, _DOUBTFUL, _UNRELIABLE, _UNKNOWN = PLACEMENTS
 _MOST_ROWS = 5
@@ -127,5 +128,5 @@ def _summary(domains: Array, placements: Array, chains: int) -> str:
             which = f"domain {numbers[0]} lies" if len(numbers) == 1 else f"domains {join_words(numbers)} lie"
             return f"{count}. {words} where {which}: a domain can be right in itself and still be misplaced."
     if _UNKNOWN in placements:
-        return f"{count}. With no PAE and no other good model, nothing tells whether they are rightly placed."
+        return f"{count}. For some, nothing tells whether they are rightly placed."
     return f"{count}. Nothing casts doubt on how they lie to one another."
