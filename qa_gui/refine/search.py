@@ -9,7 +9,7 @@ from qa_gui.modelling import Forces, Surroundings, disulphide_rows, find_faults,
 from qa_gui.progress import Progress
 from qa_gui.refine.aligned_pool import AlignedPool
 from qa_gui.refine.expected_lddt import ExpectedLddt
-from qa_gui.structure import Model, fit_onto, length
+from qa_gui.structure import Model, compare, fit_onto, length
 
 BOUND_TOLERANCE = 1.0
 """Å."""
@@ -31,8 +31,26 @@ class Search:
     def best(self) -> tuple[Model, int]:
         """And the member whose backbone it started from.
 
-        A pull only goes downhill, so it cannot turn a loop over or shift a strand. Another start may have that right.
+        lDDT hardly notices a bend in a long body. So a version that lies further from the model than the native is
+        expected to is given up for a gentle pull, or else for the model itself. The user's bounds may ask for more.
         """
+        start, (model, member) = self.pool.model, self._highest()
+        if len(self.bounded.bounds) or not self._overshoots(model):
+            return model, member
+        gentle = settle(start, self.surroundings, self.expected_lddt.pulls(start)[-1:], progress=self.progress)
+        return start if self._overshoots(gentle) else gentle, 0
+
+    def _overshoots(self, model: Model) -> bool:
+        """Whether its GDT_TS to the start is below the start's expected one. Both are of each chain's ordered part."""
+        pool, start = self.pool, self.pool.model
+        if "quality" not in pool.assessment.values or not (ordered := pool.ordered > 0.5).any():
+            return False
+        parts = [ordered & (start.chain == chain) for chain in np.unique(start.chain[ordered])]
+        kept = sum(rows.sum() * compare(model.take(rows), start.take(rows)).gdt_ts for rows in parts) / ordered.sum()
+        return bool(kept < pool.assessment.values["quality"][pool.indices[0]])
+
+    def _highest(self) -> tuple[Model, int]:
+        """A pull only goes downhill, so it cannot turn a loop over or shift a strand. Another start may have that."""
         start, total = self.pool.model, self.expected_lddt.total
         model, member = self._pulled(start), 0
         if len(self.bounded.bounds) or total(model) - total(start) < _CLEAR_GAIN:

@@ -13,7 +13,8 @@ from qa_gui.io.writing import pdb_text
 from qa_gui.modelling.torsions import set_torsions
 from qa_gui.pipeline.members import with_models, without_models
 from qa_gui.refine.refining import refined
-from qa_gui.structure.comparison import lddt
+from qa_gui.scores.steps import Output
+from qa_gui.structure.comparison import compare, lddt
 from qa_gui.structure.phi_psi import FAVOURED, ramachandran
 from qa_gui.structure.residues import CA, HAS_SLOT, SLOTS
 from tests.small_pools import FIXTURES, MODELS, NATIVE, demo, write_dimers
@@ -200,3 +201,15 @@ def test_angles_stay_near_their_textbook_values_and_in_favoured_regions():
     angles = np.degrees(np.arccos(-(bonds[1:] * bonds[:-1]).sum(axis=1)))
     assert np.std(angles - np.resize([111.2, 116.2, 121.7], len(angles))) < 3
     assert np.mean(ramachandran(model).regions[1:-1] == FAVOURED) > 0.75
+
+
+def test_a_model_moves_no_further_than_the_native_is_expected_to_lie():
+    pool = demo()
+    index = pool.index(MIDDLING)
+
+    def kept(quality):
+        values = {"quality": np.where(np.arange(len(pool)) == index, quality, pool.values["quality"])}
+        model = refined(pool.with_output("trusted", Output(values)), index).model
+        return compare(model, pool.entries[index].model).gdt_ts
+
+    assert kept(0.1) < 0.95 <= kept(0.95)
