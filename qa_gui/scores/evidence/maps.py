@@ -19,8 +19,10 @@ RESOLUTION = Option(
 )
 
 RESOLUTIONS = 1.0, 40.0
-_BELIEVED = 0.35, 0.55
-"""As the pool's best correlation goes from one to the other, the map goes from saying nothing to its full weight."""
+_BY_CHANCE = 0.2
+"""A model finds a correlation of up to this × √(resolution³ / residues) somewhere in noise."""
+_LEAST_BELIEVED, _RAMP = (0.35, 0.7), 0.2
+"""A map counts once the best correlation is beyond chance, kept within these limits, and fully from so much higher."""
 _WEIGHT, _KNEE = 2.0, 0.1
 """A misfit that is a tenth above the best one's is a quarter as likely. The tail is heavy, as a map can mislead."""
 
@@ -48,24 +50,26 @@ def _fit(subject: Subject) -> Output:
     return Output({"map_cc": correlation, "map_pose": pose}, {"map_cc": fit.local})
 
 
-def _log_likelihoods(correlations: Floats) -> Floats:
+def _log_likelihoods(correlations: Floats, least: float) -> Floats:
     """(M,). The map's noise is unknown, so a model's misfit counts as a share of the best one's."""
     misfits = 1.001 - correlations
-    belief = np.interp(correlations.max(), _BELIEVED, (0, 1))
+    belief = np.interp(correlations.max(), (least, least + _RAMP), (0, 1))
     return -belief * _WEIGHT * np.log1p(np.log(misfits / misfits.min()) / _KNEE)
 
 
 def _weigh(subject: PoolSubject) -> Output:
     correlations = subject.values["map_cc"]
     best, problems = correlations.max(), []
-    if best < _BELIEVED[1]:
-        effect = "does not move the ranks" if best <= _BELIEVED[0] else "moves the ranks little"
+    by_chance = _BY_CHANCE * np.sqrt(subject.shared["density"].resolution ** 3 / len(subject.pool.target))
+    least = float(np.clip(by_chance, *_LEAST_BELIEVED))
+    if best < least + _RAMP:
+        effect = "does not move the ranks" if best <= least else "moves the ranks little"
         cause = (
             f"it {effect}: no model's correlation is above {best:.2f}. It may be of another protein or of the other "
             "hand, or have another resolution or voxel size"
         )
         problems.append(Problem("map_misfit", subject.options["map"].name, cause, ranked=True))
-    return Output({"map_likelihood": _log_likelihoods(correlations)}, problems=tuple(problems))
+    return Output({"map_likelihood": _log_likelihoods(correlations, least)}, problems=tuple(problems))
 
 
 _HAS_MAP = Condition(lambda pool, options: bool(options["map"]), "--map")
@@ -101,4 +105,6 @@ FIT_MAP = Step(
     stage="Fitting the models into the map",
     only_if=_HAS_MAP,
 )
-WEIGH_MAP = Step("map", "pool", _weigh, needs=("map_fit",), options=(MAP,), version=1, only_if=_HAS_MAP, always=True)
+WEIGH_MAP = Step(
+    "map", "pool", _weigh, needs=("map_density", "map_fit"), options=(MAP,), version=2, only_if=_HAS_MAP, always=True
+)

@@ -146,7 +146,11 @@ def _score(subject: PoolSubject) -> Output:
 
 
 def _measure(restraints: Restraints, pool: Pool) -> tuple[Floats, Ints, Floats]:
-    """(M, K) twice, as `Restraints.measure`; and (K,), the chance that a typical model would meet a false one."""
+    """(M, K) each: as `Restraints.measure`, and the chance of meeting a false one.
+
+    Within a chain that is the model's own, or a collapsed model would gain by meeting everything. Between chains it is
+    the pool's typical one, since a pose that brings more residues together is no less likely for that.
+    """
     target, shape = pool.target, (len(pool), len(restraints))
     distances, chosen, chances = np.empty(shape, np.float32), np.empty(shape, np.int32), np.empty(shape, np.float32)
     ends = target.chain[restraints.pairs]
@@ -159,8 +163,8 @@ def _measure(restraints: Restraints, pool: Pool) -> tuple[Floats, Ints, Floats]:
         for columns, (first, second) in samples:
             lengths = np.sort(length(ca[first] - ca[second]))
             chances[index, columns] = lengths.searchsorted(reach[columns]) / max(1, lengths.searchsorted(np.inf))
-    typical = np.median(chances, axis=0).clip(min=_LEAST_CHANCE)
-    return distances, chosen, np.where(restraints.binding, _BINDING_CHANCE, typical)
+    chances = np.where(across, np.median(chances, axis=0), chances).clip(min=_LEAST_CHANCE)
+    return distances, chosen, np.where(restraints.binding, _BINDING_CHANCE, chances)
 
 
 def _random_links(target: Target, *, across: bool) -> Ints:
@@ -276,7 +280,7 @@ SCORE_RESTRAINTS = Step(
     ),
     needs=("restraint_list", "restraint_proteins"),
     options=(RESTRAINTS, PROTEIN_CHAINS, BINDING),
-    version=1,
+    version=2,
     only_if=Condition(lambda pool, options: bool(options["restraints"] or options["binding"]), "--restraints"),
     always=True,
 )
