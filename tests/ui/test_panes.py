@@ -7,6 +7,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
+from qa_gui import api
 from qa_gui.export.formats import FORMATS, export
 from qa_gui.ui.plots import Figure
 from tests.small_pools import FIXTURES, NATIVE, read_csv, write_dimers
@@ -187,3 +188,9 @@ def test_the_reasons_add_up_to_the_score_of_a_model_and_of_a_residue(user):
     assert total() == pytest.approx(user.assessment.local["quality"][index, 33], abs=0.005)
     user.points_at(pane.plot, 0, 2)
     assert pane.sentence.text() == pane.explanation.reasons[2].sentence
+
+
+def test_a_model_with_no_pae_file_shows_our_estimate_and_says_so(user):
+    pane = user.shows("pae")
+    assert "our estimate" in pane.hint.text()
+    np.testing.assert_allclose(pane.shown.errors, api.pair_errors(user.assessment), atol=1e-4)
