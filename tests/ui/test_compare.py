@@ -50,4 +50,6 @@ def test_representatives_have_their_own_clusters_colours_and_the_column_filters(
         assert (colours == rgb(series_colour(int(clusters[shape.index]) - 1))).all()
     user.shows("table").filter.setText("cluster=1")
     user.qtbot.waitUntil(lambda: len(user.column("model")) == np.sum(clusters == 1))
-    assert user.clicks_cell(1).selection.colouring == "quality"
+    (place,) = np.flatnonzero(np.isin(user.window.pane("table").cells.rows, user.selection.models))
+    assert user.clicks_cell(int(place)).selection.colouring == "quality"
+    assert len(user.selection.models) == 1

@@ -223,6 +223,8 @@ class RankedPane(Pane):
             self.workbench.mark_named(
                 [str(self.cells.values[self.marked_by][row])], starred=not self.cells.values[STAR][row]
             )
+        elif not np.isin(self.chosen, self.cells.rows).all():
+            self._send_selection()  # Qt sees no change where the filter hides all the other chosen rows.
 
     def _copy(self) -> None:
         columns = [column for column in self.cells.columns if column is not STAR_COLUMN]
