@@ -1,5 +1,7 @@
 """Splitting a model into domains: the parts that hold together, by the predictor's PAE or else by their contacts."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from qa_gui.arrays import Bools, Floats, Ints
@@ -19,8 +21,9 @@ _LOOSEST_CONTACTS, _LOOSEST_PAE = 0.11, 0.2
 """A part is cut off if less than this share of its ties lead to the rest."""
 _FEWEST_TIES = 1.5
 """To residues that are not near in the chain. With fewer, a stretch is a tail or a linker."""
-_WINDOW = 9
+_WINDOW, _LONGEST_LOOP = 9, 12
 """Residues."""
+_LANCZOS_STEPS = 80
 
 
 def split_domains(model: Model, pae: Floats | None = None) -> Ints:
@@ -55,24 +58,23 @@ def _pae_ties(pae: Floats) -> Floats:
 
 def _is_folded(ties: Floats) -> Bools:
     """A short loose stretch between folded ones is a loop, and counts as folded."""
-    from scipy.ndimage import binary_closing, uniform_filter1d
-
     distant = np.triu(ties, _WINDOW)
-    is_tied = uniform_filter1d(np.minimum(distant.sum(axis=0) + distant.sum(axis=1), 6), 5) > _FEWEST_TIES
-    return is_tied | binary_closing(is_tied, np.ones(_WINDOW + 4))
+    is_tied = _moving_mean(np.minimum(distant.sum(axis=0) + distant.sum(axis=1), 6), 5) > _FEWEST_TIES
+    tied = np.flatnonzero(is_tied)
+    for before, after in pairwise(tied.tolist()):
+        is_tied[before:after] |= after - before <= _LONGEST_LOOP + 1
+    return is_tied
 
 
 def _parts(ties: Floats, rows: Ints, loosest: float) -> list[Ints]:
     """Recursive spectral bisection (Shi and Malik 2000), at the cut that the least share of ties cross."""
-    from scipy.linalg import eigh
-
     if len(rows) < 2 * SMALLEST_DOMAIN:
         return [rows] if len(rows) >= SMALLEST_DOMAIN else []
     # A faint tie between all keeps the order defined where there are several separate pieces.
     own = ties[np.ix_(rows, rows)] + np.float32(1e-3 / len(rows))
     degrees = own.sum(axis=1)
     scale = degrees**-0.5
-    vector = eigh(own * scale * scale[:, None], subset_by_index=[len(rows) - 2] * 2)[1][:, 0] * scale
+    vector = _second_eigenvector(own * scale * scale[:, None], 1 / scale) * scale
     order = np.argsort(vector, kind="stable")
     own, volumes = own[np.ix_(order, order)], np.cumsum(degrees[order], dtype=float)
     crossing = np.cumsum(np.triu(own, 1).sum(axis=1) - np.tril(own, -1).sum(axis=1), dtype=float)
@@ -94,7 +96,24 @@ def _parts(ties: Floats, rows: Ints, loosest: float) -> list[Ints]:
 
 def _smoothed(domains: Ints) -> Ints:
     """Each residue goes with most of its neighbours in the chain."""
-    from scipy.ndimage import uniform_filter1d
-
     numbers = np.unique(domains)
-    return numbers[uniform_filter1d((domains == numbers[:, None]).astype(float), _WINDOW).argmax(axis=0)]
+    return numbers[np.argmax([_moving_mean(domains == number, _WINDOW) for number in numbers], axis=0)]
+
+
+def _moving_mean(values: Floats | Bools, width: int) -> Floats:
+    return np.convolve(np.pad(values, width // 2, "symmetric"), np.ones(width), "valid") / width
+
+
+def _second_eigenvector(matrix: Floats, first: Floats) -> Floats:
+    """Of a symmetric matrix, given the first, by Lanczos's method. A full decomposition would grow as the cube."""
+    basis, vector = [first / np.linalg.norm(first)], np.linspace(-1, 1, len(matrix), dtype=np.float32)
+    for _ in range(min(_LANCZOS_STEPS, len(matrix) - 1)):
+        known = np.array(basis)
+        for _ in range(2):  # Once leaves too much rounding error.
+            vector = vector - known @ vector @ known
+        if (size := np.linalg.norm(vector)) < 1e-6:
+            break
+        basis.append(vector / size)
+        vector = matrix @ basis[-1]
+    space = np.array(basis[1:])
+    return np.linalg.eigh(space @ matrix @ space.T)[1][:, -1] @ space
