@@ -62,7 +62,11 @@ def test_advice_is_the_same_for_a_moved_and_renumbered_model(tmp_path):
     pool = assess([tmp_path / "moved.pdb", *(path for path in MODELS if path.name != MIDDLING)], OFFLINE)
     moved = advise(pool, [entry.name.endswith("moved.pdb") for entry in pool.entries].index(True))
     assert [s.label for s in moved.segments] == [f"Q:{s.start + 101}-{s.stop + 100}" for s in advice().segments]
-    assert moved.expected_gain == pytest.approx(advice().expected_gain, abs=2e-3)
+    assert [s.action for s in moved.segments] == [s.action for s in advice().segments]
+    donors = [[(g.donor.name, g.donor.start, g.donor.stop) for g in each.grafts] for each in (moved, advice())]
+    assert donors[0] == donors[1]
+    # The file's rounding can send the graft's relaxation into a neighbouring minimum.
+    assert moved.expected_gain == pytest.approx(advice().expected_gain, abs=0.01)
 
 
 def test_an_unwound_helix_is_explained():
