@@ -1,7 +1,9 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
+CHECKOUT = Path(__file__).parents[1]
 SCRIPT = """
 import sys
 import numpy as np
@@ -22,7 +24,7 @@ def test_a_stored_kernel_runs_without_the_compiler_which_still_serves_new_types(
     script.write_text(SCRIPT)
 
     def run(*words):
-        environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
+        environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "kernels"), "PYTHONPATH": str(CHECKOUT)}
         return subprocess.check_output([sys.executable, script, *words], env=environment, text=True).splitlines()
 
     assert run() == ["[0, 2, 4] True"]
