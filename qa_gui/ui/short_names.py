@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import accumulate, groupby
 
 from PySide6.QtCore import Qt
@@ -17,10 +18,18 @@ _LAST_LETTER = chr(0x10FFFF)
 
 class ShortNames:
     def __init__(self, names: Iterable[str] = ()) -> None:
-        self._names = sorted(names)
-        sample = self._names[:: max(1, len(self._names) // _SAMPLED)] + self._names[-1:]
-        self._common = set.intersection(*(set(_WORD.findall(name)) for name in sample)) if sample else set()
+        """The names are read only once one does not fit, since sorting a large pool's would hold up the window."""
+        self._unread = names
         self._versions: dict[str, list[str]] = {}
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return sorted(self._unread)
+
+    @cached_property
+    def _common(self) -> set[str]:
+        sample = self._names[:: max(1, len(self._names) // _SAMPLED)] + self._names[-1:]
+        return set.intersection(*(set(_WORD.findall(name)) for name in sample)) if sample else set()
 
     def fitted(self, name: str, metrics: QFontMetrics, width: int) -> str:
         """The fullest version of the name that is no wider than this, in pixels."""
